@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+SOURCE := adapters codecs engines examples gateway
+PACKAGES := $(addprefix -p turnwire.,$(SOURCE))
+
+.PHONY: demo test lint bench install clean
+
+demo: install
+	$(BIN)/python -m turnwire.examples.demo
+
+test: install
+	$(BIN)/python -m pytest -n 4 $(PYTEST_FLAGS)
+
+lint: install $(VENV)/lint-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict $(PACKAGES)
+	$(BIN)/mypy --strict --platform win32 $(PACKAGES)
+	$(BIN)/mypy --strict benchmarks
+	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/python -m benchmarks.move_latency
+	$(BIN)/python -m benchmarks.endless_stream
+
+install: $(VENV)/installed
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+# Only a strict editable install shows mypy the package mapping. It links file by file, so it is
+# repeated whenever a folder gains or loses one.
+$(VENV)/installed: pyproject.toml $(shell find $(SOURCE) -type d ! -name __pycache__) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--editable '.[test]' --config-settings editable_mode=strict
+	touch $@
+
+$(VENV)/lint-tools: pyproject.toml | $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
+		--editable '.[lint]' --config-settings editable_mode=strict
+	touch $@
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info

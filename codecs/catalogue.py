@@ -1,0 +1,48 @@
+"""What a protocol tells the codecs about its messages."""
+
+from collections.abc import Collection, Mapping
+
+import msgspec
+
+from .shapes import UNKNOWN, Shape, shape_of
+
+
+class Catalogue:
+    """Message types by name, each with the Struct that types its fields, or None.
+
+    `blocks` names the types that are written as blocks even when they are empty.
+    `native_format` is what the protocol's own programs speak; there, RAW is always unwrapped.
+    `relaxed` is for the bot's conversation, which is made for reading and not for translating:
+    input may be sloppy, and a value is written as its field's type even if it is held as text.
+    """
+
+    def __init__(
+        self,
+        messages: Mapping[str, type[msgspec.Struct] | None],
+        *,
+        blocks: Collection[str] = (),
+        native_format: str | None = None,
+        relaxed: bool = False,
+    ) -> None:
+        self.blocks = frozenset(blocks)
+        self.native_format = native_format
+        self.relaxed = relaxed
+        self.has_fields = any(messages.values())
+        self._messages = {**dict.fromkeys(blocks), **messages}
+        self._spellings = {name.casefold(): name for name in self._messages} if relaxed else {}
+        self._shapes: dict[str, Shape] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return self.spelling(name) in self._messages
+
+    def spelling(self, name: str) -> str:
+        """The listed type that `name` stands for, where letter case is free; else `name`."""
+        return self._spellings.get(name.casefold(), name)
+
+    def shape(self, name: str) -> Shape:
+        struct = self._messages.get(name)
+        if struct is None:
+            return UNKNOWN
+        if name not in self._shapes:
+            self._shapes[name] = shape_of(struct)
+        return self._shapes[name]

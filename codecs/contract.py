@@ -1,0 +1,65 @@
+"""What a format plugin offers, and what its decoders may raise."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from .catalogue import Catalogue
+from .message import Message
+
+Warn = Callable[[str], None]
+
+
+class ProtocolError(Exception):
+    """The peer sent what is refused outright. The decoder that raised it stays failed."""
+
+
+class Unreadable(ValueError):
+    """Internal to decoders: these bytes are no message, and travel on as RAW."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    size: int = 1024 * 1024
+    depth: int = 64
+
+    def check_size(self, size: int) -> None:
+        if size > self.size:
+            raise ProtocolError(
+                f"a message is too large: {size} bytes or more, and the limit is {self.size}"
+            )
+
+    def check_depth(self, depth: int) -> None:
+        if depth > self.depth:
+            raise ProtocolError(f"a message is nested deeper than the limit of {self.depth} levels")
+
+
+class Decoder(Protocol):
+    def feed(self, data: bytes) -> Iterator[Message]:
+        """Yield each message that `data` completes; those before a ProtocolError come first."""
+
+    def finish(self) -> Iterator[Message]:
+        """The input has ended: yield what is left, as RAW if it is no whole message."""
+
+    @property
+    def pending(self) -> int:
+        """How many bytes of an unfinished message are held."""
+
+    @property
+    def ended(self) -> bool:
+        """Whether the peer has said that no more will come, as XML's closing root tag does."""
+
+
+class Encoder(Protocol):
+    def encode(self, message: Message) -> bytes: ...
+
+    def finish(self) -> bytes:
+        """The bytes that end the stream properly, if the format has any."""
+
+
+@dataclass(frozen=True)
+class Codec:
+    """The object that a `turnwire.codecs` entry point names."""
+
+    decoder: Callable[[Catalogue, Limits, Warn], Decoder]
+    encoder: Callable[[Catalogue], Encoder]

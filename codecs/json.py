@@ -1,0 +1,105 @@
+"""The `json` format: one `{"type": …, "data": {…}}` a line."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from . import json_values, raw
+from .catalogue import Catalogue
+from .contract import Codec, Limits, Unreadable, Warn
+from .decoding import BOM, BaseDecoder
+from .line_buffer import LineBuffer
+from .message import LINES, Message
+
+# No envelope field can be called "data", so that name is free to remember a missing one.
+_NO_DATA = "absent"
+
+
+class JsonDecoder(BaseDecoder):
+    ended = False
+
+    def __init__(self, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
+        super().__init__(catalogue, limits, warn)
+        self._buffer = LineBuffer(limits, catalogue.relaxed)
+
+    @property
+    def pending(self) -> int:
+        return len(self._buffer)
+
+    def _feed(self, data: bytes) -> Iterator[Message]:
+        for line in self._buffer.feed(data):
+            yield from self._read(line)
+
+    def _finish(self) -> Iterator[Message]:
+        yield from self._read(self._buffer.take())
+
+    def _read(self, line: bytes) -> Iterator[Message]:
+        text = self._text(line.removeprefix(BOM)).strip()
+        relaxed = self._catalogue.relaxed
+        if not text or (relaxed and text.startswith(("//", "#"))):
+            return
+        try:
+            message = self._message(json_values.parse(text, self._limits), 1)
+            if relaxed:
+                json_values.refuse_repeated_keys(text)
+        except Unreadable as problem:
+            message = raw.wrap(line, "json", str(problem))
+        yield message
+
+    def _message(self, value: Any, depth: int) -> Message:
+        self._limits.check_depth(depth)
+        if self._catalogue.relaxed and isinstance(value, dict):
+            value = {key.lower(): item for key, item in value.items()}
+        if not isinstance(value, dict) or not isinstance(value.get("type"), str):
+            raise Unreadable('a message is an object with a text as its "type"')
+        name = self._catalogue.spelling(value.pop("type"))
+        data = value.pop("data") if "data" in value else self._note_no_data(value)
+        if not isinstance(data, dict):
+            raise Unreadable('"data" must be an object')
+        lines = data.pop(LINES, [])
+        if not isinstance(lines, list):
+            raise Unreadable(f'"{LINES}" must be a list of messages')
+        json_values.check_depth(data, self._limits, depth - 1)
+        json_values.check_depth(value, self._limits, depth - 1)
+        return Message(name, data, tuple(self._message(line, depth + 1) for line in lines), value)
+
+    @staticmethod
+    def _note_no_data(envelope: dict[str, Any]) -> dict[str, Any]:
+        envelope["data"] = _NO_DATA
+        return {}
+
+
+class JsonEncoder:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+
+    def encode(self, message: Message) -> bytes:
+        if (content := raw.verbatim(message, "json", self._catalogue)) is not None:
+            return content
+        line = msgspec.json.encode(self._value(message))
+        if not line.isascii():
+            # Legal in JSON, but some languages' line readers stop at these three.
+            for character in "\x85\u2028\u2029":
+                line = line.replace(character.encode(), b"\\u%04x" % ord(character))
+        return line + b"\n"
+
+    def finish(self) -> bytes:
+        return b""
+
+    def _value(self, message: Message) -> dict[str, Any]:
+        data = message.data
+        if self._catalogue.relaxed:
+            data = self._catalogue.shape(message.type).coerce(data)
+        if message.lines or message.type in self._catalogue.blocks:
+            data = {**data, LINES: [self._value(line) for line in message.lines]}
+        value = {"type": message.type, "data": data}
+        if not data and message.envelope.get("data") == _NO_DATA:
+            del value["data"]
+        for key, item in message.envelope.items():
+            if key not in ("type", "data"):
+                value[key] = item
+        return value
+
+
+CODEC = Codec(JsonDecoder, JsonEncoder)

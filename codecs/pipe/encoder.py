@@ -1,0 +1,97 @@
+"""Messages to pipe lines."""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from .. import json_values, raw
+from ..catalogue import Catalogue
+from ..message import Message
+from ..shapes import UNKNOWN, Shape, same
+from .escapes import escape_key, escape_type, escape_value
+from .values import read_value, write_value
+
+_needs_no_escape = re.compile(r"[\w.-]*").fullmatch
+
+
+class PipeEncoder:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+
+    def encode(self, message: Message) -> bytes:
+        if (content := raw.verbatim(message, "pipe", self._catalogue)) is not None:
+            return content
+        lines: list[str] = []
+        self._write([message], lines)
+        lines.append("")
+        return "\n".join(lines).encode()
+
+    def finish(self) -> bytes:
+        return b""
+
+    def _write(self, messages: Iterable[Message], lines: list[str]) -> None:
+        blocks = self._catalogue.blocks
+        line = self._relaxed_line if self._catalogue.relaxed else self._line
+        for message in messages:
+            if message.lines or message.type in blocks:
+                name = escape_type(message.type)
+                payload = self._payload(message)
+                lines.append(f"BEGIN|{name}|{payload}" if payload else f"BEGIN|{name}")
+                self._write(message.lines, lines)
+                lines.append(f"END|{name}")
+            else:
+                lines.append(line(message))
+
+    def _relaxed_line(self, message: Message) -> str:
+        name, data = message.type, message.data
+        if name == "BEGIN" or name == "END":
+            return f"{name}|{escape_type(data['name'])}"
+        # Nearly every line of a state is short words and numbers, and states are the hot path.
+        values = tuple(data.values())
+        try:
+            joined = "".join(values)
+        except TypeError:
+            return self._line(message)
+        if (joined.isalnum() or _needs_no_escape(joined)) and not message.envelope:
+            return _template(name, *data) % values
+        return self._line(message)
+
+    def _line(self, message: Message) -> str:
+        return f"{escape_type(message.type)}|{self._payload(message)}"
+
+    def _payload(self, message: Message) -> str:
+        fields = self._fields("", message.data.items(), self._catalogue.shape(message.type))
+        return ";".join([*fields, *self._fields("@", message.envelope.items(), UNKNOWN)])
+
+    def _fields(self, prefix: str, items: Iterable[tuple[str, Any]], outer: Shape) -> Iterator[str]:
+        for name, value in items:
+            key, shape = prefix + escape_key(name), outer.child(name)
+            if isinstance(value, dict) and value and shape.kind != "list":
+                yield from self._fields(key + ".", value.items(), shape)
+            elif (plain := self._plain(value, shape)) is not None:
+                yield f"{key}:{plain}"
+            elif (
+                isinstance(value, list)
+                and value
+                and shape.item.is_container
+                and shape.kind == "list"
+            ):
+                yield from self._fields(
+                    key + ".", ((str(i), v) for i, v in enumerate(value)), shape
+                )
+            else:
+                yield f"{key}={escape_value(json_values.dump(value))}"
+
+    def _plain(self, value: Any, shape: Shape) -> str | None:
+        """The value in plain syntax, if it would be read back as exactly itself."""
+        if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
+            return None
+        text = write_value(value)
+        return text if self._catalogue.relaxed or same(read_value(text, shape), value) else None
+
+
+@functools.lru_cache(maxsize=256)
+def _template(name: str, *keys: str) -> str:
+    fields = (escape_key(key).replace("%", "%%") + ":%s" for key in keys)
+    return escape_type(name).replace("%", "%%") + "|" + ";".join(fields)

@@ -1,0 +1,103 @@
+"""A field's type, as far as text formats need it to tell `7` from `"7"`."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from msgspec import inspect
+
+Kind = Literal["unknown", "text", "number", "boolean", "list", "record", "map"]
+
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_BOOLEANS = {"true": True, "false": False}
+
+
+@dataclass(frozen=True)
+class Shape:
+    kind: Kind
+    nullable: bool = False
+    element: "Shape | None" = None
+    fields: Mapping[str, "Shape"] = field(default_factory=dict)
+
+    @property
+    def item(self) -> "Shape":
+        """The shape of a list's items or a map's values."""
+        return self.element or UNKNOWN
+
+    @property
+    def is_container(self) -> bool:
+        return self.kind in ("list", "record", "map")
+
+    def child(self, key: str) -> "Shape":
+        return self.fields.get(key) or self.item
+
+    def read(self, text: str) -> Any:
+        """The scalar that `text` spells in this field. What does not fit stays text."""
+        if self.kind == "boolean":
+            return _BOOLEANS.get(text.lower(), text)
+        if self.kind == "number" and (match := _NUMBER.fullmatch(text)):
+            if not match.lastindex:
+                return int(text)
+            if math.isfinite(number := float(text)):
+                return number
+        return text
+
+    def coerce(self, value: Any) -> Any:
+        """`value` with every text in it read as its field's type."""
+        if isinstance(value, dict):
+            return {key: self.child(key).coerce(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.item.coerce(item) for item in value]
+        return self.read(value) if isinstance(value, str) else value
+
+
+UNKNOWN = Shape("unknown")
+
+
+def spell(scalar: Any) -> str:
+    """A scalar as text; the reverse of `Shape.read`. Null is the empty text."""
+    if isinstance(scalar, bool):
+        return "true" if scalar else "false"
+    return "" if scalar is None else str(scalar)
+
+
+def same(left: Any, right: Any) -> bool:
+    """Equality that, unlike `==`, keeps 1, 1.0 and true apart."""
+    if type(left) is not type(right):
+        return False
+    if isinstance(left, dict):
+        return left.keys() == right.keys() and all(same(v, right[k]) for k, v in left.items())
+    if isinstance(left, list):
+        return len(left) == len(right) and all(map(same, left, right))
+    return bool(left == right)
+
+
+def shape_of(annotation: Any) -> Shape:
+    return _shape(inspect.type_info(annotation))
+
+
+def _shape(info: inspect.Type) -> Shape:
+    match info:
+        case inspect.Metadata():
+            return _shape(info.type)
+        case inspect.StrType():
+            return Shape("text")
+        case inspect.IntType() | inspect.FloatType():
+            return Shape("number")
+        case inspect.BoolType():
+            return Shape("boolean")
+        case inspect.LiteralType():
+            return shape_of(type(info.values[0]))
+        case inspect.ListType():
+            return Shape("list", element=_shape(info.item_type))
+        case inspect.DictType():
+            return Shape("map", element=_shape(info.value_type))
+        case inspect.StructType():
+            return Shape("record", fields={f.encode_name: _shape(f.type) for f in info.fields})
+        case inspect.UnionType():
+            choices = [_shape(t) for t in info.types if not isinstance(t, inspect.NoneType)]
+            if all(choice == choices[0] for choice in choices):
+                return replace(choices[0], nullable=info.includes_none)
+    return UNKNOWN

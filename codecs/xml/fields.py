@@ -1,0 +1,100 @@
+"""A message's fields as attributes and children, with one way out for what XML cannot say."""
+
+from typing import Any
+
+from .. import json_values
+from ..catalogue import Catalogue
+from ..contract import Limits, Unreadable
+from ..message import LINES, TEXT, Message
+from ..shapes import UNKNOWN, Shape, same, spell
+from .elements import TAIL, is_indentation, is_name, is_text
+from .values import is_scalar, is_writable, read_value, write_value
+
+WAY_OUT = "_json"
+ENVELOPE = "envelope."
+_STAND_IN = "_message"
+
+
+def from_element(element: Message, catalogue: Catalogue, limits: Limits, depth: int = 1) -> Message:
+    rest = _read_way_out(element.data.get(WAY_OUT), limits, depth)
+    name = catalogue.spelling(rest.get("type", element.type))
+    shape = catalogue.shape(name)
+    data: dict[str, Any] = {}
+    envelope = {}
+    for key, text in element.data.items():
+        if key.startswith(ENVELOPE):
+            envelope[key.removeprefix(ENVELOPE)] = text
+        elif key != WAY_OUT:
+            data[key] = shape.child(key).read(text)
+    lines = []
+    for child in element.lines:
+        if child.type not in shape.fields:
+            lines.append(from_element(child, catalogue, limits, depth + 1))
+            continue
+        value = read_value(child, shape.fields[child.type])
+        if child.type not in data:
+            data[child.type] = value
+        elif isinstance(value, list) and isinstance(data[child.type], list):
+            data[child.type] += value
+        else:
+            raise Unreadable(f"the field {child.type} is there twice")
+    data |= rest.get("data", {})
+    return Message(name, data, tuple(lines), envelope | rest.get("envelope", {}))
+
+
+def _read_way_out(text: str | None, limits: Limits, depth: int) -> dict[str, Any]:
+    if text is None:
+        return {}
+    rest = json_values.load(text, limits, depth - 2)
+    kinds = {"type": str, "data": dict, "envelope": dict}
+    if not isinstance(rest, dict) or any(type(v) is not kinds.get(k) for k, v in rest.items()):
+        raise Unreadable(f'{WAY_OUT} holds an object with "type", "data" or "envelope"')
+    if LINES in rest.get("data", {}):
+        raise Unreadable(f"no field can be called {LINES}")
+    return rest
+
+
+def to_element(message: Message, catalogue: Catalogue, parent: Shape | None = None) -> Message:
+    shape = catalogue.shape(message.type)
+    rest: dict[str, Any] = {}
+    attributes: dict[str, str] = {}
+    children = []
+    for key, value in message.data.items():
+        field = shape.child(key)
+        if is_scalar(value):
+            text = spell(value)
+            fits = catalogue.relaxed or same(field.read(text), value)
+            if fits and _can_stand(key, text, message, nested=parent is not None):
+                attributes[key] = text
+                continue
+        elif catalogue.relaxed or field is not UNKNOWN:
+            child = write_value(key, value, field)
+            if is_writable(child) and (catalogue.relaxed or same(read_value(child, field), value)):
+                children.append(child)
+                continue
+        rest.setdefault("data", {})[key] = value
+    if children and TEXT in attributes and is_indentation(attributes[TEXT]):
+        rest.setdefault("data", {})[TEXT] = attributes.pop(TEXT)
+    for key, value in message.envelope.items():
+        if is_name(ENVELOPE + key) and is_text(value):
+            attributes[ENVELOPE + key] = value
+        else:
+            rest.setdefault("envelope", {})[key] = value
+    name = message.type
+    if not is_name(name) or (parent and name in parent.fields):
+        name, rest["type"] = _STAND_IN, name
+    if rest:
+        attributes[WAY_OUT] = json_values.dump(rest)
+    children += [to_element(line, catalogue, shape) for line in message.lines]
+    return Message(name, attributes, tuple(children))
+
+
+def _can_stand(key: str, text: str, message: Message, nested: bool) -> bool:
+    """Whether the field would come back from an attribute, or from the text that its key names."""
+    if not is_text(text):
+        return False
+    if key == TEXT:
+        return bool(text) and not (message.lines and is_indentation(text))
+    if key == TAIL:
+        return nested and not is_indentation(text)
+    return is_name(key) and key != WAY_OUT and not key.startswith(ENVELOPE)
