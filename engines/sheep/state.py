@@ -1,0 +1,173 @@
+"""A position, which moves are legal in it, and what they do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from ..errors import IllegalMove
+from .board import OPPOSITE_HOME, Board
+
+Color = Literal["RED", "BLUE"]
+Dog = Literal["PASSIVE", "ACTIVE"]
+
+COLORS: tuple[Color, Color] = ("RED", "BLUE")
+LAST_TURN = 60
+
+
+def opponent(color: Color) -> Color:
+    return "BLUE" if color == "RED" else "RED"
+
+
+class Move(NamedTuple):
+    sheep: int
+    target: int
+
+
+class Flock(NamedTuple):
+    """What the protocol calls a sheep: a leader, with the animals and flowers it has gathered."""
+
+    number: int
+    owner: Color | None
+    node: int
+    target: int
+    red: int = 0
+    blue: int = 0
+    flowers: int = 0
+    dog: Dog | None = None
+
+    def animals(self, color: Color) -> int:
+        return self.red if color == "RED" else self.blue
+
+
+class Stock(NamedTuple):
+    """What a player has brought home."""
+
+    munched_flowers: int = 0
+    stolen_sheep: int = 0
+
+
+def lone_sheep(number: int, owner: Color, home: int) -> Flock:
+    red = int(owner == "RED")
+    return Flock(number, owner, home, OPPOSITE_HOME[home], red=red, blue=1 - red)
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    board: Board
+    turn: int
+    player: Color
+    flocks: tuple[Flock, ...]
+    flowers: Mapping[int, int]
+    dice: tuple[int, ...]
+    stocks: Mapping[Color, Stock]
+    next_number: int = 13
+
+    def flocks_of(self, color: Color) -> list[Flock]:
+        return [flock for flock in self.flocks if flock.owner == color]
+
+    @property
+    def is_over(self) -> bool:
+        return self.turn >= LAST_TURN or not self.flocks_of(self.player)
+
+    def legal_moves(self) -> list[Move]:
+        return [] if self.is_over else sorted(self.moves_with(*self.dice))
+
+    def moves_with(self, *dice: int) -> set[Move]:
+        """What the player to move could do with these dice."""
+        occupants = {flock.node: flock for flock in self.flocks}
+        return {
+            Move(flock.number, target)
+            for flock in self.flocks_of(self.player)
+            for die in set(dice)
+            for target in self.board.nodes_at(flock.node, die)
+            if self._obstacle(flock, target, occupants.get(target)) is None
+        }
+
+    def check(self, move: Move) -> Flock:
+        """Return the flock that moves, or raise IllegalMove."""
+        if self.is_over:
+            raise IllegalMove("the game is over")
+        flock = next((flock for flock in self.flocks if flock.number == move.sheep), None)
+        if flock is None or flock.owner != self.player:
+            fault = "is not on the board" if flock is None else "is not yours"
+            own = ", ".join(str(flock.number) for flock in self.flocks_of(self.player))
+            raise IllegalMove(f"sheep {move.sheep} {fault} (yours are {own})")
+        distance = self.board.distance(flock.node, move.target)
+        if distance is None:
+            raise IllegalMove(f"there is no node {move.target}")
+        if distance not in self.dice:
+            raise IllegalMove(
+                f"sheep {move.sheep} on node {flock.node} is {distance} steps from node "
+                f"{move.target}, but the dice show {', '.join(map(str, self.dice))}"
+            )
+        if obstacle := self._obstacle(flock, move.target, self._occupant(move.target)):
+            raise IllegalMove(f"sheep {move.sheep} cannot enter node {move.target}: {obstacle}")
+        return flock
+
+    def after(self, move: Move) -> "State":
+        """The next position, still without the die that replaces the used one."""
+        flock = self.check(move)
+        dice = list(self.dice)
+        dice.remove(self.board.distance(flock.node, move.target) or 0)
+        moved = self._come_home(flock) if move.target == flock.target else self._graze(flock, move)
+        return replace(moved, turn=self.turn + 1, player=opponent(self.player), dice=tuple(dice))
+
+    def possible_dice(self) -> list[int]:
+        """The values that the missing die may take: no three alike, and nobody left stuck."""
+        values = [value for value in range(1, 7) if self.dice != (value, value)]
+        if not self.flocks_of(self.player) or self.moves_with(*self.dice):
+            return values
+        return [value for value in values if self.moves_with(value)]
+
+    def with_die(self, value: int) -> "State":
+        return replace(self, dice=(*self.dice, value))
+
+    def _occupant(self, node: int) -> Flock | None:
+        return next((flock for flock in self.flocks if flock.node == node), None)
+
+    def _obstacle(self, flock: Flock, target: int, occupant: Flock | None) -> str | None:
+        terrain = self.board.terrain[target]
+        if terrain in ("HOME1", "HOME2"):
+            return None if target == flock.target else f"the home it may enter is {flock.target}"
+        if occupant is None:
+            return None
+        if occupant.owner == flock.owner:
+            return "one of your own sheep is there"
+        if terrain == "SAVE" and flock.dog != "ACTIVE":
+            return "it is a safe field with a sheep on it, which takes the active dog"
+        return None
+
+    def _graze(self, flock: Flock, move: Move) -> "State":
+        flowers = dict(self.flowers)
+        moved = flock._replace(
+            node=move.target, flowers=flock.flowers + flowers.pop(move.target, 0)
+        )
+        if prey := self._occupant(move.target):
+            moved = moved._replace(
+                red=moved.red + prey.red,
+                blue=moved.blue + prey.blue,
+                flowers=moved.flowers + prey.flowers,
+                dog=moved.dog or prey.dog,
+            )
+        flocks = tuple(
+            moved if other is flock else other for other in self.flocks if other is not prey
+        )
+        return replace(self, flocks=flocks, flowers=flowers)
+
+    def _come_home(self, flock: Flock) -> "State":
+        player, home = self.player, flock.target
+        stock = Stock(
+            self.stocks[player].munched_flowers + flock.flowers,
+            self.stocks[player].stolen_sheep + flock.animals(opponent(player)),
+        )
+        leader = lone_sheep(flock.number, player, home)._replace(
+            dog="ACTIVE" if flock.dog else None
+        )
+        numbers = range(self.next_number, self.next_number + flock.animals(player) - 1)
+        flocks = [leader if other is flock else other for other in self.flocks]
+        return replace(
+            self,
+            flocks=(*flocks, *(lone_sheep(number, player, home) for number in numbers)),
+            stocks={**self.stocks, player: stock},
+            next_number=numbers.stop,
+        )
