@@ -1,0 +1,82 @@
+"""What the gateway needs from a seat, and what a seat may ask of the gateway."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from turnwire.codecs import Catalogue, Message
+
+from .notice import Notice
+
+
+@dataclass(frozen=True, slots=True)
+class TellBot:
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class TellServer:
+    message: Message
+
+
+@dataclass(frozen=True, slots=True)
+class Reconnect:
+    """Drop this connection to the server and open a new one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Finish:
+    """The game has a result."""
+
+    summary: str
+
+
+@dataclass(frozen=True, slots=True)
+class Fail:
+    """The game ends without a result. `reason` says who ended it and why."""
+
+    reason: str
+
+
+SeatAction = TellBot | TellServer | Notice | Reconnect | Finish | Fail
+
+
+@dataclass(frozen=True)
+class SeatOptions:
+    spell: Callable[[Message], str]
+    """Writes a message as the bot would, for the examples in errors."""
+
+    move_time: float | None
+    legal_moves: bool = True
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """The values of the options that `GameProtocol.add_seat_options` declared."""
+
+
+class Seat(Protocol):
+    @property
+    def catalogue(self) -> Catalogue:
+        """The lines that this seat writes to the bot."""
+
+    @property
+    def has_begun(self) -> bool: ...
+
+    @property
+    def awaits_move(self) -> bool: ...
+
+    @property
+    def last_move(self) -> Message | None:
+        """The last of the bot's moves that went to the server."""
+
+    def bot_attached(self) -> Sequence[SeatAction]: ...
+
+    def server_connected(self) -> Sequence[SeatAction]: ...
+
+    def from_server(self, message: Message) -> Sequence[SeatAction]: ...
+
+    def server_closed(self) -> Sequence[SeatAction]:
+        """Ends in Reconnect, Finish or Fail."""
+
+    def from_bot(self, message: Message) -> Sequence[SeatAction]: ...
+
+    def close(self, error: str | None) -> Sequence[SeatAction]:
+        """The last words to both sides, after any kind of ending."""

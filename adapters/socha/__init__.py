@@ -1,0 +1,46 @@
+"""The Software-Challenge protocol, as the 2011 server and today's speak it.
+
+`seat` follows one player's connection and leaves the game's own lines to a `Season`: `sheep`, or
+`generic` for any other. `host` is the lobby, `room` runs one `Match`, and a `Dialect` holds what
+differs between the two generations of servers.
+"""
+
+from argparse import ArgumentParser
+from functools import partial
+
+from ..host import Host, HostOptions
+from ..plugins import Game, GameProtocol
+from .generic import GenericSeason
+from .messages import CATALOGUE
+from .seat import SochaSeat
+from .sheep.season import SheepSeason
+
+__all__ = ["ANY_SEASON", "PROTOCOL", "SHEEP"]
+
+
+def _add_seat_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-r", "--reservation", metavar="CODE", help="take the seat that is reserved for CODE"
+    )
+
+
+def _host_sheep(options: HostOptions) -> Host:
+    # Imported here because a seat at somebody else's server should start without them.
+    from .host import SochaHost
+    from .sheep.match import SHEEP_RULES
+
+    return SochaHost(SHEEP_RULES, options)
+
+
+PROTOCOL = GameProtocol(
+    name="socha",
+    native_format="xml",
+    catalogue=CATALOGUE,
+    port=13050,
+    move_time=2.0,
+    seat=partial(SochaSeat, (SheepSeason, GenericSeason)),
+    add_seat_options=_add_seat_options,
+    secret_fields=("password", "passphrase", "reservation", "reservationCode"),
+)
+SHEEP = Game("sheep", PROTOCOL, partial(SochaSeat, (SheepSeason,)), _host_sheep, ("RED", "BLUE"))
+ANY_SEASON = Game("socha", PROTOCOL, partial(SochaSeat, (GenericSeason,)))

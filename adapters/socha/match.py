@@ -1,0 +1,60 @@
+"""What a host needs to know about one season's game."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple, Protocol
+
+from turnwire.codecs import Message
+
+from .dialects import Dialect
+
+
+class MalformedMove(ValueError):
+    """The real server could not even have read this move."""
+
+
+class Verdict(NamedTuple):
+    winner: str | None
+    reason: str
+
+
+class Match(Protocol):
+    """One game in progress, in the server's own elements."""
+
+    @property
+    def to_move(self) -> str: ...
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """None while the game goes on."""
+
+    def welcome(self, seat: str) -> Message: ...
+
+    def state(self) -> Message: ...
+
+    def play(self, move: Message) -> None:
+        """Raises MalformedMove or IllegalMove, and then changes nothing."""
+
+    def play_builtin(self, random: Random) -> None: ...
+
+    def parts(self, seat: str) -> Sequence[int]:
+        """The score's parts after the first, which is the win points."""
+
+    def player(self, seat: str) -> Message: ...
+
+
+class Fragment(NamedTuple):
+    name: str
+    aggregation: str
+    relevant_for_ranking: bool
+
+
+@dataclass(frozen=True)
+class Rules:
+    game_type: str
+    dialect: Dialect
+    seats: tuple[str, str]
+    fragments: Sequence[Fragment]
+    new_match: Callable[[Random, Mapping[str, str | None]], Match]
+    """Takes the source of chance, and each seat's display name."""

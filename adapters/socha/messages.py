@@ -1,0 +1,48 @@
+"""The protocol's messages, and reading and writing their parts."""
+
+from turnwire.codecs import Catalogue, Message
+from turnwire.codecs.message import TEXT
+from turnwire.codecs.shapes import spell
+
+GAME_TYPE_2011 = "swc_2011_schaefchen_im_trockenen"
+
+_FROM_CLIENT = (
+    *("join", "joinRoom", "joinPrepared", "room", "close"),
+    *("authenticate", "prepare", "observe", "pause", "step", "cancel"),
+)
+_FROM_SERVER = ("joined", "left", "errorpacket", "error", "prepared", "observed", "joinedGameRoom")
+
+# No typed fields: they would blur attributes and children, which the servers keep apart.
+CATALOGUE = Catalogue(dict.fromkeys(_FROM_CLIENT + _FROM_SERVER), native_format="xml")
+
+
+def element(name: str, /, *children: Message, **attributes: object) -> Message:
+    """An attribute that is None is left out."""
+    data = {key: spell(value) for key, value in attributes.items() if value is not None}
+    return Message(name, data, children)
+
+
+def classed(name: str, class_name: str, /, *children: Message, **attributes: object) -> Message:
+    return element(name, *children, **{"class": class_name}, **attributes)
+
+
+def text_element(name: str, value: object) -> Message:
+    return Message(name, {TEXT: spell(value)})
+
+
+def in_room(room_id: str, data: Message) -> Message:
+    return Message("room", {"roomId": room_id}, (data,))
+
+
+def text_of(element: Message) -> str:
+    return spell(element.data.get(TEXT)).strip()
+
+
+def field(element: Message, *names: str) -> str | None:
+    """The first of these fields that is there, as an attribute or as a child element."""
+    for name in names:
+        if name in element.data:
+            return spell(element.data[name])
+        if child := element.first(name):
+            return text_of(child)
+    return None

@@ -1,0 +1,153 @@
+"""One player's connection to a Software-Challenge server, as the bot's conversation."""
+
+from collections.abc import Sequence
+
+from turnwire.codecs import Message
+
+from .. import conversation
+from ..moves import MoveDesk
+from ..notice import Notice
+from ..seat import Fail, Finish, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from .generic import player_to_move
+from .messages import GAME_TYPE_2011, element, field, in_room
+from .result import read_result, summarise
+from .season import Season
+
+
+class SochaSeat:
+    """Plays the first of `seasons` that recognises the server's game."""
+
+    def __init__(self, seasons: Sequence[type[Season]], options: SeatOptions) -> None:
+        lines = {name: struct for season in seasons for name, struct in season.lines.items()}
+        self.catalogue = conversation.catalogue(lines)
+        self._seasons = seasons
+        self._options = options
+        self._reservation: str | None = options.extra.get("reservation") or None
+        self._game_type = seasons[0].game_type if len(seasons) == 1 else None
+        self._desk = MoveDesk(options, lambda move: in_room(self._room or "", move))
+        self._season: Season | None = None
+        self._room: str | None = None
+        self._seat: str | None = None
+        self._state: Message | None = None
+        self._move_at_state: Message | None = None
+        self._complaint: str | None = None
+        self._has_answered = False
+        self._understands_close = False
+
+    @property
+    def has_begun(self) -> bool:
+        return self._season is not None
+
+    @property
+    def awaits_move(self) -> bool:
+        return self._desk.awaits_move
+
+    @property
+    def last_move(self) -> Message | None:
+        return self._desk.last_move
+
+    def bot_attached(self) -> list[SeatAction]:
+        return [TellBot(line) for line in (*self._seasons[0].first_lines, conversation.BEGIN_GAME)]
+
+    def server_connected(self) -> list[SeatAction]:
+        if self._reservation:
+            return [TellServer(element("joinPrepared", reservationCode=self._reservation))]
+        return [TellServer(element("join", gameType=self._game_type))]
+
+    def from_server(self, message: Message) -> Sequence[SeatAction]:
+        self._has_answered = True
+        match message.type:
+            case "room":
+                return self._in_room(message)
+            case "joined" if self._room is None:
+                self._room = field(message, "roomId")
+                return [Notice("joined a game; waiting for it to begin")]
+            case "left" if field(message, "roomId") == self._room:
+                return [Fail(self._no_result("the server closed the room"))]
+            case "errorpacket" | "error":
+                self._complaint = field(message, "message") or "no reason given"
+                if self._room is None:
+                    return [Fail(f"the server refused us a seat: {self._complaint}")]
+                return [Notice(f"the server complains: {self._complaint}")]
+        return []
+
+    def server_closed(self) -> list[SeatAction]:
+        if self._has_answered:
+            return [Fail(self._no_result("the server closed the connection"))]
+        refusal = "the server closed the connection instead of giving us a seat"
+        if self._reservation:
+            return [Fail(f"{refusal}; check the reservation code")]
+        if self._game_type:
+            return [Fail(f"{refusal}; check that it is the contest's server and has this game")]
+        # The 2011 server hangs up on a join that names no game.
+        self._game_type = GAME_TYPE_2011
+        return [Reconnect()]
+
+    def from_bot(self, message: Message) -> list[SeatAction]:
+        return self._desk.from_bot(message)
+
+    def close(self, error: str | None) -> list[SeatAction]:
+        self._desk.withdraw()
+        lines = [conversation.END_GAME]
+        if error:
+            lines.insert(0, conversation.error(error))
+        if self._season or len(self._seasons) == 1:
+            lines += (self._season or self._seasons[0]).last_lines
+        goodbye = [TellServer(Message("close"))] if self._understands_close else []
+        return [*map(TellBot, lines), *goodbye]
+
+    def _in_room(self, message: Message) -> Sequence[SeatAction]:
+        room, data = field(message, "roomId"), message.first("data")
+        self._room = self._room or room
+        if data is None or room != self._room:
+            return []
+        # Seasons differ in their prefixes: sit:welcome, sc.framework.….MoveRequest
+        kind = (field(data, "class") or "").replace(":", ".").rpartition(".")[2].lower()
+        if kind == "error":
+            return self._error(data)
+        if kind not in ("welcome", "welcomemessage", "memento", "moverequest", "result"):
+            return []
+        if self._season:
+            return self._in_game(self._season, kind, data)
+        self._season = next((s() for s in self._seasons if s.recognises(data)), None)
+        if self._season is None:
+            name = self._seasons[0].name
+            return [Fail(f"the gateway left: the server's game is not {name}, so do not name it")]
+        if kind.startswith("welcome"):
+            self._seat = (field(data, "color", "team") or "").upper() or None
+            self._understands_close = kind == "welcomemessage"
+        welcome = conversation.welcome(self._season.name, self._seat, self._options.move_time)
+        return [TellBot(welcome), *self._in_game(self._season, kind, data)]
+
+    def _in_game(self, season: Season, kind: str, data: Message) -> Sequence[SeatAction]:
+        match kind:
+            case "memento":
+                self._state = data.first("state") or data
+                self._move_at_state, self._complaint = self.last_move, None
+                return season.state_arrived(self._state)
+            case "moverequest":
+                if self._seat is None and self._state:
+                    self._seat = player_to_move(self._state)
+                return [*season.move_requested(self._seat), *self._desk.ask(season)]
+            case "result":
+                self._desk.withdraw()
+                ending = self._state.first("condition") if self._state else None
+                reason = field(ending, "reason") if ending else self._complaint
+                result = read_result(data, self._seat, reason)
+                return [TellBot(result), Finish(summarise(result, self._seat))]
+        return season.welcomed(data)
+
+    def _error(self, data: Message) -> list[SeatAction]:
+        self._complaint = field(data, "message") or "no reason given"
+        # The 2011 server tells both players. The error is ours only if no state followed our move.
+        if self.last_move is self._move_at_state:
+            return [Notice(f"the server reports an error, and the game goes on: {self._complaint}")]
+        text = f"the server refused the move: {self._complaint}"
+        return [TellBot(conversation.error(text)), Notice(text)]
+
+    def _no_result(self, event: str) -> str:
+        if self._complaint:
+            return f"{event} without a result, after saying: {self._complaint}"
+        if self.last_move is not self._move_at_state:
+            return f"{event} without a result, as it does when it cannot read a move"
+        return f"{event} without a result"

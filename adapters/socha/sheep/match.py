@@ -1,0 +1,100 @@
+"""The sheep engine behind the 2011 server's messages."""
+
+import re
+from collections.abc import Mapping
+from random import Random
+
+from turnwire.codecs import Message
+from turnwire.engines.sheep import chance, scoring
+from turnwire.engines.sheep.state import COLORS, Color, Move, State
+
+from ..dialects import DIALECT_2011
+from ..match import Fragment, MalformedMove, Rules, Verdict
+from ..messages import GAME_TYPE_2011, classed, element, field
+from . import wire
+
+_COLORS: dict[str, Color] = {color: color for color in COLORS}
+_NUMBER = re.compile(r"-?[0-9]{1,9}")
+
+
+class SheepMatch:
+    def __init__(self, position: State, random: Random, names: Mapping[str, str | None]) -> None:
+        self._position = position
+        self._random = random
+        self._names = {color: names[color] or "Unknown" for color in COLORS}
+        self._last_move: list[Message] = []
+
+    @property
+    def to_move(self) -> str:
+        return self._position.player
+
+    @property
+    def verdict(self) -> Verdict | None:
+        position = self._position
+        if not position.is_over:
+            return None
+        winner = scoring.winner(position)
+        # The original's words, with its literal backslash.
+        if not position.flocks_of(position.player):
+            loser = self._names[position.player]
+            reason = f"Das Spiel ist vorzeitig zu Ende.\\n'{loser}' hat keine Schafe mehr."
+        else:
+            outcome = "Sieg" if winner else "Gleichstand"
+            reason = f"Das Rundenlimit wurde erreicht.\\n{outcome} nach Punkten."
+        return Verdict(winner, reason)
+
+    def welcome(self, seat: str) -> Message:
+        return classed("data", "sit:welcome", *wire.write_board(self._position.board), color=seat)
+
+    def state(self) -> Message:
+        ending = list(self._last_move)
+        if verdict := self.verdict:
+            ending.append(element("condition", winner=verdict.winner, reason=verdict.reason))
+        return wire.write_state(self._position, self._names, *ending)
+
+    def play(self, move: Message) -> None:
+        if move.data.get("class") != wire.MOVE_CLASS:
+            raise MalformedMove(f"the class of a move is {wire.MOVE_CLASS}")
+        children = [line.type for line in move.lines if line.type != "hint"]
+        if len(set(children)) != len(children) or not set(children) <= set(Move._fields):
+            raise MalformedMove("a move's children are sheep, target and hints")
+        # As in the original, a number that is left out counts as 0.
+        texts = ["0" if (text := field(move, key)) is None else text for key in Move._fields]
+        if not all(map(_NUMBER.fullmatch, texts)):
+            raise MalformedMove("sheep and target must be whole numbers")
+        chosen = Move(*map(int, texts))
+        if chosen.sheep == 0:
+            raise MalformedMove("sheep 0 is the dog")
+        self._play(chosen, [field(hint, "content") or "" for hint in move.each("hint")])
+
+    def play_builtin(self, random: Random) -> None:
+        self._play(random.choice(self._position.legal_moves()), [])
+
+    def parts(self, seat: str) -> list[int]:
+        standing = scoring.standing(self._position, _COLORS[seat])
+        return [*standing, standing.points]
+
+    def player(self, seat: str) -> Message:
+        return wire.write_player(self._position, _COLORS[seat], self._names[_COLORS[seat]])
+
+    def _play(self, move: Move, hints: list[str]) -> None:
+        self._position = chance.roll(self._position.after(move), self._random)
+        shown = wire.write_move(move, hints).lines
+        self._last_move = [element("lastMove", *shown, sheep=move.sheep, target=move.target)]
+
+
+SHEEP_RULES = Rules(
+    game_type=GAME_TYPE_2011,
+    dialect=DIALECT_2011,
+    seats=COLORS,
+    fragments=(
+        Fragment("Siegpunkte", "SUM", True),
+        Fragment("Schafe im Spiel", "AVERAGE", False),
+        Fragment("Gefangene Schafe", "AVERAGE", False),
+        Fragment("Gestohlene Schafe", "AVERAGE", False),
+        Fragment("Gesammelte Blumen", "AVERAGE", False),
+        Fragment("Gefressene Blumen", "AVERAGE", False),
+        Fragment("Punkte", "AVERAGE", True),
+    ),
+    new_match=lambda random, names: SheepMatch(chance.new_game(random), random, names),
+)

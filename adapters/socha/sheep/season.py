@@ -1,0 +1,154 @@
+"""Sheep for the bot, in the lines of the Ruby proxy."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from msgspec import Struct
+
+from turnwire.codecs import Message, raw
+from turnwire.codecs.message import TEXT
+from turnwire.codecs.shapes import spell
+from turnwire.codecs.xml.elements import is_text
+from turnwire.engines import IllegalMove
+from turnwire.engines.sheep.board import Board
+from turnwire.engines.sheep.state import Move, State
+
+from ...conversation import line
+from ...moves import BadMove
+from ...notice import Notice
+from ...seat import SeatAction, TellBot
+from ..dotted_moves import move_fields
+from ..messages import GAME_TYPE_2011, field, text_of
+from . import wire
+
+_LINE_TYPES = {"player": "PLAYER", "sheep": "SHEEP", "flowers": "FLOWERS", "die": "DIE"}
+_BY_POSITION = {"#1": "sheep", "#2": "target"}
+_WHOLE_NUMBER = re.compile(r"[-+]?[0-9]{1,9}")
+
+
+class NodeLine(Struct, rename={"id": "ID"}):
+    id: int
+    type: str
+    neighbours: list[int]
+
+
+class MoveLine(Struct):
+    sheep: int
+    target: int
+
+
+def _ruby_line(text: bytes) -> Message:
+    return raw.wrap(text + b"\n", "pipe", "only the Ruby proxy's lines have this")
+
+
+class SheepSeason:
+    name: ClassVar[str] = "sheep"
+    game_type: ClassVar[str | None] = GAME_TYPE_2011
+    lines: ClassVar[Mapping[str, type[Struct]]] = {
+        "NODE": NodeLine,
+        "PLAYER": wire.Player,
+        "SHEEP": wire.Sheep,
+        "FLOWERS": wire.Flowers,
+        "DIE": wire.Die,
+        "MOVE": MoveLine,
+    }
+    first_lines: ClassVar[Sequence[Message]] = [
+        _ruby_line(b"// Welcome this is the Software-Challenge 2011 Proxy // ")
+    ]
+    last_lines: ClassVar[Sequence[Message]] = [_ruby_line(b"CLOSING SOCKET!")]
+
+    def __init__(self) -> None:
+        self._board: Board | None = None
+        self._source: Message | None = None
+        self._position: State | None = None
+
+    @staticmethod
+    def recognises(first_message: Message) -> bool:
+        described = first_message.first("state") or first_message
+        return field(described, "class") in ("sit:welcome", "sit:state")
+
+    def welcomed(self, welcome: Message) -> list[SeatAction]:
+        nodes = (
+            line(
+                "NODE",
+                ID=field(node, "index"),
+                type=field(node, "type"),
+                neighbours=[text_of(neighbour) for neighbour in node.each("neighbour")],
+            )
+            for node in welcome.each("node")
+        )
+        board = TellBot(Message("Board", {}, tuple(nodes)))
+        try:
+            self._board = wire.read_board(welcome)
+        except ValueError as error:
+            return [board, self._stop_checking("board", error)]
+        return [board]
+
+    def state_arrived(self, state: Message) -> list[SeatAction]:
+        self._source, self._position = state, None
+        lines = [
+            line("CURRENT", turn=state.data.get("turn"), player=state.data.get("currentPlayer"))
+        ]
+        for child in state.lines:
+            if child.type == "player":
+                lines.append(line("PLAYER", **child.data))
+            elif child.type in _LINE_TYPES:
+                lines.append(Message(_LINE_TYPES[child.type], child.data))
+        return [TellBot(Message("GameState", {}, tuple(lines)))]
+
+    def move_requested(self, seat: str | None) -> list[SeatAction]:
+        if self._board and self._source:
+            try:
+                self._position = wire.read_state(self._source, self._board)
+            except ValueError as error:
+                return [self._stop_checking("state", error)]
+        return []
+
+    def legal_moves(self) -> list[Message] | None:
+        return [_move_line(m) for m in self._position.legal_moves()] if self._position else None
+
+    def encode_move(self, move: Message) -> Message:
+        chosen, hints = _read_move(move)
+        encoded = wire.write_move(chosen, hints)
+        if self._position:
+            try:
+                self._position.check(chosen)
+            except IllegalMove as fault:
+                raise BadMove(str(fault), encoded) from None
+        return encoded
+
+    def example_move(self) -> Message:
+        return (self.legal_moves() or [_move_line(Move(3, 7))])[0]
+
+    def _stop_checking(self, what: str, error: ValueError) -> Notice:
+        self._board = None
+        return Notice(f"our engine cannot read the server's {what} ({error}); moves go unchecked")
+
+
+def _move_line(move: Move) -> Message:
+    return Message("MOVE", {"sheep": move.sheep, "target": move.target})
+
+
+def _read_move(move: Message) -> tuple[Move, list[str]]:
+    numbers: dict[str, int] = {}
+    hints = []
+    for part in move_fields(move):
+        key = _BY_POSITION.get(part.type, part.type.lower())
+        text = spell(part.data.get(TEXT))
+        if key == "hint":
+            hints.append(field(part, "content") or text)
+        elif key in numbers:
+            raise BadMove(f"{key} has more than one value")
+        elif key in Move._fields:
+            if not _WHOLE_NUMBER.fullmatch(text.strip()):
+                raise BadMove(f"{key} must be a whole number, not '{text}'")
+            numbers[key] = int(text)
+        elif key.startswith("#"):
+            raise BadMove("the move has more than two values")
+    for key in Move._fields:
+        if key not in numbers:
+            raise BadMove(f"the move has no {key}")
+    if not all(map(is_text, hints)):
+        raise BadMove("the hint holds a control character, which XML forbids")
+    return Move(**numbers), hints

@@ -1,0 +1,139 @@
+"""The sheep engine's values as the 2011 server's elements, and back."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from turnwire.codecs import Message
+from turnwire.engines.sheep.board import Board, Terrain
+from turnwire.engines.sheep.state import COLORS, Color, Dog, Flock, Move, State, Stock
+
+from ..messages import classed, element, text_element, text_of
+
+MOVE_CLASS = "sit:move"
+_T = TypeVar("_T", bound=Struct)
+
+
+class Node(Struct):
+    index: int
+    type: Terrain
+
+
+class Head(Struct, rename="camel"):
+    turn: int
+    current_player: Color
+
+
+class Player(Struct, rename="camel"):
+    color: Color
+    munched_flowers: int
+    stolen_sheeps: int
+    display_name: str = ""
+
+
+class Sheep(Struct):
+    index: int
+    node: int
+    target: int
+    sheeps1: int
+    sheeps2: int
+    flowers: int
+    owner: Color | None = None
+    dog: Dog | None = None
+
+
+class Flowers(Struct):
+    node: int
+    amount: int
+
+
+class Die(Struct):
+    value: int
+
+
+def read_board(welcome: Message) -> Board:
+    """Raises ValueError, as does `read_state`."""
+    nodes = list(zip(_each(welcome, "node", Node), welcome.each("node"), strict=True))
+    if not nodes:
+        raise ValueError("there are no nodes")
+    return Board(
+        {node.index: node.type for node, _ in nodes},
+        {node.index: [int(text_of(n)) for n in source.each("neighbour")] for node, source in nodes},
+    )
+
+
+def read_state(state: Message, board: Board) -> State:
+    """A state does not say which sheep numbers were used before, so new ones may differ."""
+    head = msgspec.convert(state.data, Head, strict=False)
+    flocks = tuple(
+        Flock(s.index, s.owner, s.node, s.target, s.sheeps1, s.sheeps2, s.flowers, s.dog)
+        for s in _each(state, "sheep", Sheep)
+    )
+    if any(flock.node not in board.terrain for flock in flocks):
+        raise ValueError("a sheep stands on a node that the board does not have")
+    return State(
+        board,
+        head.turn,
+        head.current_player,
+        flocks,
+        {flowers.node: flowers.amount for flowers in _each(state, "flowers", Flowers)},
+        tuple(die.value for die in _each(state, "die", Die)),
+        {
+            p.color: Stock(p.munched_flowers, p.stolen_sheeps)
+            for p in _each(state, "player", Player)
+        },
+        max([12, *(flock.number for flock in flocks)]) + 1,
+    )
+
+
+def _each(parent: Message, name: str, struct: type[_T]) -> list[_T]:
+    records = [line.data for line in parent.lines if line.type == name]
+    return msgspec.convert(records, list[struct], strict=False)  # type: ignore[valid-type]
+
+
+def write_board(board: Board) -> Iterator[Message]:
+    for node, terrain in board.terrain.items():
+        neighbours = (text_element("neighbour", other) for other in board.neighbours[node])
+        yield element("node", *neighbours, index=node, type=terrain)
+
+
+def write_player(state: State, color: Color, name: str) -> Message:
+    flowers, sheep = state.stocks[color]
+    return element(
+        "player", displayName=name, color=color, munchedFlowers=flowers, stolenSheeps=sheep
+    )
+
+
+def write_state(state: State, names: dict[Color, str], *ending: Message) -> Message:
+    return classed(
+        "state",
+        "sit:state",
+        *(write_player(state, color, names[color]) for color in COLORS),
+        *map(_write_flock, state.flocks),
+        *(element("flowers", node=node, amount=amount) for node, amount in state.flowers.items()),
+        *(element("die", value=value) for value in state.dice),
+        *ending,
+        turn=state.turn,
+        currentPlayer=state.player,
+    )
+
+
+def _write_flock(flock: Flock) -> Message:
+    return element(
+        "sheep",
+        index=flock.number,
+        owner=flock.owner,
+        dog=flock.dog,
+        sheeps1=flock.red,
+        sheeps2=flock.blue,
+        flowers=flock.flowers,
+        node=flock.node,
+        target=flock.target,
+    )
+
+
+def write_move(move: Move, hints: list[str]) -> Message:
+    children = (element("hint", content=hint) for hint in hints)
+    return classed("data", MOVE_CLASS, *children, sheep=move.sheep, target=move.target)
