@@ -1,0 +1,1 @@
+"""Example bots, and a demo that plays a whole game with them."""

@@ -1,0 +1,131 @@
+"""The bot's half of a session: reading its lines, and noticing when it is stuck or gone."""
+
+from collections.abc import Callable, Sequence
+
+import trio
+
+from turnwire.adapters import conversation
+from turnwire.adapters.moves import is_move
+from turnwire.adapters.seat import Fail, Seat, SeatAction
+from turnwire.codecs import Message, ProtocolError, raw
+
+from .alarm import Alarm
+from .bots import Bot
+from .channel import Channel, Wire
+from .hints import Hints
+from .link import Link
+from .log import Say
+
+_BEYOND_MOVE_TIME = 1.0
+
+
+class BotLeg:
+    def __init__(
+        self,
+        bot: Bot,
+        link: Link,
+        wire: Wire,
+        seat: Seat,
+        move_time: float | None,
+        perform: Callable[[Sequence[SeatAction]], None],
+        say: Say,
+    ) -> None:
+        self._bot = bot
+        self._format = wire.format
+        self._seat = seat
+        self._move_time = move_time
+        self._perform = perform
+        self._say = say
+        self._channel = Channel(link, wire, conversation.FROM_BOT, seat.catalogue, "the bot", say)
+        self._hints = Hints(move_time, (lambda _: None) if bot.is_person else say)
+        self._last_call = Alarm(self._give_up)
+        self._is_script = None if bot.may_be_script else False  # None: not known yet
+        self._asked = trio.lowlevel.ParkingLot()
+        self._owes_move = False
+        self._is_over = False
+        self._input_ended = trio.Event()
+        self._is_gone = trio.Event()
+        self._departure: str | None = None
+        link.on_output_broken = self._is_gone.set
+
+    def start(self, nursery: trio.Nursery) -> None:
+        nursery.start_soon(self._read)
+        nursery.start_soon(self._await_departure)
+        for alarm in (self._last_call, *self._hints.alarms):
+            nursery.start_soon(alarm.run)
+
+    def tell(self, messages: Sequence[Message]) -> None:
+        # RAW from a seat is a fixed line of one format, and would only be noise in the others.
+        self._channel.send(
+            [m for m in messages if m.type != raw.RAW or m.data["format"] == self._format]
+        )
+        if not self._owes_move and any(m is conversation.MOVE_REQUEST for m in messages):
+            self._owes_move = True
+            self._hints.asked()
+            self._hints.input_paused(self._channel.decoder.pending > 0)
+            self._asked.unpark_all()
+            if self._departure:
+                self._last_call.set(0)
+
+    def end(self, reason: str, has_result: bool) -> None:
+        self._is_over = True
+        self._owes_move = self._owes_move and has_result
+        self._hints.settled()
+        self._channel.finish(reason)
+        if has_result and self._departure and not self._is_script:
+            self._say(f"{self._departure} before the result came")
+
+    async def see_off(self) -> None:
+        """Let the bot read all that it was sent."""
+        if not await self._channel.link.close_output(self._bot.longest_stall):
+            self._say("the bot has stopped reading, and misses the end of the game")
+        await self._bot.wait_until_done(self._input_ended, is_behind=self._owes_move)
+
+    async def _read(self) -> None:
+        channel = self._channel
+        try:
+            while not (channel.ended or self._is_over):
+                messages = list(await channel.receive())
+                self._detect_script(messages)
+                for message in messages:
+                    while self._is_script and is_move(message) and not self._seat.awaits_move:
+                        await self._asked.park()
+                    if not self._is_over:
+                        self._perform(self._seat.from_bot(message))
+                        self._note_answer()
+                self._hints.input_paused(self._seat.awaits_move and channel.decoder.pending > 0)
+        except ProtocolError as error:
+            self._perform([Fail(f"the gateway left because of what the bot sent: {error}")])
+        self._is_gone.set()
+        while await channel.link.receive():
+            pass  # a bot that is still writing must not block before it has read the ending
+        self._input_ended.set()
+
+    def _note_answer(self) -> None:
+        if self._owes_move and not self._seat.awaits_move:
+            self._owes_move = False
+            self._hints.settled()
+
+    def _detect_script(self, messages: list[Message]) -> None:
+        """A bot answers when asked. Moves that are there beforehand come from a file."""
+        if self._is_script is None and (moves := sum(map(is_move, messages))):
+            self._is_script = moves > 1 or not self._seat.awaits_move
+            if self._is_script:
+                self._say("stdin holds moves in advance; playing one for each request")
+
+    async def _await_departure(self) -> None:
+        await self._is_gone.wait()
+        if self._is_over:
+            return
+        if self._is_script and self._channel.ended:
+            self._departure = "the bot's moves on stdin ran out"
+        else:
+            self._departure = await self._bot.describe_departure()
+        if self._seat.awaits_move or not self._seat.has_begun:
+            self._give_up()
+        elif not self._is_script:
+            # Its last move may have been the last it had to make; then the result still counts.
+            self._last_call.set((self._move_time or 0) + _BEYOND_MOVE_TIME)
+
+    def _give_up(self) -> None:
+        self._perform([Fail(f"{self._departure} before the game was over")])

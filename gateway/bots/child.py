@@ -1,0 +1,141 @@
+"""A bot that the gateway starts, and speaks to on the bot's stdin and stdout."""
+
+import contextlib
+import os
+import signal
+from collections.abc import AsyncIterator, Sequence
+
+import trio
+
+from ..errors import Failure
+from ..log import Say
+from ..traffic import Tap
+from ..transport import READ_SIZE
+from . import PATIENCE_WHEN_BEHIND, launch
+from .process_tree import ProcessTree
+from .stdio import open_standard, write_all
+
+_PATIENCE = 5.0
+_MOMENT = 1.0
+
+# A Python bot then needs no flush, and reads UTF-8 on Windows too.
+_DEFAULT_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
+
+
+class PipeTransport:
+    def __init__(self, stdin: trio.abc.SendStream, stdout: trio.abc.ReceiveStream) -> None:
+        self._stdin, self._stdout = stdin, stdout
+
+    def send_now(self, data: bytes) -> int:
+        return 0
+
+    async def send(self, data: bytes) -> None:
+        try:
+            await self._stdin.send_all(data)
+        except trio.BrokenResourceError as error:
+            raise BrokenPipeError from error
+
+    async def receive(self) -> bytes:
+        try:
+            return bytes(await self._stdout.receive_some(READ_SIZE))
+        except trio.BrokenResourceError as error:
+            raise BrokenPipeError from error
+
+    async def close_output(self) -> None:
+        await self._stdin.aclose()
+
+    def close(self) -> None:
+        """The pipes are closed with the process."""
+
+
+class ChildBot:
+    may_be_script = False
+    is_person = False
+    longest_stall = PATIENCE_WHEN_BEHIND
+
+    def __init__(self, process: trio.Process, tree: ProcessTree, say: Say) -> None:
+        assert process.stdin
+        assert process.stdout
+        self.transport = PipeTransport(process.stdin, process.stdout)
+        self._process = process
+        self._tree = tree
+        self._say = say
+        self._stderr_ended = trio.Event()
+        self._was_described = False
+
+    async def describe_departure(self) -> str:
+        self._was_described = True
+        with trio.move_on_after(_MOMENT):
+            await self._process.wait()
+            await self._stderr_ended.wait()  # so that its last words come before ours
+        return _describe_status(self._process.returncode)
+
+    async def wait_until_done(self, input_ended: trio.Event, is_behind: bool) -> None:
+        with trio.move_on_after(PATIENCE_WHEN_BEHIND if is_behind else _PATIENCE):
+            await self._process.wait()
+        if self._process.returncode is None:
+            self._say("the bot did not exit after END|Game, so it is stopped")
+        elif self._process.returncode and not self._was_described:
+            self._say(f"after the game, {await self.describe_departure()}")
+
+    async def watch(self) -> None:
+        """What the bot leaves behind would hold its pipes open, and hide that it has ended."""
+        await self._process.wait()
+        await self._tree.kill()
+
+    async def pass_on_stderr(self, tap: Tap, scope: trio.CancelScope) -> None:
+        assert self._process.stderr
+        with scope, contextlib.suppress(trio.BrokenResourceError):
+            async for data in self._process.stderr:
+                tap.passed("stderr", bytes(data))
+                with contextlib.suppress(OSError):
+                    await write_all(open_standard(2), bytes(data))
+        tap.flush("stderr")
+        self._stderr_ended.set()
+
+    async def stop(self) -> None:
+        if self._process.returncode is None:
+            self._tree.ask_to_stop()
+            with trio.move_on_after(_MOMENT):
+                await self._process.wait()
+        await self._tree.kill()
+        with trio.move_on_after(_MOMENT):
+            await self._process.wait()
+            await self._stderr_ended.wait()
+
+
+@contextlib.asynccontextmanager
+async def open_child(command: Sequence[str], tap: Tap, say: Say) -> AsyncIterator[ChildBot]:
+    tree = ProcessTree()
+    async with contextlib.AsyncExitStack() as cleanup:
+        cleanup.push_async_callback(tree.kill)
+        try:
+            process = await tree.start(launch.resolve(command), _DEFAULT_ENVIRONMENT | os.environ)
+        except OSError as error:
+            cause = launch.explain(command[0], error)
+            raise Failure(f"cannot start the bot '{command[0]}': {cause}") from None
+        for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
+            cleanup.push_async_callback(trio.aclose_forcefully, pipe)
+        bot = ChildBot(process, tree, say)
+        async with trio.open_nursery() as nursery:
+            passing = trio.CancelScope(shield=True)
+            nursery.start_soon(bot.pass_on_stderr, tap, passing)
+            nursery.start_soon(bot.watch)
+            try:
+                yield bot
+            finally:
+                with trio.CancelScope(shield=True):
+                    await bot.stop()
+                passing.cancel()
+                nursery.cancel_scope.cancel()
+
+
+def _describe_status(status: int | None) -> str:
+    if status is None:
+        return "the bot closed its stdin or stdout"
+    if status == 0:
+        return "the bot exited with status 0"
+    if status < 0:
+        return f"the bot crashed with signal {-status} ({signal.strsignal(-status)})"
+    # Windows reports crashes as large codes, which are known by their hexadecimal form.
+    return f"the bot crashed with exit status {status if status < 256 else hex(status)}"

@@ -1,0 +1,86 @@
+"""A process with all that it starts, so that none of them outlives the gateway."""
+
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+
+import trio
+
+_PIPE = subprocess.PIPE
+
+if sys.platform == "win32":
+    from .windows_job import CREATE_SUSPENDED, Job
+
+    class ProcessTree:
+        """A job object: Windows ends its members when its last handle closes."""
+
+        def __init__(self) -> None:
+            self._job = Job()
+
+        async def start(self, command: Sequence[str], env: Mapping[str, str]) -> trio.Process:
+            flags = CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
+            process = await trio.lowlevel.open_process(
+                command, stdin=_PIPE, stdout=_PIPE, stderr=_PIPE, env=env, creationflags=flags
+            )
+            try:
+                self._job.adopt_and_resume(process.pid)
+            except OSError:
+                process.kill()
+                raise
+            return process
+
+        def ask_to_stop(self) -> None:
+            """Windows has no polite signal; the closed stdin was the request."""
+
+        async def kill(self) -> None:
+            self._job.close()
+
+else:
+    import os
+    import signal
+
+    from . import reaper
+
+    class ProcessTree:
+        """A process group and a mark in the environment, watched over by a reaper process."""
+
+        def __init__(self) -> None:
+            self._mark = os.urandom(16).hex()
+            self._group: int | None = None
+            self._reaper: trio.Process | None = None
+
+        async def start(self, command: Sequence[str], env: Mapping[str, str]) -> trio.Process:
+            self._reaper = await trio.lowlevel.open_process(
+                [sys.executable, "-I", "-S", reaper.__file__, self._mark],
+                stdin=_PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+            process = await trio.lowlevel.open_process(
+                command,
+                stdin=_PIPE,
+                stdout=_PIPE,
+                stderr=_PIPE,
+                env={**env, reaper.MARK: self._mark},
+                start_new_session=True,
+            )
+            self._group = process.pid
+            if self._reaper.stdin:
+                await self._reaper.stdin.send_all(b"%d" % process.pid)
+            return process
+
+        def ask_to_stop(self) -> None:
+            if self._reaper:
+                reaper.signal_tree(self._group, self._mark, signal.SIGTERM)
+
+        async def kill(self) -> None:
+            """Acts once only, because the group's number is free for reuse afterwards."""
+            watcher, self._reaper = self._reaper, None
+            if watcher:
+                reaper.kill_tree(self._group, self._mark)
+                watcher.kill()
+                with trio.CancelScope(shield=True):
+                    await watcher.wait()
+                    if watcher.stdin:
+                        await watcher.stdin.aclose()

@@ -1,0 +1,50 @@
+"""Messages over a link."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from turnwire.codecs import Catalogue, Codec, Limits, Message
+
+from .link import Link
+from .log import Say
+
+
+@dataclass(frozen=True)
+class Wire:
+    """How messages are spelled on one side of the gateway."""
+
+    format: str
+    codec: Codec
+    limits: Limits
+
+
+class Channel:
+    def __init__(
+        self, link: Link, wire: Wire, incoming: Catalogue, outgoing: Catalogue, peer: str, say: Say
+    ) -> None:
+        self.link = link
+        self.decoder = wire.codec.decoder(
+            incoming, wire.limits, lambda warning: say(f"warning: {peer} sent {warning}")
+        )
+        self._encoder = wire.codec.encoder(outgoing)
+        self._input_ended = False
+
+    @property
+    def ended(self) -> bool:
+        return self._input_ended or self.decoder.ended
+
+    async def receive(self) -> Iterator[Message]:
+        """The messages of one read. Iterating may raise ProtocolError after the good ones."""
+        data = await self.link.receive()
+        self._input_ended = not data
+        return self.decoder.feed(data) if data else self.decoder.finish()
+
+    def send(self, messages: Iterable[Message]) -> None:
+        """In one write, so that the peer wakes once."""
+        self.link.send(b"".join(map(self._encoder.encode, messages)))
+
+    def finish(self, reason: str, abrupt: bool = False) -> None:
+        """Nothing more will be sent. The reason goes into the recording."""
+        self.link.close_reason = reason
+        if not abrupt:
+            self.link.send(self._encoder.finish())

@@ -1,0 +1,72 @@
+"""Reading command lines."""
+
+import argparse
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from ..errors import UsageError
+from ..tcp import Address
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, prog: str, description: str, usage: str, add_help: bool = True) -> None:
+        # No abbreviations: a flag added later must not break a command that works today.
+        super().__init__(prog, usage, description, add_help=add_help, allow_abbrev=False)
+
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See: {self.prog} --help")
+
+    def parse_with_bot(self, arguments: Sequence[str]) -> argparse.Namespace:
+        """All after `--` is the bot's command, which becomes `bot`."""
+        ours, bot = split_at_dashes(arguments)
+        options, unknown = self.parse_known_args(ours)
+        if unknown:
+            advice = "" if unknown[0].startswith("-") else " (a bot's command goes after --)"
+            self.error(f"unrecognized arguments: {' '.join(unknown)}{advice}")
+        if bot == []:
+            self.error("the bot's command is missing after --")
+        options.bot = bot
+        return options
+
+
+def split_at_dashes(arguments: Sequence[str]) -> tuple[list[str], list[str] | None]:
+    words = list(arguments)
+    if "--" not in words:
+        return words, None
+    return words[: words.index("--")], words[words.index("--") + 1 :]
+
+
+def whole_number(low: int, high: int, what: str) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (re.fullmatch(r"\s*[0-9]{1,20}\s*", text) and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"'{text}' is no {what} from {low} to {high}")
+        return int(text)
+
+    return read
+
+
+def seconds(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 < value <= 1e6:
+        raise argparse.ArgumentTypeError(f"'{text}' is no time in seconds, such as 2 or 0.5")
+    return value
+
+
+server_port = whole_number(1, 65535, "port")
+
+
+def listen_address(text: str) -> Address:
+    host, _, port = text.rpartition(":")
+    return Address(host.strip("[]") or None, whole_number(0, 65535, "port")(port))
+
+
+def server_address(text: str) -> Address:
+    host, _, port = text.rpartition(":")
+    if not port.strip().isdigit():
+        raise argparse.ArgumentTypeError(f"'{text}' has no port; write HOST:PORT")
+    return Address(host.strip("[]") or None, server_port(port))

@@ -1,0 +1,72 @@
+"""The `xml_proxy` command, which has the flags of the Ruby proxy of 2011."""
+
+import sys
+from collections.abc import Sequence
+from importlib import metadata
+
+from turnwire.adapters.plugins import GameProtocol
+
+from .. import plugins
+from ..errors import UsageError
+from ..log import Log
+from ..seating import Local, Remote
+from ..tcp import Address
+from . import common, seat_command
+from .arguments import Parser, listen_address, server_port
+
+_PURPOSE = (
+    "Seats a bot in one Software-Challenge game: XML to the server, simple lines to the bot. "
+    "The bot connects over TCP, uses --stdio, or is started by the command after --."
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if arguments is None else arguments
+    return common.run_command("xml_proxy", lambda log: _run(words, log))
+
+
+def _parser(protocol: GameProtocol) -> Parser:
+    parser = Parser("xml_proxy", _PURPOSE, "%(prog)s [OPTIONS] [-- BOT...]", add_help=False)
+    add = parser.add_argument
+    add("--help", action="help", help="show this help")
+    add("-i", "--info", action="store_true", help="say what this program is")
+    add("-h", "--host", help="the server's host (localhost)")
+    add("-p", "--port", type=server_port, help=f"the server's port ({protocol.port})")
+    protocol.add_seat_options(parser)
+    add(
+        *("-pp", "--pp", "--proxy_port"),
+        dest="listen",
+        type=listen_address,
+        metavar="[HOST:]PORT",
+        help=f"where the bot connects ({seat_command.DEFAULT_ADDRESS})",
+    )
+    add("--engine", metavar="GAME", help="play against our own engine instead of a server")
+    add("--game", help=f"whose lines the bot gets; {protocol.name} always gives the generic ones")
+    seat_command.add_seating_options(parser)
+    return parser
+
+
+def _run(arguments: Sequence[str], log: Log) -> int:
+    protocol = plugins.protocol("socha")
+    options = _parser(protocol).parse_with_bot(arguments)
+    if options.info:
+        print(f"xml_proxy, part of turnwire {metadata.version('turnwire')}.\n{_PURPOSE}")
+        return 0
+    engine, game = (plugins.game(name) if name else None for name in (options.engine, options.game))
+    for named in filter(None, (engine, game)):
+        if named.protocol is not protocol:
+            raise UsageError(f"{named.name} is no Software-Challenge game; use: turnwire play")
+    server: Local | Remote
+    if engine:
+        server = seat_command.local_table(engine, options, "")
+        if options.host or options.port or options.reservation:
+            log.say("warning: --engine plays here, so host, port and reservation are not used")
+    else:
+        address = Address(options.host or "localhost", options.port or protocol.port)
+        advice = "Start the server, or play without one: --engine GAME (see --help)"
+        server = seat_command.remote_server(address, options, advice)
+    return seat_command.seat_bots(options, log, protocol, game or engine, server, many=False)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,56 @@
+"""Appends to a recording as things happen."""
+
+import base64
+import contextlib
+import gzip
+import os
+import time
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, BinaryIO
+
+import msgspec
+
+from ..errors import Failure, describe
+from . import VERSION
+from .reader import is_blank
+
+
+class Recorder:
+    def __init__(self, path: str, header: dict[str, Any], warn: Callable[[str], None]) -> None:
+        self._path = path
+        self._warn = warn
+        self._start = time.perf_counter()
+        if os.path.isfile(path) and not is_blank(path):
+            raise Failure(f"{path} already exists; remove it, or record to another name")
+        self._file: BinaryIO | gzip.GzipFile | None
+        try:
+            self._file = (gzip.open if path.endswith(".gz") else open)(path, "wb")
+        except OSError as error:
+            raise Failure(f"cannot write the recording {path}: {describe(error)}") from None
+        started = datetime.now().astimezone().isoformat(timespec="seconds")
+        self._write({"recording": VERSION, **header, "started": started})
+
+    def chunk(self, origin: dict[str, Any], data: bytes) -> None:
+        try:
+            self.entry(origin, text=data.decode())
+        except UnicodeDecodeError:
+            self.entry(origin, base64=base64.b64encode(data).decode())
+
+    def entry(self, origin: dict[str, Any], **fields: Any) -> None:
+        self._write({"t": round(time.perf_counter() - self._start, 6), **origin, **fields})
+
+    def close(self) -> None:
+        file, self._file = self._file, None
+        if file:
+            with contextlib.suppress(OSError):
+                file.close()
+
+    def _write(self, line: dict[str, Any]) -> None:
+        if self._file:
+            try:
+                self._file.write(msgspec.json.encode(line) + b"\n")
+                self._file.flush()
+            except OSError as error:
+                self.close()
+                self._warn(f"the recording {self._path} ends here: {describe(error)}")

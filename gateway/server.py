@@ -1,0 +1,118 @@
+"""Runs a host: its connections and its timers."""
+
+import contextlib
+from collections.abc import AsyncIterator, Hashable, Iterable
+from dataclasses import dataclass
+
+import trio
+
+from turnwire.adapters.host import Close, Host, HostAction, Send, SetTimer
+from turnwire.adapters.notice import Notice
+from turnwire.codecs import Catalogue, ProtocolError
+
+from .channel import Channel, Wire
+from .link import BACKLOG_LIMIT, open_link
+from .log import Say
+from .traffic import Tap, Traffic
+from .transport import Transport
+
+_GOODBYE_TIME = 2.0
+# A client slows only its own requests by not reading, so other people's games need a hard stop.
+_HOPELESS_BACKLOG = 8 * BACKLOG_LIMIT
+
+
+@dataclass
+class _Connection:
+    channel: Channel
+    reading: trio.CancelScope
+
+
+class Server:
+    def __init__(
+        self,
+        host: Host,
+        wire: Wire,
+        catalogue: Catalogue,
+        traffic: Traffic,
+        say: Say,
+        nursery: trio.Nursery,
+    ) -> None:
+        self._host = host
+        self._wire = wire
+        self._catalogue = catalogue
+        self._traffic = traffic
+        self._say = say
+        self._nursery = nursery
+        self._connections: dict[int, _Connection] = {}
+        self._timers: dict[Hashable, trio.CancelScope] = {}
+
+    async def handle(self, transport: Transport, seat: str | None = None) -> None:
+        number = next(self._traffic.numbers)
+        tap = Tap(self._traffic, number)
+        tap.opened()
+        async with open_link(transport, tap, "client") as link:
+            catalogue = self._catalogue
+            channel = Channel(link, self._wire, catalogue, catalogue, f"client {number}", self._say)
+            connection = self._connections[number] = _Connection(channel, trio.CancelScope())
+            fault: str | None = "it does not read what it is sent"
+            try:
+                with connection.reading:
+                    self._perform(self._host.opened(number, seat))
+                    await self._read(number, channel)
+                    fault = None
+            except ProtocolError as error:
+                fault = str(error)
+            except Exception as error:  # the opponent must still be told
+                fault = f"internal error: {error!r}"
+            if number in self._connections:
+                self._perform(self._host.closed(number, fault))
+            await link.hang_up(_GOODBYE_TIME)
+
+    def handle_soon(self, transport: Transport, seat: str) -> None:
+        self._nursery.start_soon(self.handle, transport, seat)
+
+    async def _read(self, number: int, channel: Channel) -> None:
+        while not channel.ended:
+            for message in await channel.receive():
+                if number in self._connections:
+                    self._perform(self._host.received(number, message))
+            await channel.link.has_room()
+
+    def _perform(self, actions: Iterable[HostAction]) -> None:
+        for action in actions:
+            match action:
+                case Send(number, message) if connection := self._connections.get(number):
+                    connection.channel.send([message])
+                    if connection.channel.link.backlog > _HOPELESS_BACKLOG:
+                        connection.reading.cancel()
+                case Close(number, reason, abrupt) if connection := self._connections.pop(
+                    number, None
+                ):
+                    connection.channel.finish(reason, abrupt)
+                    connection.reading.cancel()
+                    if reason:
+                        self._say(f"dropped client {number}: {reason}")
+                case SetTimer(key, seconds):
+                    if running := self._timers.pop(key, None):
+                        running.cancel()
+                    if seconds is not None:
+                        timer = self._timers[key] = trio.move_on_at(trio.current_time() + seconds)
+                        self._nursery.start_soon(self._run_timer, key, timer)
+                case Notice(text):
+                    self._say(text)
+
+    async def _run_timer(self, key: Hashable, timer: trio.CancelScope) -> None:
+        with timer:
+            await trio.sleep_forever()
+        if self._timers.get(key) is timer:
+            del self._timers[key]
+            self._perform(self._host.time_is_up(key))
+
+
+@contextlib.asynccontextmanager
+async def open_server(
+    host: Host, wire: Wire, catalogue: Catalogue, traffic: Traffic, say: Say
+) -> AsyncIterator[Server]:
+    async with trio.open_nursery() as nursery:
+        yield Server(host, wire, catalogue, traffic, say, nursery)
+        nursery.cancel_scope.cancel()

@@ -1,0 +1,157 @@
+"""One game: a seat between one bot and one server."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+import trio
+
+from turnwire.adapters.notice import Notice
+from turnwire.adapters.seat import Fail, Finish, Reconnect, Seat, SeatAction, TellBot, TellServer
+from turnwire.codecs import Catalogue, Message, ProtocolError, raw
+
+from .bot_leg import BotLeg
+from .bots import Bot
+from .channel import Channel, Wire
+from .errors import Failure
+from .link import Link, open_link
+from .log import Say
+from .traffic import Tap
+from .transport import Transport
+
+Connect = Callable[[], Awaitable[Transport]]
+
+_INTERRUPTED = Fail("the gateway was stopped")
+_GOODBYE_TIME = 0.5
+
+
+@dataclass(frozen=True)
+class SessionSetup:
+    bot_wire: Wire
+    server_wire: Wire
+    server_catalogue: Catalogue
+    move_time: float | None
+    spell: Callable[[Message], str]
+
+
+async def run_session(
+    seat: Seat, bot: Bot, connect: Connect, tap: Tap, setup: SessionSetup, say: Say
+) -> bool:
+    """True if the game came to a result. Either way, the ending has been reported.
+
+    `tap` is for the bot's leg; the first connection to the server gets the same number.
+    """
+    tap.opened()
+    async with open_link(bot.transport, tap, "client") as link:
+        return await _Session(seat, bot, link, setup, say).run(connect, tap)
+
+
+class _Session:
+    def __init__(self, seat: Seat, bot: Bot, link: Link, setup: SessionSetup, say: Say) -> None:
+        self._seat = seat
+        self._bot_link = link
+        self._setup = setup
+        self._say = say
+        self._bot = BotLeg(bot, link, setup.bot_wire, seat, setup.move_time, self._perform, say)
+        self._server: Channel | None = None
+        self._playing = trio.CancelScope()
+        self._ending: Finish | Fail | None = None
+        self._close_reason = ""
+        self._is_reconnecting = False
+
+    async def run(self, connect: Connect, bot_tap: Tap) -> bool:
+        async with trio.open_nursery() as nursery:
+            self._bot.start(nursery)
+            try:
+                self._perform(self._seat.bot_attached())
+                with self._playing:
+                    while self._ending is None:
+                        await self._visit_server(connect, bot_tap)
+                await self._bot.see_off()
+            except trio.Cancelled:
+                self._end(_INTERRUPTED)
+                with trio.move_on_after(_GOODBYE_TIME, shield=True):
+                    await self._bot_link.close_output(_GOODBYE_TIME)
+                raise
+            nursery.cancel_scope.cancel()
+        return isinstance(self._ending, Finish)
+
+    async def _visit_server(self, connect: Connect, bot_tap: Tap) -> None:
+        try:
+            transport = await connect()
+        except Failure as failure:
+            self._end(Fail(str(failure)))
+            return
+        tap = bot_tap.open_server_leg(is_first=not self._is_reconnecting)
+        self._is_reconnecting = False
+        wire, catalogue = self._setup.server_wire, self._setup.server_catalogue
+        async with open_link(transport, tap, "server") as link:
+            self._server = Channel(link, wire, catalogue, catalogue, "the server", self._say)
+            try:
+                self._perform(self._seat.server_connected())
+                while not (self._ending or self._is_reconnecting):
+                    self._perform(await self._hear_server(self._server))
+                    await self._bot_link.has_room()
+            except trio.Cancelled:
+                self._end(_INTERRUPTED)
+                raise
+            finally:
+                self._server.finish(self._close_reason or "connecting again")
+                self._server = None
+                await link.hang_up(_GOODBYE_TIME)
+
+    async def _hear_server(self, channel: Channel) -> list[SeatAction]:
+        """All that follows from one read, so that the bot gets it in one write."""
+        actions: list[SeatAction] = []
+        try:
+            for message in await channel.receive():
+                if message.type == raw.RAW:
+                    return [*actions, self._unreadable(message, channel)]
+                actions += self._seat.from_server(message)
+                if actions and isinstance(actions[-1], Finish | Fail):
+                    return actions
+        except ProtocolError as error:
+            return [*actions, Fail(f"the gateway left because of what the server sent: {error}")]
+        return [*actions, *self._seat.server_closed()] if channel.ended else actions
+
+    def _unreadable(self, message: Message, channel: Channel) -> Fail:
+        name, problem = self._setup.server_wire.format.upper(), message.data.get("problem")
+        if channel.ended and not channel.decoder.ended:
+            return Fail(
+                "the server closed the connection without a result, in the middle of a message"
+            )
+        return Fail(f"the gateway left because the server sent broken {name}: {problem}")
+
+    def _perform(self, actions: Sequence[SeatAction]) -> None:
+        if self._ending is None:
+            self._carry_out(actions)
+
+    def _carry_out(self, actions: Sequence[SeatAction]) -> None:
+        """Messages first: a log line must not delay a move."""
+        if self._server and (to_server := [a.message for a in actions if type(a) is TellServer]):
+            self._server.send(to_server)
+        if to_bot := [a.message for a in actions if type(a) is TellBot]:
+            self._bot.tell(to_bot)
+        for action in actions:
+            if isinstance(action, Notice):
+                self._say(action.text)
+            elif isinstance(action, Reconnect):
+                self._is_reconnecting = True
+            elif isinstance(action, Finish | Fail):
+                self._end(action)
+
+    def _end(self, ending: Finish | Fail) -> None:
+        if self._ending:
+            return
+        self._ending = ending
+        if isinstance(ending, Finish):
+            error, report = None, f"game over: {ending.summary}"
+        else:
+            move = self._seat.last_move
+            last = f"Last move sent: {self._setup.spell(move)}" if move else "No move was sent"
+            error = f"{ending.reason.rstrip('. ')}. {last}"
+            report = f"error: {error}"
+        self._close_reason = error or "the game is over"
+        self._carry_out(self._seat.close(error))
+        self._bot.end(self._close_reason, has_result=error is None)
+        self._playing.cancel()
+        self._say(report)

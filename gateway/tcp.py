@@ -1,0 +1,109 @@
+"""Listening and connecting."""
+
+import contextlib
+import errno
+import socket
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import NamedTuple
+
+import trio
+
+from .errors import Failure, describe
+from .log import Say
+from .transport import SocketTransport
+
+LOOPBACK = "127.0.0.1"
+_RETRY_PAUSE = 0.25
+
+
+class Address(NamedTuple):
+    host: str | None
+    """None is loopback."""
+
+    port: int
+
+    def __str__(self) -> str:
+        host = self.host or LOOPBACK
+        return f"[{host}]:{self.port}" if ":" in host else f"{host}:{self.port}"
+
+
+@contextlib.asynccontextmanager
+async def listening(
+    address: Address, purpose: str, say: Say
+) -> AsyncIterator[list[trio.SocketListener]]:
+    try:
+        listeners = await trio.open_tcp_listeners(address.port, host=address.host or LOOPBACK)
+    except UnicodeError:
+        raise Failure(f"cannot listen on {address}: that is no host name") from None
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Failure(
+                f"cannot listen on {address}: the port is already in use. "
+                "Stop the program that has it, or choose another port"
+            ) from None
+        raise Failure(f"cannot listen on {address}: {describe(error)}") from None
+    try:
+        bound = Address(*listeners[0].socket.getsockname()[:2])
+        if address.host is None:
+            # For many programs "localhost" means ::1 first.
+            with contextlib.suppress(OSError):
+                listeners += await trio.open_tcp_listeners(bound.port, host="::1")
+        say(f"listening on {bound} {purpose}")
+        yield listeners
+    finally:
+        for listener in listeners:
+            listener.socket.close()
+
+
+async def accept_one(listeners: list[trio.SocketListener]) -> SocketTransport:
+    accepted: list[SocketTransport] = []
+
+    async def accept(listener: trio.SocketListener) -> None:
+        accepted.append(SocketTransport.adopt(await listener.accept()))
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        for listener in listeners:
+            nursery.start_soon(accept, listener)
+    for surplus in accepted[1:]:
+        surplus.close()
+    return accepted[0]
+
+
+async def accept_all(
+    listeners: list[trio.SocketListener],
+    handle: Callable[[SocketTransport], Awaitable[object]],
+    say: Say,
+) -> None:
+    async def handle_alone(stream: trio.SocketStream) -> None:
+        transport = SocketTransport.adopt(stream)
+        try:
+            await handle(transport)
+        except Exception as error:  # a fault on one connection must not end the others
+            say(f"a connection ended with an internal error: {error!r}")
+        finally:
+            transport.close()
+
+    await trio.serve_listeners(handle_alone, listeners)
+
+
+async def connect(address: Address, patience: float, say: Say, advice: str) -> SocketTransport:
+    """Keep trying for `patience` seconds. `advice` tells the user what else they could do."""
+    cause = None
+    with trio.move_on_after(patience):
+        while True:
+            try:
+                stream = await trio.open_tcp_stream(address.host or "localhost", address.port)
+            except (socket.gaierror, UnicodeError):
+                raise Failure(f"cannot find the server {address.host}; check its name") from None
+            except OSError as error:
+                if cause is None:
+                    say(f"no server at {address} yet; trying again for {patience:g} s. {advice}")
+                cause = describe(error)
+            else:
+                return SocketTransport.adopt(stream)
+            await trio.sleep(_RETRY_PAUSE)
+    raise Failure(
+        f"cannot connect to the server at {address} ({cause or 'no answer'}); "
+        f"gave up after {patience:g} s. {advice}"
+    )

@@ -1,0 +1,82 @@
+"""Where a copy of the traffic goes: to a recording, to the log, or nowhere."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from .log import Say
+from .recording.masking import FieldMask, ValueMask, mask_text
+from .recording.writer import Recorder
+
+Side = Literal["client", "server", "stderr"]
+
+
+@dataclass
+class Traffic:
+    recorder: Recorder | None = None
+    verbose: Say | None = None
+    secret_fields: Sequence[str] = ()
+    secrets: Sequence[str] = ()
+    numbers: "itertools.count[int]" = field(default_factory=itertools.count)
+
+
+class Tap:
+    """One connection's part of the traffic. On the bot's leg the gateway is the server."""
+
+    def __init__(self, traffic: Traffic, number: int, bot_leg: bool = False) -> None:
+        self.traffic = traffic
+        self.number = number
+        self._bot_leg = bot_leg
+        self._is_wanted = bool(traffic.recorder or traffic.verbose)
+        self._fields: dict[Side, FieldMask] = defaultdict(lambda: FieldMask(traffic.secret_fields))
+        self._values: dict[Side, ValueMask] = defaultdict(lambda: ValueMask(traffic.secrets))
+        self._closed: set[Side] = set()
+
+    def opened(self, **details: Any) -> None:
+        self._event("client", "open", details)
+
+    def open_server_leg(self, is_first: bool) -> "Tap":
+        """For a connection to the server on behalf of the bot that this tap is for."""
+        tap = Tap(self.traffic, self.number if is_first else next(self.traffic.numbers))
+        tap.opened(**({} if is_first else {"continues": self.number}))
+        return tap
+
+    def passed(self, sender: Side, data: bytes) -> None:
+        if self._is_wanted:
+            if not self._bot_leg:
+                data = self._fields[sender].apply(data)
+            self._chunk(sender, self._values[sender].apply(data))
+
+    def flush(self, sender: Side) -> None:
+        self._chunk(sender, self._values[sender].release())
+
+    def closed(self, sender: Side, reason: str | None = None) -> None:
+        if sender not in self._closed:
+            self._closed.add(sender)
+            self.flush(sender)
+            details = {"reason": mask_text(reason, self.traffic.secrets)} if reason else {}
+            self._event(sender, "close", details)
+
+    def _chunk(self, sender: Side, data: bytes) -> None:
+        if data and self.traffic.recorder:
+            self.traffic.recorder.chunk(self._origin(sender), data)
+        if data and self.traffic.verbose and sender != "stderr":
+            for line in data.decode(errors="backslashreplace").removesuffix("\n").split("\n"):
+                self.traffic.verbose(f"{self._label(sender)} {line}")
+
+    def _event(self, sender: Side, event: str, details: dict[str, Any]) -> None:
+        if self.traffic.recorder:
+            self.traffic.recorder.entry(self._origin(sender), event=event, **details)
+        if self.traffic.verbose:
+            self.traffic.verbose(f"{self._label(sender)} ({event})")
+
+    def _origin(self, sender: Side) -> dict[str, Any]:
+        origin = {"conn": self.number, "from": sender}
+        return origin | {"leg": "bot"} if self._bot_leg else origin
+
+    def _label(self, sender: Side) -> str:
+        if self._bot_leg:
+            return f"[{self.number}] {'from' if sender == 'client' else 'to'} bot:"
+        return f"[{self.number}] {'to' if sender == 'client' else 'from'} server:"

@@ -1,0 +1,66 @@
+"""Moving bytes, over a socket or anything else that a bot is attached by."""
+
+import contextlib
+import socket
+from typing import Protocol
+
+import trio
+
+READ_SIZE = 64 * 1024
+
+
+class Transport(Protocol):
+    """Reading and writing raise OSError when the peer is gone."""
+
+    def send_now(self, data: bytes) -> int:
+        """Send as much as is possible without waiting, which may be nothing; return how much."""
+
+    async def send(self, data: bytes) -> None: ...
+
+    async def receive(self) -> bytes:
+        """Empty at the end of the input."""
+
+    async def close_output(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class SocketTransport:
+    """On a plain socket, because trio's cannot send without a trip through the scheduler."""
+
+    def __init__(self, plain: socket.socket) -> None:
+        plain.setblocking(False)
+        self._socket = plain
+
+    @classmethod
+    def adopt(cls, stream: trio.SocketStream) -> "SocketTransport":
+        """The stream has set TCP_NODELAY."""
+        return cls(socket.socket(fileno=stream.socket.detach()))
+
+    def send_now(self, data: bytes) -> int:
+        try:
+            return self._socket.send(data)
+        except BlockingIOError:
+            return 0
+
+    async def send(self, data: bytes) -> None:
+        while data:
+            await trio.lowlevel.wait_writable(self._socket)
+            data = data[self.send_now(data) :]
+
+    async def receive(self) -> bytes:
+        while True:
+            await trio.lowlevel.wait_readable(self._socket)
+            try:
+                return self._socket.recv(READ_SIZE)
+            except BlockingIOError:
+                continue
+
+    async def close_output(self) -> None:
+        with contextlib.suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+
+    def close(self) -> None:
+        if self._socket.fileno() != -1:
+            trio.lowlevel.notify_closing(self._socket)
+            self._socket.close()
