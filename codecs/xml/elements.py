@@ -45,24 +45,32 @@ def is_indentation(text: str) -> bool:
     return not text.strip(_SPACE)
 
 
+def _parser(drop_indentation: bool) -> "etree.XMLParser[etree._Element]":
+    return etree.XMLParser(
+        remove_blank_text=drop_indentation,
+        remove_comments=True,
+        remove_pis=True,
+        resolve_entities=False,
+        collect_ids=False,
+        huge_tree=True,  # our own limits apply
+    )
+
+
 class ElementReader:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._names: set[str] = set()
-        self._parser = etree.XMLParser(
-            resolve_entities=False,
-            remove_comments=True,
-            remove_pis=True,
-            collect_ids=False,
-            huge_tree=True,  # our own limits apply
-        )
+        self._exact = _parser(drop_indentation=False)
+        self._quick = _parser(drop_indentation=True)
 
     def read(self, source: bytes) -> Message:
         """`source` is one element in UTF-8."""
-        if b"<?" in source or b"xmlns" in source:
+        # libxml2 takes spaces before a CR, CDATA or a comment for indentation, even inside a text.
+        is_plain = not (b"\r" in source or b"!" in source or b"?" in source)
+        if not is_plain or b"xmlns" in source:
             self._admit(name.decode("latin-1") for name in _OTHER_NAMES.findall(source))
         try:
-            root = etree.fromstring(source, self._parser)
+            root = etree.fromstring(source, self._quick if is_plain else self._exact)
         except etree.XMLSyntaxError as error:
             raise Unreadable(_POSITION.sub("", error.msg).strip()) from None
         return self._messages([root], 1)[0]

@@ -127,7 +127,7 @@ class SheepSeason:
 
 
 def _move_line(move: Move) -> Message:
-    return Message("MOVE", {"sheep": move.sheep, "target": move.target})
+    return Message("MOVE", {"sheep": str(move.sheep), "target": str(move.target)})
 
 
 def _read_move(move: Message) -> tuple[Move, list[str]]:

@@ -1,0 +1,89 @@
+"""Stands on both sides of a relay, as its server and as its bot."""
+
+import contextlib
+import re
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from turnwire.gateway.recording.reader import read_entries
+
+GAME = Path(__file__).parent.parent / "tests/data/captures/sheep/ruby-proxy-xml.jsonl.gz"
+
+Command = Callable[[int, int], list[str]]
+"""From the port for the bot and the server's port to the relay's command line."""
+
+
+class Turn(NamedTuple):
+    question: bytes
+    """A state and the move request after it, as the official server wrote them."""
+
+    xml_move: bytes
+    pipe_move: bytes
+
+
+class Rig(NamedTuple):
+    server: socket.socket
+    bot: socket.socket
+    pid: int
+
+
+def recorded_game(path: Path = GAME) -> tuple[bytes, list[Turn]]:
+    """What comes before the first state, and every turn of connection 0."""
+    entries = [entry for entry in read_entries(str(path)) if entry.conn == 0]
+    heard, said = (
+        b"".join(entry.content for entry in entries if entry.sender == side)
+        for side in ("server", "client")
+    )
+    rooms = re.findall(rb"\s*<room .*?</room>", heard, re.DOTALL)
+    questions = [rooms[i - 1] + room for i, room in enumerate(rooms) if b"MoveRequest" in room]
+    moves = re.finditer(rb'<room .*?sheep="(\d+)" target="(\d+)".*?</room>', said, re.DOTALL)
+    turns = [
+        Turn(question, move[0], b"MOVE|sheep:%b;target:%b\n" % move.groups())
+        for question, move in zip(questions, moves, strict=True)
+    ]
+    return heard[: heard.index(rooms[1])], turns
+
+
+def xml_proxy(*flags: str) -> Command:
+    program = [sys.executable, "-m", "turnwire.gateway.commands.xml_proxy", "-h", "127.0.0.1"]
+    return lambda bot, server: [*program, "--pp", str(bot), "-p", str(server), *flags]
+
+
+@contextlib.contextmanager
+def open_rig(command: Command) -> Iterator[Rig]:
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        bot_port = spare.getsockname()[1]
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(10)
+        words = command(bot_port, listener.getsockname()[1])
+        with subprocess.Popen(words, stderr=subprocess.DEVNULL) as relay:
+            try:
+                with _connect(bot_port) as bot, listener.accept()[0] as server:
+                    for end in (bot, server):
+                        end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+                        end.settimeout(10)
+                    yield Rig(server, bot, relay.pid)
+            finally:
+                relay.terminate()
+
+
+def read_through(source: socket.socket, ending: bytes) -> bytes:
+    received = b""
+    while not received.rstrip().endswith(ending):
+        if not (data := source.recv(65536)):
+            raise ConnectionError(f"the relay closed after {received[-200:]!r}")
+        received += data
+    return received
+
+
+def _connect(port: int) -> socket.socket:
+    for _ in range(200):
+        with contextlib.suppress(ConnectionRefusedError):
+            return socket.create_connection(("127.0.0.1", port))
+        time.sleep(0.05)
+    raise TimeoutError("the relay did not start")
