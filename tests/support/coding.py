@@ -1,0 +1,22 @@
+from turnwire.codecs import Catalogue, Limits, json, pipe, xml
+
+CODECS = {"pipe": pipe.CODEC, "json": json.CODEC, "xml": xml.CODEC}
+NOTHING_KNOWN = Catalogue({})
+USUAL_LIMITS = Limits()
+
+
+def decoder(format, catalogue=NOTHING_KNOWN, limits=USUAL_LIMITS, warn=lambda _: None):
+    return CODECS[format].decoder(catalogue, limits, warn)
+
+
+def decode(format, data, catalogue=NOTHING_KNOWN, step=None, **options):
+    data = data.encode() if isinstance(data, str) else data
+    reader = decoder(format, catalogue, **options)
+    step = step or len(data) or 1
+    found = [m for start in range(0, len(data), step) for m in reader.feed(data[start:][:step])]
+    return [*found, *reader.finish()]
+
+
+def encode(format, messages, catalogue=NOTHING_KNOWN):
+    writer = CODECS[format].encoder(catalogue)
+    return b"".join(map(writer.encode, messages)) + writer.finish()
