@@ -6,6 +6,7 @@ The relays take turns, one recorded game each, so that both meet the same condit
 import argparse
 import contextlib
 import shutil
+import socket
 import statistics
 import sys
 import time
@@ -23,9 +24,10 @@ def _socat(bot: int, server: int) -> list[str]:
     ]
 
 
-def _time_move(rig: Rig, turn: Turn, translates: bool) -> float:
+def _time_move(rig: Rig, turn: Turn, translates: bool, piece: int) -> float:
     start = time.perf_counter()
-    rig.server.sendall(turn.question)
+    for offset in range(0, len(turn.question), piece):
+        rig.server.sendall(turn.question[offset : offset + piece])
     read_through(rig.bot, b"MOVE_REQUEST|" if translates else _REQUEST_END)
     rig.bot.sendall(turn.pipe_move if translates else turn.xml_move)
     read_through(rig.server, b"</room>")
@@ -35,7 +37,13 @@ def _time_move(rig: Rig, turn: Turn, translates: bool) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=200, help="of 30 moves each (%(default)s)")
-    games = parser.parse_args().games
+    parser.add_argument(
+        "--nagle",
+        action="store_true",
+        help="the server writes in pieces of 1,020 bytes, without TCP_NODELAY",
+    )
+    options = parser.parse_args()
+    piece = 1020 if options.nagle else sys.maxsize
     if not shutil.which("socat"):
         sys.exit("this benchmark compares with socat, which is not installed")
     opening, turns = recorded_game()
@@ -48,10 +56,11 @@ def main() -> None:
     with contextlib.ExitStack() as stack:
         rigs = {name: stack.enter_context(open_rig(command)) for name, command in relays.items()}
         for rig in rigs.values():
+            rig.server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, not options.nagle)
             rig.server.sendall(opening)
-        for _ in range(games):
+        for _ in range(options.games):
             for name, rig in rigs.items():
-                times[name] += [_time_move(rig, turn, name != "socat") for turn in turns]
+                times[name] += [_time_move(rig, turn, name != "socat", piece) for turn in turns]
     baseline = statistics.median(times["socat"])
     print(f"{'one move of sheep':28} {'median':>9} {'99th':>9} {'x socat':>8}")
     for name, samples in times.items():

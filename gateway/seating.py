@@ -26,7 +26,6 @@ from .traffic import Tap, Traffic
 from .transport import SocketTransport, Transport
 
 _LONGEST_QUOTE = 300
-_OPPONENTS_PATIENCE = 2.0
 
 
 @dataclass(frozen=True)
@@ -84,12 +83,14 @@ class Seating:
             open_server(host, self.server_wire, catalogue, Traffic(), lambda _: None) as server,
             trio.open_nursery() as opponents,
         ):
-            for seat in local.other_seats if local.opponent else ():
-                connect = functools.partial(_connect_in_process, server, seat)
-                await opponents.start(self._run_opponent, local.opponent, connect, say)
-            yield functools.partial(_connect_in_process, server, local.seat)
-            # If our bot left before the game began, they would wait for it for ever.
-            opponents.cancel_scope.deadline = trio.current_time() + _OPPONENTS_PATIENCE
+
+            async def seat_everybody() -> Transport:
+                for seat in local.other_seats if local.opponent else ():
+                    connect = functools.partial(_connect_in_process, server, seat)
+                    await opponents.start(self._run_opponent, local.opponent, connect, say)
+                return await _connect_in_process(server, local.seat)
+
+            yield seat_everybody
 
     async def _run_opponent(
         self, command: Sequence[str], connect: Connect, say: Say, task_status: trio.TaskStatus[None]

@@ -7,6 +7,7 @@ from typing import Protocol
 import trio
 
 READ_SIZE = 64 * 1024
+_QUICK_ACK: int | None = getattr(socket, "TCP_QUICKACK", None)
 
 
 class Transport(Protocol):
@@ -31,6 +32,7 @@ class SocketTransport:
     def __init__(self, plain: socket.socket) -> None:
         plain.setblocking(False)
         self._socket = plain
+        self._quick_ack = _QUICK_ACK if plain.family in (socket.AF_INET, socket.AF_INET6) else None
 
     @classmethod
     def adopt(cls, stream: trio.SocketStream) -> "SocketTransport":
@@ -49,6 +51,10 @@ class SocketTransport:
             data = data[self.send_now(data) :]
 
     async def receive(self) -> bytes:
+        if self._quick_ack:
+            # A peer without TCP_NODELAY holds back the rest of a message until we acknowledge
+            # its start, which Linux would put off for 40 ms.
+            self._socket.setsockopt(socket.IPPROTO_TCP, self._quick_ack, True)
         while True:
             await trio.lowlevel.wait_readable(self._socket)
             try:

@@ -130,8 +130,8 @@ class SochaHost:
         raise _Refusal("that room has no free seat")
 
     def _take(self, connection: int, room: Room, slot: Slot) -> Actions:
-        slot.connection = connection
-        self._clients[connection].room = room
+        client = self._clients[connection]
+        client.room, slot.connection, slot.is_kept = room, connection, client.kept_seat is not None
         joined = element("joined", roomId=room.id)
         holds_back = self._dialect.holds_back_joined
         if not (holds_back and slot.reservation):

@@ -28,10 +28,12 @@ class Slot:
     reservation: str | None = None
     builtin: bool = False
     connection: int | None = None
+    is_kept: bool = False
+    """For one connection alone: nobody else will come if that one leaves."""
 
     @property
     def is_taken(self) -> bool:
-        return self.builtin or self.connection is not None
+        return self.builtin or self.is_kept or self.connection is not None
 
 
 class Room:
@@ -61,6 +63,10 @@ class Room:
         yield Notice(f"game {self._number} begins")
         for slot in self.slots:
             yield from self._tell(slot, match.welcome(slot.seat))
+        for slot in self.slots:
+            if slot.is_kept and slot.connection is None:
+                yield from self._end(match, Forfeit(slot.seat, "LEFT", "it left before the game"))
+                return
         yield from self._next_turn(match)
 
     def move(self, connection: int, request: Message) -> Actions:

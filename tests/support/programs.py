@@ -35,7 +35,7 @@ def run(command, **options):
     done = subprocess.run(
         words, capture_output=True, encoding="utf-8", errors="replace", timeout=300, **options
     )
-    assert "turnwire" not in done.stderr.partition("Traceback")[2], done.stderr
+    assert not re.search(r'File ".*gateway', done.stderr), done.stderr
     return done
 
 

@@ -1,0 +1,22 @@
+"""Only that they run; their figures are for people to judge."""
+
+import sys
+
+import pytest
+
+from tests.support.programs import ROOT, needs, run
+
+
+@needs("socat")
+def test_move_latency():
+    done = run([sys.executable, "-m", "benchmarks.move_latency", "--games", 1], cwd=ROOT)
+    assert [line.split()[0] for line in done.stdout.splitlines()[1:]] == [
+        "socat",
+        *["xml_proxy"] * 2,
+    ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_endless_stream():
+    done = run([sys.executable, "-m", "benchmarks.endless_stream", "--moves", 50], cwd=ROOT)
+    assert done.stdout.count(" MB ") == 5

@@ -1,0 +1,35 @@
+"""The far end of a real socket pair, for tests on the virtual clock."""
+
+import socket
+
+import trio
+
+from turnwire.codecs import Limits
+from turnwire.gateway.channel import Wire
+from turnwire.gateway.transport import SocketTransport
+
+from .coding import CODECS
+
+
+def wire(format):
+    return Wire(format, CODECS[format], Limits())
+
+
+class FarEnd:
+    def __init__(self, stack):
+        near, far = map(stack.enter_context, socket.socketpair())
+        self.near = SocketTransport(near)
+        self.transport = SocketTransport(far)
+        self.text = ""
+
+    async def send(self, text):
+        await self.transport.send(text.encode())
+
+    async def through(self, ending):
+        with trio.fail_after(1000):
+            while ending not in self.text:
+                data = await self.transport.receive()
+                assert data, f"closed before {ending}, after {self.text[-300:]}"
+                self.text += data.decode(errors="replace")
+        found, _, self.text = self.text.partition(ending)
+        return found + ending
