@@ -42,6 +42,7 @@ def is_move(message: Message) -> bool:
 class MoveDesk:
     def __init__(self, options: SeatOptions, envelope: Callable[[Message], Message]) -> None:
         self.last_move: Message | None = None
+        self.last_encoded: Message | None = None
         self._options = options
         self._envelope = envelope
         self._rules: MoveRules | None = None
@@ -76,7 +77,7 @@ class MoveDesk:
             return self._refuse(message, fault, self._rules.example_move())
 
     def _send(self, move: Message, encoded: Message) -> list[SeatAction]:
-        self._rules, self.last_move = None, move
+        self._rules, self.last_move, self.last_encoded = None, move, encoded
         return [TellServer(self._envelope(encoded))]
 
     def _refuse(self, move: Message, fault: BadMove, example: Message) -> list[SeatAction]:

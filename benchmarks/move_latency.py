@@ -65,7 +65,7 @@ def main() -> None:
     print(f"{'one move of sheep':28} {'median':>9} {'99th':>9} {'x socat':>8}")
     for name, samples in times.items():
         median, worst = statistics.median(samples), statistics.quantiles(samples, n=100)[-1]
-        print(f"{name:28} {median * 1e3:6.3f} ms {worst * 1e3:6.3f} ms {median / baseline:8.1f}")
+        print(f"{name:28} {median * 1e3:6.3f} ms {worst * 1e3:6.3f} ms {median / baseline:8.2f}")
 
 
 if __name__ == "__main__":

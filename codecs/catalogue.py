@@ -37,7 +37,7 @@ class Catalogue:
 
     def spelling(self, name: str) -> str:
         """The listed type that `name` stands for, where letter case is free; else `name`."""
-        return self._spellings.get(name.casefold(), name)
+        return self._spellings.get(name.strip().casefold(), name)
 
     def shape(self, name: str) -> Shape:
         struct = self._messages.get(name)

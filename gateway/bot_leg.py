@@ -93,7 +93,9 @@ class BotLeg:
                     if not self._is_over:
                         self._perform(self._seat.from_bot(message))
                         self._note_answer()
-                self._hints.input_paused(self._seat.awaits_move and channel.decoder.pending > 0)
+                if self._seat.awaits_move:
+                    channel.link.expect_more()
+                    self._hints.input_paused(channel.decoder.pending > 0)
         except ProtocolError as error:
             self._perform([Fail(f"the gateway left because of what the bot sent: {error}")])
         self._is_gone.set()

@@ -20,6 +20,7 @@ class Link:
     def __init__(self, transport: Transport, tap: Tap, peer: Side, nursery: trio.Nursery) -> None:
         self.on_output_broken: Callable[[], None] = lambda: None
         self.close_reason: str | None = None
+        self.expect_more = transport.expect_more
         self._transport = transport
         self._tap = tap
         self._peer = peer

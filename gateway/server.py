@@ -76,6 +76,8 @@ class Server:
             for message in await channel.receive():
                 if number in self._connections:
                     self._perform(self._host.received(number, message))
+            if channel.decoder.pending:
+                channel.link.expect_more()
             await channel.link.has_room()
 
     def _perform(self, actions: Iterable[HostAction]) -> None:

@@ -67,11 +67,10 @@ class _Session:
                     while self._ending is None:
                         await self._visit_server(connect, bot_tap)
                 await self._bot.see_off()
-            except trio.Cancelled:
+            finally:
                 self._end(_INTERRUPTED)
                 with trio.move_on_after(_GOODBYE_TIME, shield=True):
                     await self._bot_link.close_output(_GOODBYE_TIME)
-                raise
             nursery.cancel_scope.cancel()
         return isinstance(self._ending, Finish)
 
@@ -90,11 +89,12 @@ class _Session:
                 self._perform(self._seat.server_connected())
                 while not (self._ending or self._is_reconnecting):
                     self._perform(await self._hear_server(self._server))
+                    if not self._seat.awaits_move:
+                        link.expect_more()
                     await self._bot_link.has_room()
-            except trio.Cancelled:
-                self._end(_INTERRUPTED)
-                raise
             finally:
+                if not self._is_reconnecting:
+                    self._end(_INTERRUPTED)
                 self._server.finish(self._close_reason or "connecting again")
                 self._server = None
                 await link.hang_up(_GOODBYE_TIME)
@@ -140,6 +140,7 @@ class _Session:
                 self._end(action)
 
     def _end(self, ending: Finish | Fail) -> None:
+        """Only the first ending counts."""
         if self._ending:
             return
         self._ending = ending

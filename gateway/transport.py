@@ -21,6 +21,9 @@ class Transport(Protocol):
     async def receive(self) -> bytes:
         """Empty at the end of the input."""
 
+    def expect_more(self) -> None:
+        """The peer has more to say before we will answer."""
+
     async def close_output(self) -> None: ...
 
     def close(self) -> None: ...
@@ -51,16 +54,19 @@ class SocketTransport:
             data = data[self.send_now(data) :]
 
     async def receive(self) -> bytes:
-        if self._quick_ack:
-            # A peer without TCP_NODELAY holds back the rest of a message until we acknowledge
-            # its start, which Linux would put off for 40 ms.
-            self._socket.setsockopt(socket.IPPROTO_TCP, self._quick_ack, True)
         while True:
             await trio.lowlevel.wait_readable(self._socket)
             try:
                 return self._socket.recv(READ_SIZE)
             except BlockingIOError:
                 continue
+
+    def expect_more(self) -> None:
+        # A peer without TCP_NODELAY holds back the rest until we acknowledge what came so far,
+        # which Linux would put off for 40 ms.
+        if self._quick_ack:
+            with contextlib.suppress(OSError):
+                self._socket.setsockopt(socket.IPPROTO_TCP, self._quick_ack, True)
 
     async def close_output(self) -> None:
         with contextlib.suppress(OSError):

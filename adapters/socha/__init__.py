@@ -5,7 +5,7 @@
 differs between the two generations of servers.
 """
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from functools import partial
 
 from ..host import Host, HostOptions
@@ -18,9 +18,20 @@ from .sheep.season import SheepSeason
 __all__ = ["ANY_SEASON", "PROTOCOL", "SHEEP"]
 
 
+def _reservation_code(text: str) -> str:
+    # A start script with CRLF line ends leaves a CR on its last argument.
+    if not text.strip().isprintable():
+        raise ArgumentTypeError("the code holds a character that is not printable")
+    return text.strip()
+
+
 def _add_seat_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "-r", "--reservation", metavar="CODE", help="take the seat that is reserved for CODE"
+        "-r",
+        "--reservation",
+        type=_reservation_code,
+        metavar="CODE",
+        help="take the seat that is reserved for CODE",
     )
 
 

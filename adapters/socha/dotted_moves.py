@@ -55,6 +55,8 @@ def _numbered(element: Message) -> Iterator[Message]:
 def _text(key: str, value: Any) -> str:
     if isinstance(value, list | dict):
         raise BadMove("a list cannot hold a list" if key == TEXT else f"{key} needs a plain value")
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # some languages write every JSON number with a point
     if not is_text(text := spell(value)):
         raise BadMove("a value holds a control character, which XML forbids")
     return text

@@ -102,7 +102,7 @@ def _text_children(element: Message) -> dict[str, list[str]] | None:
     previous = None
     for child in element.lines:
         text = child.data.get(TEXT)
-        if child.lines or len(child.data) != 1 or not text or text.isspace():
+        if child.lines or len(child.data) != 1 or not isinstance(text, str) or not text.strip():
             return None
         if child.type != previous:
             if child.type in texts or child.type in element.data:

@@ -139,11 +139,20 @@ class SochaSeat:
 
     def _error(self, data: Message) -> list[SeatAction]:
         self._complaint = field(data, "message") or "no reason given"
-        # The 2011 server tells both players. The error is ours only if no state followed our move.
-        if self.last_move is self._move_at_state:
+        if not self._is_about_our_move(data):
             return [Notice(f"the server reports an error, and the game goes on: {self._complaint}")]
         text = f"the server refused the move: {self._complaint}"
         return [TellBot(conversation.error(text)), Notice(text)]
+
+    def _is_about_our_move(self, error: Message) -> bool:
+        """The 2011 server tells both players of an illegal move, and quotes it."""
+        ours = self._desk.last_encoded
+        if ours is None or self.last_move is self._move_at_state:
+            return False
+        quoted = (error.first("originalRequest") or error).first("data")
+        return not quoted or all(
+            field(ours, key) in (None, text) for key, text in quoted.data.items()
+        )
 
     def _no_result(self, event: str) -> str:
         if self._complaint:

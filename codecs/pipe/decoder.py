@@ -15,6 +15,7 @@ from .records import nest
 from .values import read_value
 
 _FIELD = re.compile(r"([^:=]*)([:=])(.*)", re.DOTALL)
+_NEXT_FIELD_AFTER_COMMA = re.compile(r",\s*[A-Za-z][\w.]*:")
 
 
 class PipeDecoder(BaseDecoder):
@@ -130,6 +131,8 @@ class PipeDecoder(BaseDecoder):
                 return path, json_values.load(unescape(value, self._text), self._limits, depth)
             except Unreadable:
                 raise Unreadable(f"what follows {key}= is not JSON; did you mean {key}:?") from None
+        if self._catalogue.relaxed and _NEXT_FIELD_AFTER_COMMA.search(value):
+            raise Unreadable("fields are separated by a semicolon, not a comma")
         for part in path:
             shape = shape.child(part)
         return path, read_value(value, shape, self._text)

@@ -45,7 +45,7 @@ class PipeEncoder:
 
     def _relaxed_line(self, message: Message) -> str:
         name, data = message.type, message.data
-        if name == "BEGIN" or name == "END":
+        if name in ("BEGIN", "END") and isinstance(data.get("name"), str):
             return f"{name}|{escape_type(data['name'])}"
         # Nearly every line of a state is short words and numbers, and states are the hot path.
         values = tuple(data.values())
@@ -93,5 +93,7 @@ class PipeEncoder:
 
 @functools.lru_cache(maxsize=256)
 def _template(name: str, *keys: str) -> str:
-    fields = (escape_key(key).replace("%", "%%") + ":%s" for key in keys)
+    # A value that a bot wrote without a key is held under its position; show it as it was.
+    labels = ("" if key == f"#{n}" else escape_key(key) + ":" for n, key in enumerate(keys, 1))
+    fields = (label.replace("%", "%%") + "%s" for label in labels)
     return escape_type(name).replace("%", "%%") + "|" + ";".join(fields)

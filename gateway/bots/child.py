@@ -41,6 +41,9 @@ class PipeTransport:
         except trio.BrokenResourceError as error:
             raise BrokenPipeError from error
 
+    def expect_more(self) -> None:
+        pass
+
     async def close_output(self) -> None:
         await self._stdin.aclose()
 

@@ -51,6 +51,9 @@ class StdioTransport:
                 return data
             await trio.lowlevel.wait_readable(self._input.fileno())
 
+    def expect_more(self) -> None:
+        pass
+
     async def close_output(self) -> None:
         """The program exits next, which closes it."""
 

@@ -51,7 +51,7 @@ def test_dotted_keys_become_elements(fields, content):
     [
         ("pipe", "MOVE|at.x:1;class:go;on:true;card:A;card:B"),
         ("json", '{"type":"MOVE","data":{"class":"go","at":{"x":1},"on":true,"card":["A","B"]}}'),
-        ("json", '{"type":"MOVE","data":{"class":"go","at.x":1,"on":true,"card":["A","B"]}}'),
+        ("json", '{"type":"MOVE","data":{"class":"go","at.x":1.0,"on":true,"card":["A","B"]}}'),
         (
             "xml",
             '<MOVE class="go"><at><x>1</x></at><on>true</on><card>A</card><card>B</card></MOVE>',
@@ -67,6 +67,7 @@ def test_the_same_move_in_each_format(format, line):
     ("fields", "fault"),
     [
         ("", "no fields"),
+        ("from.x:1,from.y:2", "semicolon"),
         ("1;2", "field number 1 has no key"),
         ("a b:1", "cannot be the name"),
         ("a..b:1", "cannot be the name"),

@@ -39,6 +39,7 @@ def asked():
         "MOVE-sheep:4;target:2",
         "MOVE|sheep:4;2",
         "MOVE|4;2",
+        "MOVE|sheep:4.0;target:2.00",
         " move | TARGET : 02 ; Sheep:+4;\r",
         "MOVE|sheep=4;target=2",
         "MOVE|class:sit:move;id:1337;sheep:4;target:2",
@@ -52,7 +53,7 @@ def test_every_spelling_of_a_move(asked, line):
 @pytest.mark.parametrize(
     ("format", "line"),
     [
-        ("json", '{"type": "MOVE", "data": {"sheep": 4, "target": "2"}}'),
+        ("json", '{"type": " move ", "data": {"sheep": 4.0, "target": "2"}}'),
         ("xml", '<protocol><MOVE sheep="4" target="2"/>'),
         ("xml", "<MOVE><sheep>4</sheep><target> 2 </target></MOVE>"),
     ],
@@ -93,7 +94,8 @@ def test_without_the_list_moves_are_still_checked():
         ("MOVE|sheep:4", "no target"),
         ("MOVE|", "no sheep"),
         ("MOVE", "no sheep"),
-        ("MOVE|sheep:4;target:2.0", "whole number"),
+        ("MOVE|sheep:4;target:2.5", "whole number"),
+        ("MOVE|sheep:4, target:2", "semicolon"),
         ("MOVE|sheep:4;target:²", "whole number"),
         ("MOVE|sheep:4;target:" + "9" * 5000, "whole number"),
         ("MOVE|sheep:4,5;target:2", "more than one value"),
@@ -148,6 +150,12 @@ def test_the_opponents_error_does_not_reach_the_bot(asked):
     assert (asked.server(ERROR), asked.ending) == ([], None)
     assert "OUTCOME|result:loss;reason:Ungültiger Zug" in asked.server(RESULT)
     assert isinstance(asked.ending, Finish)
+
+
+def test_nor_does_an_error_that_quotes_another_move_than_ours(asked):
+    asked.bot(GOOD_MOVE)
+    quote = '<originalRequest><data class="sit:move" sheep="1" target="39"/></originalRequest>'
+    assert asked.server(ERROR.replace("<originalRequest/>", quote)) == []
 
 
 def test_our_own_error_does(asked):

@@ -207,6 +207,7 @@ def test_help(command, words):
     [
         ([*XML_PROXY, "-h"], "expected one argument"),
         ([*XML_PROXY, "--pp", "70000"], "no port"),
+        ([*XML_PROXY, "-r", "a\x01b"], "not printable"),
         ([*XML_PROXY, "./bot"], "goes after --"),
         ([*XML_PROXY, "--"], "missing after --"),
         ([*XML_PROXY, "--stdio", "--", *python_bot("")], "either --stdio"),

@@ -149,3 +149,14 @@ async def test_connecting_is_tried_for_a_bounded_time(clock):
         with pytest.raises(Failure, match=r"gave up after 1 s\. Do this"):
             await tcp.connect(tcp.Address(*deaf.getsockname()), 1, said.append, "Do this")
     assert (trio.current_time(), len(said)) == (1, 1)
+
+
+async def test_last_words_get_out_from_behind_a_backlog(clock, far_end):
+    async def read_late():
+        await trio.sleep(1.7)
+        await game.bot.through("END|Game\n")
+
+    async with trio.open_nursery() as nursery, playing(far_end, OPENING + STATE * 200) as game:
+        nursery.start_soon(read_late)
+        await trio.sleep(1)
+    assert game.said("the gateway was stopped") == [1]

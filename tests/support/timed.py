@@ -18,6 +18,9 @@ def wire(format):
 class FarEnd:
     def __init__(self, stack):
         near, far = map(stack.enter_context, socket.socketpair())
+        for end in (near, far):  # so that buffers fill alike on every system
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 65536)
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
         self.near = SocketTransport(near)
         self.transport = SocketTransport(far)
         self.text = ""

@@ -24,7 +24,7 @@ from . import wire
 
 _LINE_TYPES = {"player": "PLAYER", "sheep": "SHEEP", "flowers": "FLOWERS", "die": "DIE"}
 _BY_POSITION = {"#1": "sheep", "#2": "target"}
-_WHOLE_NUMBER = re.compile(r"[-+]?[0-9]{1,9}")
+_WHOLE_NUMBER = re.compile(r"([-+]?[0-9]{1,9})(?:\.0+)?")  # some languages have only floats
 
 
 class NodeLine(Struct, rename={"id": "ID"}):
@@ -141,9 +141,9 @@ def _read_move(move: Message) -> tuple[Move, list[str]]:
         elif key in numbers:
             raise BadMove(f"{key} has more than one value")
         elif key in Move._fields:
-            if not _WHOLE_NUMBER.fullmatch(text.strip()):
+            if not (number := _WHOLE_NUMBER.fullmatch(text.strip())):
                 raise BadMove(f"{key} must be a whole number, not '{text}'")
-            numbers[key] = int(text)
+            numbers[key] = int(number[1])
         elif key.startswith("#"):
             raise BadMove("the move has more than two values")
     for key in Move._fields:
