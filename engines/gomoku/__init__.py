@@ -1,0 +1,69 @@
+"""Gomoku: five or more in a row on 15 by 15 points. A `State` never changes."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ..errors import IllegalMove
+
+Color = Literal["black", "white"]
+Point = tuple[int, int]
+"""The row from the top, then the column."""
+
+COLORS: tuple[Color, Color] = ("black", "white")
+SIZE = 15
+_LINE = 5
+
+
+def opponent(color: Color) -> Color:
+    return "white" if color == "black" else "black"
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    rows: tuple[tuple[Color | None, ...], ...] = ((None,) * SIZE,) * SIZE
+    player: Color = "black"
+    winner: Color | None = None
+
+    @property
+    def stones(self) -> int:
+        return SIZE * SIZE - sum(row.count(None) for row in self.rows)
+
+    @property
+    def is_over(self) -> bool:
+        """Without a winner, the board is full and the game is a draw."""
+        return self.winner is not None or self.stones == SIZE * SIZE
+
+    def legal_moves(self) -> list[Point]:
+        points = ((x, y) for x in range(SIZE) for y in range(SIZE))
+        return [] if self.winner else [(x, y) for x, y in points if self.rows[x][y] is None]
+
+    def check(self, x: int, y: int) -> None:
+        # The original server's words, which its clients show.
+        if self.is_over:
+            raise IllegalMove("Game is not in progress")
+        if not (0 <= x < SIZE and 0 <= y < SIZE):
+            raise IllegalMove(f"Invalid position: ({x}, {y})")
+        if self.rows[x][y]:
+            raise IllegalMove(f"Position already occupied: ({x}, {y})")
+
+    def after(self, x: int, y: int) -> "State":
+        """After the last stone, `player` stays whoever placed it."""
+        self.check(x, y)
+        row = (*self.rows[x][:y], self.player, *self.rows[x][y + 1 :])
+        placed = State((*self.rows[:x], row, *self.rows[x + 1 :]), self.player)
+        for dx, dy in ((0, 1), (1, 0), (1, 1), (1, -1)):
+            if 1 + self._run(x, y, dx, dy) + self._run(x, y, -dx, -dy) >= _LINE:
+                return replace(placed, winner=self.player)
+        return placed if placed.is_over else placed.passed()
+
+    def passed(self) -> "State":
+        """A player who runs out of time loses only the turn."""
+        return replace(self, player=opponent(self.player))
+
+    def _run(self, x: int, y: int, dx: int, dy: int) -> int:
+        length = 0
+        while 0 <= (x := x + dx) < SIZE and 0 <= (y := y + dy) < SIZE:
+            if self.rows[x][y] != self.player:
+                break
+            length += 1
+        return length
