@@ -1,6 +1,42 @@
 """Meaning: one package a protocol, with no sockets, clocks or tasks.
 
-A *seat* (`seat.Seat`) turns a server's messages into the bot's conversation and the bot's moves
-into the server's. A *host* (`host.Host`) puts an engine behind the server's messages. Both are
-told what happened and return what they want done. `plugins` holds what entry points name.
+A `Seat` turns a server's messages into the bot's conversation and the bot's moves into the
+server's. A `Host` puts an engine behind the server's messages. Both are told what happened and
+return what they want done. A `GameProtocol` and a `Game` bring them to the gateway.
 """
+
+from . import conversation
+from .console import Console
+from .host import Close, Host, HostAction, HostOptions, Send, SetTimer, Stop
+from .move_fields import move_values, whole_number
+from .moves import BadMove, MoveDesk
+from .notice import Notice
+from .plugins import Game, GameProtocol, SetupError
+from .seat import Fail, Finish, Seat, SeatAction, SeatOptions, TellBot, TellServer
+
+__all__ = [
+    "BadMove",
+    "Close",
+    "Console",
+    "Fail",
+    "Finish",
+    "Game",
+    "GameProtocol",
+    "Host",
+    "HostAction",
+    "HostOptions",
+    "MoveDesk",
+    "Notice",
+    "Seat",
+    "SeatAction",
+    "SeatOptions",
+    "Send",
+    "SetTimer",
+    "SetupError",
+    "Stop",
+    "TellBot",
+    "TellServer",
+    "conversation",
+    "move_values",
+    "whole_number",
+]

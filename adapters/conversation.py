@@ -1,10 +1,12 @@
 """The lines of the bot's conversation that are the same in every game."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 
 from turnwire.codecs import Catalogue, Message
+
+from .seat import Finish, SeatAction, TellBot
 
 BEGIN_GAME = Message("BEGIN", {"name": "Game"})
 END_GAME = Message("END", {"name": "Game"})
@@ -72,6 +74,44 @@ def welcome(game: str, seat: str | None, move_time: float | None) -> Message:
 
 def error(text: str) -> Message:
     return Message("ERROR", {"message": text})
+
+
+def goodbye(problem: str | None) -> list[SeatAction]:
+    return [*([TellBot(error(problem))] if problem else []), TellBot(END_GAME)]
+
+
+def finish(
+    seat: str,
+    best: Sequence[str],
+    reason: str,
+    fragments: Sequence[str],
+    parts: Mapping[str, Sequence[float]],
+) -> list[SeatAction]:
+    """The result where the server has no form of its own. Several `best` seats share a draw."""
+    lines = [
+        line("FRAGMENT", name=name, aggregation="SUM", relevantForRanking=True)
+        for name in ("Win points", *fragments)
+    ]
+    for other, rest in parts.items():
+        win_points = 0 if other not in best else 2 if len(best) == 1 else 1
+        lines.append(line("SCORE", cause="REGULAR", parts=[win_points, *rest], seat=other))
+    if len(best) == 1:
+        lines.append(line("WINNER", seat=best[0]))
+    outcome = "loss" if seat not in best else "win" if len(best) == 1 else "draw"
+    lines.append(line("OUTCOME", result=outcome, reason=reason))
+    return report(Message("Result", {}, tuple(lines)), seat)
+
+
+def report(result: Message, seat: str | None) -> list[SeatAction]:
+    """Ends the game with this Result block."""
+    outcome = result.lines[-1].data
+    scores = "; ".join(
+        f"{score.data['seat']} {','.join(map(str, score.data['parts']))}"
+        for score in result.each("SCORE")
+    )
+    reason = " ".join(outcome["reason"].replace("\\n", " ").split())
+    summary = f"{outcome['result']} for {seat or 'this seat'} ({reason}) Scores: {scores}"
+    return [TellBot(result), Finish(summary)]
 
 
 def line(type: str, /, **fields: object) -> Message:

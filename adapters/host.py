@@ -1,8 +1,8 @@
 """What the gateway needs from a host, and what a host may ask of the gateway."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 from turnwire.codecs import Message
 
@@ -32,22 +32,30 @@ class SetTimer:
     seconds: float | None
 
 
-HostAction = Send | Close | SetTimer | Notice
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """The host has nothing more to offer; the server ends once its connections have closed."""
+
+
+HostAction = Send | Close | SetTimer | Stop | Notice
 
 
 @dataclass(frozen=True)
 class HostOptions:
     seed: int
     move_time: float | None
-    builtin_seats: frozenset[str] = frozenset()
-    """The seats that the host plays itself."""
+    now: Callable[[], float]
+    """Unix time, for timestamps only."""
+
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """The values of the options that `Game.add_host_options` declared."""
 
 
 class Host(Protocol):
-    def opened(self, connection: int, seat: str | None) -> Sequence[HostAction]:
-        """`seat` is the place kept for this connection, if one is."""
+    def opened(self, connection: int, seat: str | None, peer: str) -> Sequence[HostAction]:
+        """`seat` is the place kept for this connection, if one is; `peer` is its host."""
 
-    def received(self, connection: int, message: Message) -> Sequence[HostAction]: ...
+    def received(self, connection: int, message: Message, /) -> Sequence[HostAction]: ...
 
     def closed(self, connection: int, fault: str | None) -> Sequence[HostAction]:
         """The client has stopped sending, or sent what `fault` describes. Includes a Close."""

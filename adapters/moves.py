@@ -40,41 +40,73 @@ def is_move(message: Message) -> bool:
 
 
 class MoveDesk:
-    def __init__(self, options: SeatOptions, envelope: Callable[[Message], Message]) -> None:
+    """A seat calls `ask` when it is the bot's turn; the gateway brings the bot's lines here."""
+
+    def __init__(
+        self, options: SeatOptions, envelope: Callable[[Message], Message] = lambda move: move
+    ) -> None:
         self.last_move: Message | None = None
         self.last_encoded: Message | None = None
+        self.times_asked = 0
         self._options = options
         self._envelope = envelope
         self._rules: MoveRules | None = None
         self._bad_moves = 0
+        self._server_refusals = 0
+        self._expects_late_answer = False
+        self._dropped_an_answer = False
 
     @property
     def awaits_move(self) -> bool:
         return self._rules is not None
 
     def ask(self, rules: MoveRules) -> list[SeatAction]:
-        self._rules, self._bad_moves = rules, 0
+        self._open(rules)
+        self._server_refusals = 0
         request: list[SeatAction] = [TellBot(conversation.MOVE_REQUEST)]
         if self._options.legal_moves and (moves := rules.legal_moves()) is not None:
             request.insert(0, TellBot(Message("LegalMoves", {}, tuple(moves))))
         return request
 
-    def withdraw(self) -> None:
+    def withdraw(self, is_late: bool = False) -> None:
+        """If the bot `is_late`, its answer is still to come, and is not for the next request."""
+        # If we dropped an answer and no other came, the bot skipped a request; do not stay behind.
+        if is_late and self.awaits_move and not self._options.is_person:
+            self._expects_late_answer = not self._dropped_an_answer
         self._rules = None
+
+    def refused_by_server(self, rules: MoveRules, reason: str) -> list[SeatAction]:
+        """For servers that give another try."""
+        if self.awaits_move:
+            return []
+        self._server_refusals += 1
+        text = f"the server refused the move: {reason}"
+        if self._server_refusals >= TRIES and not self._options.is_person:
+            return [Fail(f"the gateway gave up the game: for the third time in one turn, {text}")]
+        self._open(rules)
+        return self._ask_again(text, text)
 
     def from_bot(self, message: Message) -> list[SeatAction]:
         if not is_move(message):
-            return [Notice(f"ignored a line from the bot: {self._options.spell(message)}")]
+            return self._ignore("a line from the bot", message)
+        if self._expects_late_answer:
+            self._expects_late_answer, self._dropped_an_answer = False, True
+            return self._ignore("a move that came too late", message)
         if self._rules is None:
-            return [
-                Notice(f"ignored a move that was not asked for: {self._options.spell(message)}")
-            ]
+            return self._ignore("a move that was not asked for", message)
         try:
             if message.type == raw.RAW:
                 raise BadMove(f"the line cannot be read: {message.data['problem']}")
             return self._send(message, self._rules.encode_move(message))
         except BadMove as fault:
             return self._refuse(message, fault, self._rules.example_move())
+
+    def _open(self, rules: MoveRules) -> None:
+        self._rules, self._bad_moves, self._dropped_an_answer = rules, 0, False
+        self.times_asked += 1
+
+    def _ignore(self, what: str, message: Message) -> list[SeatAction]:
+        return [Notice(f"ignored {what}: {self._options.spell(message)}")]
 
     def _send(self, move: Message, encoded: Message) -> list[SeatAction]:
         self._rules, self.last_move, self.last_encoded = None, move, encoded
@@ -83,16 +115,19 @@ class MoveDesk:
     def _refuse(self, move: Message, fault: BadMove, example: Message) -> list[SeatAction]:
         self._bad_moves += 1
         written = self._options.spell(move)
-        if self._bad_moves < TRIES:
+        if self._bad_moves < TRIES or self._options.is_person:
             text = f"{fault}. A correct example: {self._options.spell(example)}"
-            return [
-                TellBot(conversation.error(text)),
-                TellBot(conversation.MOVE_REQUEST),
-                Notice(f"refused {written} because {text}"),
-            ]
+            return self._ask_again(text, f"refused {written} because {text}")
         if fault.encoded is None:
             self.withdraw()
             why = f"the bot's third bad move in one turn, {written}, cannot be sent: {fault}"
             return [Fail(f"the gateway gave up the game: {why}")]
         notice = f"the third bad move in one turn goes to the server: {written} ({fault})"
         return [*self._send(move, fault.encoded), Notice(notice)]
+
+    def _ask_again(self, error: str, notice: str) -> list[SeatAction]:
+        again: list[SeatAction] = [
+            TellBot(conversation.error(error)),
+            TellBot(conversation.MOVE_REQUEST),
+        ]
+        return again if self._options.is_person else [*again, Notice(notice)]

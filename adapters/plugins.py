@@ -1,36 +1,66 @@
 """The objects that `turnwire.protocols` and `turnwire.games` entry points name."""
 
 from argparse import ArgumentParser
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from random import Random
 
-from turnwire.codecs import Catalogue
+from turnwire.codecs import Catalogue, Message
 
+from .console import Console
 from .host import Host, HostOptions
 from .seat import Seat, SeatOptions
 
+Player = Callable[[Message, Sequence[Message], Random], Message]
+"""Sees a GameState and the legal moves, as a bot would, and picks one."""
 
-@dataclass(frozen=True)
+
+class SetupError(Exception):
+    """A host cannot start as its options say. The text is all that the user sees."""
+
+
+def _no_options(parser: ArgumentParser) -> None:
+    pass
+
+
+def _any_move(state: Message, moves: Sequence[Message], random: Random) -> Message:
+    return random.choice(moves)
+
+
+@dataclass(frozen=True, kw_only=True)
 class GameProtocol:
     name: str
     native_format: str
     catalogue: Catalogue
-    port: int
-    move_time: float | None
-    seat: Callable[[SeatOptions], Seat]
+    port: int = 0
+    """Where its servers usually listen; 0 if there is no such port."""
+
+    move_time: float | None = None
+    seat: Callable[[SeatOptions], Seat] | None = None
     """A seat that finds out by itself which game the server plays."""
 
-    add_seat_options: Callable[[ArgumentParser], None]
+    add_seat_options: Callable[[ArgumentParser], None] = _no_options
+    client_picks_seat: bool = False
     secret_fields: tuple[str, ...] = ()
     """Fields whose values stay out of recordings and logs."""
 
+    prints_traffic: bool = False
+    """Whether its server and its automatic client print each message on stdout."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Game:
     name: str
+    summary: str
     protocol: GameProtocol
     seat: Callable[[SeatOptions], Seat]
+    lines: Catalogue
+    """The conversation that the seat writes."""
+
     host: Callable[[HostOptions], Host] | None = None
     """None if we have no engine for the game."""
 
     seats: tuple[str, ...] = ()
+    add_host_options: Callable[[ArgumentParser], None] = _no_options
+    player: Player = _any_move
+    console: Callable[[], Console] = Console

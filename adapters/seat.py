@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from turnwire.codecs import Catalogue, Message
 
 from .notice import Notice
+
+if TYPE_CHECKING:
+    from .moves import MoveDesk
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,12 @@ class SeatOptions:
     extra: Mapping[str, Any] = field(default_factory=dict)
     """The values of the options that `GameProtocol.add_seat_options` declared."""
 
+    seat: str | None = None
+    """The seat that the user asked for."""
+
+    is_person: bool = False
+    """A person may mistype any number of times."""
+
 
 class Seat(Protocol):
     @property
@@ -61,22 +70,19 @@ class Seat(Protocol):
     def has_begun(self) -> bool: ...
 
     @property
-    def awaits_move(self) -> bool: ...
-
-    @property
-    def last_move(self) -> Message | None:
-        """The last of the bot's moves that went to the server."""
+    def desk(self) -> "MoveDesk": ...
 
     def bot_attached(self) -> Sequence[SeatAction]: ...
 
     def server_connected(self) -> Sequence[SeatAction]: ...
 
-    def from_server(self, message: Message) -> Sequence[SeatAction]: ...
+    def from_server(self, message: Message, /) -> Sequence[SeatAction]: ...
 
     def server_closed(self) -> Sequence[SeatAction]:
         """Ends in Reconnect, Finish or Fail."""
 
-    def from_bot(self, message: Message) -> Sequence[SeatAction]: ...
-
     def close(self, error: str | None) -> Sequence[SeatAction]:
         """The last words to both sides, after any kind of ending."""
+
+
+NewSeat = Callable[[SeatOptions], Seat]

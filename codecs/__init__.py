@@ -7,6 +7,16 @@ which fields are numbers, texts or lists, and `Limits` bound what a decoder hold
 
 from .catalogue import Catalogue
 from .contract import Codec, Decoder, Encoder, Limits, ProtocolError
+from .lines import line_codec
 from .message import Message
 
-__all__ = ["Catalogue", "Codec", "Decoder", "Encoder", "Limits", "Message", "ProtocolError"]
+__all__ = [
+    "Catalogue",
+    "Codec",
+    "Decoder",
+    "Encoder",
+    "Limits",
+    "Message",
+    "ProtocolError",
+    "line_codec",
+]

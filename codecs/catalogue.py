@@ -28,19 +28,19 @@ class Catalogue:
         self.native_format = native_format
         self.relaxed = relaxed
         self.has_fields = any(messages.values())
-        self._messages = {**dict.fromkeys(blocks), **messages}
-        self._spellings = {name.casefold(): name for name in self._messages} if relaxed else {}
+        self.messages = {**dict.fromkeys(blocks), **messages}
+        self._spellings = {name.casefold(): name for name in self.messages} if relaxed else {}
         self._shapes: dict[str, Shape] = {}
 
     def __contains__(self, name: str) -> bool:
-        return self.spelling(name) in self._messages
+        return self.spelling(name) in self.messages
 
     def spelling(self, name: str) -> str:
         """The listed type that `name` stands for, where letter case is free; else `name`."""
         return self._spellings.get(name.strip().casefold(), name)
 
     def shape(self, name: str) -> Shape:
-        struct = self._messages.get(name)
+        struct = self.messages.get(name)
         if struct is None:
             return UNKNOWN
         if name not in self._shapes:

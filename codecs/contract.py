@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from .catalogue import Catalogue
+from .masking import SecretSyntax
 from .message import Message
 
 Warn = Callable[[str], None]
@@ -62,4 +63,9 @@ class Codec:
     """The object that a `turnwire.codecs` entry point names."""
 
     decoder: Callable[[Catalogue, Limits, Warn], Decoder]
-    encoder: Callable[[Catalogue], Encoder]
+    encoder: Callable[[Catalogue, Warn], Encoder]
+    only_for: str | None = None
+    """The one protocol that the format can express, if it cannot express all."""
+
+    secrets: SecretSyntax | None = None
+    """Without it, a recording in this format has nothing masked."""

@@ -13,6 +13,11 @@ _LATIN_1_TO_WINDOWS = {
 }
 
 BOM = b"\xef\xbb\xbf"
+NOT_UTF_8 = "text that is not UTF-8; reading it as windows-1252"
+
+
+def from_windows_1252(data: bytes) -> str:
+    return data.decode("latin-1").translate(_LATIN_1_TO_WINDOWS)
 
 
 class BaseDecoder(ABC):
@@ -49,8 +54,8 @@ class BaseDecoder(ABC):
         try:
             return data.decode()
         except UnicodeDecodeError:
-            self._warn_once("text that is not UTF-8; reading it as windows-1252")
-            return data.decode("latin-1").translate(_LATIN_1_TO_WINDOWS)
+            self._warn_once(NOT_UTF_8)
+            return from_windows_1252(data)
 
     def _warn_once(self, warning: str) -> None:
         if warning not in self._warnings:

@@ -1,6 +1,5 @@
 """The `json` format: one `{"type": …, "data": {…}}` a line."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -8,44 +7,23 @@ import msgspec
 from . import json_values, raw
 from .catalogue import Catalogue
 from .contract import Codec, Limits, Unreadable, Warn
-from .decoding import BOM, BaseDecoder
-from .line_buffer import LineBuffer
+from .lines import LineDecoder
+from .masking import SecretSyntax
 from .message import LINES, Message
 
 # No envelope field can be called "data", so that name is free to remember a missing one.
 _NO_DATA = "absent"
 
 
-class JsonDecoder(BaseDecoder):
-    ended = False
-
+class JsonDecoder(LineDecoder):
     def __init__(self, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
-        super().__init__(catalogue, limits, warn)
-        self._buffer = LineBuffer(limits, catalogue.relaxed)
+        super().__init__("json", catalogue, limits, warn)
 
-    @property
-    def pending(self) -> int:
-        return len(self._buffer)
-
-    def _feed(self, data: bytes) -> Iterator[Message]:
-        for line in self._buffer.feed(data):
-            yield from self._read(line)
-
-    def _finish(self) -> Iterator[Message]:
-        yield from self._read(self._buffer.take())
-
-    def _read(self, line: bytes) -> Iterator[Message]:
-        text = self._text(line.removeprefix(BOM)).strip()
-        relaxed = self._catalogue.relaxed
-        if not text or (relaxed and text.startswith(("//", "#"))):
-            return
-        try:
-            message = self._message(json_values.parse(text, self._limits), 1)
-            if relaxed:
-                json_values.refuse_repeated_keys(text)
-        except Unreadable as problem:
-            message = raw.wrap(line, "json", str(problem))
-        yield message
+    def _parse(self, text: str) -> Message:
+        message = self._message(json_values.parse(text, self._limits), 1)
+        if self._catalogue.relaxed:
+            json_values.refuse_repeated_keys(text)
+        return message
 
     def _message(self, value: Any, depth: int) -> Message:
         self._limits.check_depth(depth)
@@ -71,7 +49,7 @@ class JsonDecoder(BaseDecoder):
 
 
 class JsonEncoder:
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
         self._catalogue = catalogue
 
     def encode(self, message: Message) -> bytes:
@@ -102,4 +80,13 @@ class JsonEncoder:
         return value
 
 
-CODEC = Codec(JsonDecoder, JsonEncoder)
+_STRING = rb'(?:[^"\\\n]|\\.)*'
+_SECRETS = SecretSyntax(
+    [
+        (rb'"NAME"\s*:\s*"', _STRING),
+        (rb'"type"\s*:\s*"NAME"\s*,\s*"data"\s*:\s*\{[^{}]*"#text"\s*:\s*"', _STRING),
+    ],
+    boundary=b"\n",
+)
+
+CODEC = Codec(JsonDecoder, JsonEncoder, secrets=_SECRETS)

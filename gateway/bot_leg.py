@@ -41,6 +41,7 @@ class BotLeg:
         self._last_call = Alarm(self._give_up)
         self._is_script = None if bot.may_be_script else False  # None: not known yet
         self._asked = trio.lowlevel.ParkingLot()
+        self._times_asked = 0
         self._owes_move = False
         self._is_over = False
         self._input_ended = trio.Event()
@@ -59,7 +60,8 @@ class BotLeg:
         self._channel.send(
             [m for m in messages if m.type != raw.RAW or m.data["format"] == self._format]
         )
-        if not self._owes_move and any(m is conversation.MOVE_REQUEST for m in messages):
+        if self._times_asked != self._seat.desk.times_asked:
+            self._times_asked = self._seat.desk.times_asked
             self._owes_move = True
             self._hints.asked()
             self._hints.input_paused(self._channel.decoder.pending > 0)
@@ -88,12 +90,12 @@ class BotLeg:
                 messages = list(await channel.receive())
                 self._detect_script(messages)
                 for message in messages:
-                    while self._is_script and is_move(message) and not self._seat.awaits_move:
+                    while self._is_script and is_move(message) and not self._seat.desk.awaits_move:
                         await self._asked.park()
                     if not self._is_over:
-                        self._perform(self._seat.from_bot(message))
+                        self._perform(self._seat.desk.from_bot(message))
                         self._note_answer()
-                if self._seat.awaits_move:
+                if self._seat.desk.awaits_move:
                     channel.link.expect_more()
                     self._hints.input_paused(channel.decoder.pending > 0)
         except ProtocolError as error:
@@ -104,14 +106,14 @@ class BotLeg:
         self._input_ended.set()
 
     def _note_answer(self) -> None:
-        if self._owes_move and not self._seat.awaits_move:
+        if self._owes_move and not self._seat.desk.awaits_move:
             self._owes_move = False
             self._hints.settled()
 
     def _detect_script(self, messages: list[Message]) -> None:
         """A bot answers when asked. Moves that are there beforehand come from a file."""
         if self._is_script is None and (moves := sum(map(is_move, messages))):
-            self._is_script = moves > 1 or not self._seat.awaits_move
+            self._is_script = moves > 1 or not self._seat.desk.awaits_move
             if self._is_script:
                 self._say("stdin holds moves in advance; playing one for each request")
 
@@ -123,7 +125,7 @@ class BotLeg:
             self._departure = "the bot's moves on stdin ran out"
         else:
             self._departure = await self._bot.describe_departure()
-        if self._seat.awaits_move or not self._seat.has_begun:
+        if self._seat.desk.awaits_move or not self._seat.has_begun:
             self._give_up()
         elif not self._is_script:
             # Its last move may have been the last it had to make; then the result still counts.

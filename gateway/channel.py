@@ -1,6 +1,6 @@
 """Messages over a link."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from turnwire.codecs import Catalogue, Codec, Limits, Message
@@ -26,7 +26,8 @@ class Channel:
         self.decoder = wire.codec.decoder(
             incoming, wire.limits, lambda warning: say(f"warning: {peer} sent {warning}")
         )
-        self._encoder = wire.codec.encoder(outgoing)
+        self.observer: Callable[[Message, bool], None] | None = None
+        self._encoder = wire.codec.encoder(outgoing, lambda warning: say(f"warning: {warning}"))
         self._input_ended = False
 
     @property
@@ -37,14 +38,21 @@ class Channel:
         """The messages of one read. Iterating may raise ProtocolError after the good ones."""
         data = await self.link.receive()
         self._input_ended = not data
-        return self.decoder.feed(data) if data else self.decoder.finish()
+        messages = self.decoder.feed(data) if data else self.decoder.finish()
+        return self._observed(messages, sent=False)
 
     def send(self, messages: Iterable[Message]) -> None:
         """In one write, so that the peer wakes once."""
-        self.link.send(b"".join(map(self._encoder.encode, messages)))
+        self.link.send(b"".join(map(self._encoder.encode, self._observed(messages, sent=True))))
 
     def finish(self, reason: str, abrupt: bool = False) -> None:
         """Nothing more will be sent. The reason goes into the recording."""
         self.link.close_reason = reason
         if not abrupt:
             self.link.send(self._encoder.finish())
+
+    def _observed(self, messages: Iterable[Message], sent: bool) -> Iterator[Message]:
+        for message in messages:
+            if self.observer:
+                self.observer(message, sent)
+            yield message

@@ -1,10 +1,12 @@
 """Tells a beginner why no move arrives, while there is still time to see it."""
 
+import math
+
 from .alarm import Alarm
 from .log import Say
 
 _QUIET_AFTER_PART = 0.3
-_WITHOUT_LIMIT = 2.0
+_LONGEST_TIME = 2.0
 
 _NEWLINE = (
     "hint: the bot has sent the start of a line but no newline. "
@@ -14,7 +16,7 @@ _FLUSH = (
     "hint: no move from the bot yet. If it has written one, it must end in a newline and be "
     "flushed: fflush(stdout) in C, std::endl in C++, flush() in Java, flush=True in Python"
 )
-_LATE = "the bot has used up its {:g} s for this move; the server will count that as a loss"
+_LATE = "the bot has used up its {:g} s for this move"
 
 
 class Hints:
@@ -22,7 +24,7 @@ class Hints:
 
     def __init__(self, move_time: float | None, say: Say) -> None:
         self._move_time = move_time
-        self._half_time = (move_time or _WITHOUT_LIMIT) / 2
+        self._half_time = min(move_time or math.inf, _LONGEST_TIME) / 2
         self._say = say
         self._has_moved = False
         self._given: set[str] = set()

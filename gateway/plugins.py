@@ -1,5 +1,6 @@
 """Finds formats, protocols, games and commands by their entry points, and loads them on use."""
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from importlib import metadata
@@ -35,14 +36,23 @@ def command(name: str) -> Callable[[Sequence[str]], int]:
     return run
 
 
+def protocol_speaking(format: str) -> GameProtocol:
+    """For a file that says only what format it is in."""
+    found = [p for p in _working(protocol, "protocols") if p.native_format == format]
+    if len(found) != 1:
+        raise UsageError(f"name the protocol of this {format} with --protocol")
+    return found[0]
+
+
 def games_with_engines() -> list[str]:
+    return [found.name for found in _working(game, "games") if found.host]
+
+
+def _working(load: Callable[[str], _T], group: str) -> list[_T]:
     found = []
-    for name in names("games"):
-        try:
-            if game(name).host:
-                found.append(name)
-        except Failure:
-            continue  # whoever asks for that game is told what is wrong with it
+    for name in names(group):
+        with contextlib.suppress(Failure):  # whoever asks for that one is told what is wrong
+            found.append(load(name))
     return found
 
 

@@ -3,29 +3,33 @@
 import contextlib
 import functools
 import socket
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from random import Random
 from typing import Any
 
 import trio
 
 from turnwire.adapters import conversation
-from turnwire.adapters.host import Host, HostOptions
-from turnwire.adapters.plugins import GameProtocol
-from turnwire.adapters.seat import Seat, SeatOptions
+from turnwire.adapters.host import HostOptions
+from turnwire.adapters.plugins import Game, GameProtocol
+from turnwire.adapters.seat import NewSeat, SeatOptions
 from turnwire.codecs import Message, raw
 
 from . import tcp
 from .bots import Bot
 from .bots.child import open_child
+from .bots.inside import BuiltinBot, Person
 from .channel import Wire
+from .journal import Journal
 from .log import Say
-from .server import Server, open_server
-from .session import Connect, SessionSetup, run_session
+from .server import Server, new_host, open_server
+from .session import CallOff, Connect, SessionSetup, run_session
 from .traffic import Tap, Traffic
 from .transport import SocketTransport, Transport
 
 _LONGEST_QUOTE = 300
+_TIME_FOR_A_VERDICT = 1.0
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,13 @@ class Remote:
     address: tcp.Address
     patience: float
     advice: str
+    family: socket.AddressFamily = socket.AF_UNSPEC
 
 
 @dataclass(frozen=True)
 class Local:
-    host: Callable[[HostOptions], Host]
-    seed: int
-    seat: str
-    other_seats: Sequence[str]
+    game: Game
+    host_options: HostOptions
     opponent: Sequence[str] | None
     """The command for each other seat, or None for built-in players."""
 
@@ -48,73 +51,105 @@ class Local:
 @dataclass(frozen=True)
 class Seating:
     protocol: GameProtocol
-    new_seat: Callable[[SeatOptions], Seat]
+    new_seat: NewSeat
+    seat: str | None
     seat_options: Mapping[str, Any]
     legal_moves: bool
     move_time: float | None
     bot_wire: Wire
+    inside_wire: Wire
+    """For built-in players."""
+
     server_wire: Wire
     server: Remote | Local
+    journal: Journal | None = None
 
     async def play(self, bot: Bot, tap: Tap, say: Say) -> bool:
         """True if the game came to a result."""
         if isinstance(self.server, Local):
-            async with self._table(self.server, say) as connect:
-                return await self._run(bot, connect, tap, say)
+            return await self._play_here(self.server, bot, tap, say)
         remote = self.server
         connect = functools.partial(
-            tcp.connect, remote.address, remote.patience, say, remote.advice
+            tcp.connect, remote.address, remote.patience, say, remote.advice, remote.family
         )
-        return await self._run(bot, connect, tap, say)
+        return await self._run(bot, connect, tap, say, CallOff())
 
-    async def _run(self, bot: Bot, connect: Connect, tap: Tap, say: Say) -> bool:
-        options = SeatOptions(self._spell, self.move_time, self.legal_moves, self.seat_options)
-        setup = SessionSetup(
-            self.bot_wire, self.server_wire, self.protocol.catalogue, self.move_time, self._spell
+    async def _run(self, bot: Bot, connect: Connect, tap: Tap, say: Say, call_off: CallOff) -> bool:
+        spell = bot.console.spell if isinstance(bot, Person) else self._spell
+        options = SeatOptions(
+            spell,
+            self.move_time,
+            self.legal_moves,
+            self.seat_options,
+            self.seat,
+            isinstance(bot, Person),
         )
-        return await run_session(self.new_seat(options), bot, connect, tap, setup, say)
-
-    @contextlib.asynccontextmanager
-    async def _table(self, local: Local, say: Say) -> AsyncIterator[Connect]:
-        builtin = frozenset(() if local.opponent else local.other_seats)
-        host = local.host(HostOptions(local.seed, self.move_time, builtin))
         catalogue = self.protocol.catalogue
+        setup = SessionSetup(
+            self.bot_wire, self.server_wire, catalogue, self.move_time, spell, self.journal
+        )
+        return await run_session(self.new_seat(options), bot, connect, tap, setup, say, call_off)
+
+    async def _play_here(self, local: Local, bot: Bot, tap: Tap, say: Say) -> bool:
+        host = new_host(local.game, local.host_options)
+        catalogue, call_off, has_result = self.protocol.catalogue, CallOff(), False
+
+        def say_for_opponent(text: str) -> None:
+            if not (
+                opponents.cancel_scope.cancel_called or text.startswith(("game over", "joined"))
+            ):
+                say(f"opponent: {text}")
+
+        async def run_opponent(seat: str, task_status: trio.TaskStatus[None]) -> None:
+            seating, untapped = replace(self, seat=seat), Tap(Traffic(), 0, bot_leg=True)
+            async with contextlib.AsyncExitStack() as stack:
+                other: Bot
+                if local.opponent:
+                    other = await stack.enter_async_context(
+                        open_child(local.opponent, untapped, say_for_opponent)
+                    )
+                else:
+                    random = Random(f"{local.host_options.seed} {seat}")
+                    other = BuiltinBot(local.game, self.inside_wire, random)
+                    seating = replace(
+                        seating,
+                        new_seat=local.game.seat,
+                        legal_moves=True,
+                        bot_wire=self.inside_wire,
+                    )
+                task_status.started()
+                connect = functools.partial(_connect_in_process, server, seat)
+                tell = say_for_opponent if local.opponent else lambda _: None
+                if not await seating._run(other, connect, untapped, tell, CallOff()):
+                    # Some servers give us the win; others would wait for ever for a newcomer.
+                    call_off.after(_TIME_FOR_A_VERDICT, f"the opponent at {seat} left the game")
+
+        async def seat_everybody() -> Transport:
+            for seat in local.game.seats:
+                if seat != self.seat:
+                    await opponents.start(run_opponent, seat)
+            return await _connect_in_process(server, self.seat)
+
         async with (
             open_server(host, self.server_wire, catalogue, Traffic(), lambda _: None) as server,
             trio.open_nursery() as opponents,
         ):
-
-            async def seat_everybody() -> Transport:
-                for seat in local.other_seats if local.opponent else ():
-                    connect = functools.partial(_connect_in_process, server, seat)
-                    await opponents.start(self._run_opponent, local.opponent, connect, say)
-                return await _connect_in_process(server, local.seat)
-
-            yield seat_everybody
-
-    async def _run_opponent(
-        self, command: Sequence[str], connect: Connect, say: Say, task_status: trio.TaskStatus[None]
-    ) -> None:
-        def say_if_amiss(text: str) -> None:
-            if not text.startswith(("game over", "joined")):
-                say(f"opponent: {text}")
-
-        tap = Tap(Traffic(), 0, bot_leg=True)
-        async with open_child(command, tap, say_if_amiss) as bot:
-            task_status.started()
-            await self._run(bot, connect, tap, say_if_amiss)
+            has_result = await self._run(bot, seat_everybody, tap, say, call_off)
+            if not has_result:
+                opponents.cancel_scope.cancel()
+        return has_result
 
     def _spell(self, message: Message) -> str:
         content = raw.unwrap(message)
         if content is None:
-            encoder = self.bot_wire.codec.encoder(conversation.FROM_BOT)
+            encoder = self.bot_wire.codec.encoder(conversation.FROM_BOT, lambda _: None)
             encoder.encode(conversation.MOVE_REQUEST)  # gets the stream's opening out of the way
             content = encoder.encode(message)
         text = content.decode(errors="replace").strip().replace("\n", " ")
         return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
 
 
-async def _connect_in_process(server: Server, seat: str) -> Transport:
+async def _connect_in_process(server: Server, seat: str | None) -> Transport:
     """A real socket pair, so that our engine's games take the same path as everybody's."""
     ours, theirs = socket.socketpair()
     if ours.family in (socket.AF_INET, socket.AF_INET6):  # Windows builds it from TCP

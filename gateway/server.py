@@ -6,15 +6,19 @@ from dataclasses import dataclass
 
 import trio
 
-from turnwire.adapters.host import Close, Host, HostAction, Send, SetTimer
+from turnwire.adapters.host import Close, Host, HostAction, HostOptions, Send, SetTimer, Stop
 from turnwire.adapters.notice import Notice
+from turnwire.adapters.plugins import Game, SetupError
 from turnwire.codecs import Catalogue, ProtocolError
 
 from .channel import Channel, Wire
+from .errors import Failure
+from .journal import Journal
 from .link import BACKLOG_LIMIT, open_link
 from .log import Say
+from .tcp import LOOPBACK
 from .traffic import Tap, Traffic
-from .transport import Transport
+from .transport import SocketTransport, Transport
 
 _GOODBYE_TIME = 2.0
 # A client slows only its own requests by not reading, so other people's games need a hard stop.
@@ -35,6 +39,7 @@ class Server:
         catalogue: Catalogue,
         traffic: Traffic,
         say: Say,
+        journal: Journal | None,
         nursery: trio.Nursery,
     ) -> None:
         self._host = host
@@ -42,22 +47,45 @@ class Server:
         self._catalogue = catalogue
         self._traffic = traffic
         self._say = say
+        self._journal = journal
         self._nursery = nursery
+        self._has_stopped = False
+        self._open_links = 0
+        self._done = trio.Event()
         self._connections: dict[int, _Connection] = {}
         self._timers: dict[Hashable, trio.CancelScope] = {}
 
+    async def wait_until_stopped(self) -> None:
+        await self._done.wait()
+
     async def handle(self, transport: Transport, seat: str | None = None) -> None:
+        if self._has_stopped:
+            transport.close()
+            return
+        self._open_links += 1
+        try:
+            await self._handle(transport, seat)
+        finally:
+            self._open_links -= 1
+            self._check_if_done()
+
+    def _check_if_done(self) -> None:
+        if self._has_stopped and not self._open_links:
+            self._done.set()
+
+    async def _handle(self, transport: Transport, seat: str | None) -> None:
         number = next(self._traffic.numbers)
         tap = Tap(self._traffic, number)
         tap.opened()
         async with open_link(transport, tap, "client") as link:
             catalogue = self._catalogue
             channel = Channel(link, self._wire, catalogue, catalogue, f"client {number}", self._say)
+            channel.observer = self._journal.observer(transport) if self._journal else None
             connection = self._connections[number] = _Connection(channel, trio.CancelScope())
             fault: str | None = "it does not read what it is sent"
             try:
                 with connection.reading:
-                    self._perform(self._host.opened(number, seat))
+                    self._perform(self._host.opened(number, seat, _peer_of(transport)))
                     await self._read(number, channel)
                     fault = None
             except ProtocolError as error:
@@ -68,7 +96,7 @@ class Server:
                 self._perform(self._host.closed(number, fault))
             await link.hang_up(_GOODBYE_TIME)
 
-    def handle_soon(self, transport: Transport, seat: str) -> None:
+    def handle_soon(self, transport: Transport, seat: str | None) -> None:
         self._nursery.start_soon(self.handle, transport, seat)
 
     async def _read(self, number: int, channel: Channel) -> None:
@@ -100,6 +128,9 @@ class Server:
                     if seconds is not None:
                         timer = self._timers[key] = trio.move_on_at(trio.current_time() + seconds)
                         self._nursery.start_soon(self._run_timer, key, timer)
+                case Stop():
+                    self._has_stopped = True
+                    self._check_if_done()
                 case Notice(text):
                     self._say(text)
 
@@ -111,10 +142,28 @@ class Server:
             self._perform(self._host.time_is_up(key))
 
 
+def _peer_of(transport: Transport) -> str:
+    ends = transport.ends if isinstance(transport, SocketTransport) else None
+    return ends[1][0] if ends and ends[1][0] != "::1" else LOOPBACK
+
+
+def new_host(game: Game, options: HostOptions) -> Host:
+    assert game.host
+    try:
+        return game.host(options)
+    except SetupError as error:
+        raise Failure(str(error)) from None
+
+
 @contextlib.asynccontextmanager
 async def open_server(
-    host: Host, wire: Wire, catalogue: Catalogue, traffic: Traffic, say: Say
+    host: Host,
+    wire: Wire,
+    catalogue: Catalogue,
+    traffic: Traffic,
+    say: Say,
+    journal: Journal | None = None,
 ) -> AsyncIterator[Server]:
     async with trio.open_nursery() as nursery:
-        yield Server(host, wire, catalogue, traffic, say, nursery)
+        yield Server(host, wire, catalogue, traffic, say, journal, nursery)
         nursery.cancel_scope.cancel()

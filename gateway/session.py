@@ -13,6 +13,7 @@ from .bot_leg import BotLeg
 from .bots import Bot
 from .channel import Channel, Wire
 from .errors import Failure
+from .journal import Journal
 from .link import Link, open_link
 from .log import Say
 from .traffic import Tap
@@ -21,6 +22,7 @@ from .transport import Transport
 Connect = Callable[[], Awaitable[Transport]]
 
 _INTERRUPTED = Fail("the gateway was stopped")
+_TORN = Fail("the server closed the connection without a result, in the middle of a message")
 _GOODBYE_TIME = 0.5
 
 
@@ -31,10 +33,35 @@ class SessionSetup:
     server_catalogue: Catalogue
     move_time: float | None
     spell: Callable[[Message], str]
+    journal: Journal | None = None
+
+
+class CallOff:
+    """Lets somebody outside a session end it, unless it ends by itself in time."""
+
+    def __init__(self) -> None:
+        self._wanted = trio.Event()
+        self._notice = (0.0, "")
+
+    def after(self, seconds: float, reason: str) -> None:
+        if not self._wanted.is_set():
+            self._notice = (seconds, reason)
+            self._wanted.set()
+
+    async def wait(self) -> str:
+        await self._wanted.wait()
+        await trio.sleep(self._notice[0])
+        return self._notice[1]
 
 
 async def run_session(
-    seat: Seat, bot: Bot, connect: Connect, tap: Tap, setup: SessionSetup, say: Say
+    seat: Seat,
+    bot: Bot,
+    connect: Connect,
+    tap: Tap,
+    setup: SessionSetup,
+    say: Say,
+    call_off: CallOff,
 ) -> bool:
     """True if the game came to a result. Either way, the ending has been reported.
 
@@ -42,7 +69,7 @@ async def run_session(
     """
     tap.opened()
     async with open_link(bot.transport, tap, "client") as link:
-        return await _Session(seat, bot, link, setup, say).run(connect, tap)
+        return await _Session(seat, bot, link, setup, say).run(connect, tap, call_off)
 
 
 class _Session:
@@ -58,9 +85,13 @@ class _Session:
         self._close_reason = ""
         self._is_reconnecting = False
 
-    async def run(self, connect: Connect, bot_tap: Tap) -> bool:
+    async def run(self, connect: Connect, bot_tap: Tap, call_off: CallOff) -> bool:
+        async def end_when_called_off() -> None:
+            self._end(Fail(await call_off.wait()))
+
         async with trio.open_nursery() as nursery:
             self._bot.start(nursery)
+            nursery.start_soon(end_when_called_off)
             try:
                 self._perform(self._seat.bot_attached())
                 with self._playing:
@@ -85,11 +116,13 @@ class _Session:
         wire, catalogue = self._setup.server_wire, self._setup.server_catalogue
         async with open_link(transport, tap, "server") as link:
             self._server = Channel(link, wire, catalogue, catalogue, "the server", self._say)
+            if self._setup.journal:
+                self._server.observer = self._setup.journal.observer(transport)
             try:
                 self._perform(self._seat.server_connected())
                 while not (self._ending or self._is_reconnecting):
                     self._perform(await self._hear_server(self._server))
-                    if not self._seat.awaits_move:
+                    if not self._seat.desk.awaits_move:
                         link.expect_more()
                     await self._bot_link.has_room()
             finally:
@@ -104,22 +137,14 @@ class _Session:
         actions: list[SeatAction] = []
         try:
             for message in await channel.receive():
-                if message.type == raw.RAW:
-                    return [*actions, self._unreadable(message, channel)]
+                if message.type == raw.RAW and channel.ended and not channel.decoder.ended:
+                    return [*actions, _TORN]
                 actions += self._seat.from_server(message)
-                if actions and isinstance(actions[-1], Finish | Fail):
+                if actions and isinstance(actions[-1], Finish | Fail | Reconnect):
                     return actions
         except ProtocolError as error:
             return [*actions, Fail(f"the gateway left because of what the server sent: {error}")]
         return [*actions, *self._seat.server_closed()] if channel.ended else actions
-
-    def _unreadable(self, message: Message, channel: Channel) -> Fail:
-        name, problem = self._setup.server_wire.format.upper(), message.data.get("problem")
-        if channel.ended and not channel.decoder.ended:
-            return Fail(
-                "the server closed the connection without a result, in the middle of a message"
-            )
-        return Fail(f"the gateway left because the server sent broken {name}: {problem}")
 
     def _perform(self, actions: Sequence[SeatAction]) -> None:
         if self._ending is None:
@@ -147,11 +172,12 @@ class _Session:
         if isinstance(ending, Finish):
             error, report = None, f"game over: {ending.summary}"
         else:
-            move = self._seat.last_move
+            move = self._seat.desk.last_move
             last = f"Last move sent: {self._setup.spell(move)}" if move else "No move was sent"
             error = f"{ending.reason.rstrip('. ')}. {last}"
             report = f"error: {error}"
         self._close_reason = error or "the game is over"
+        self._seat.desk.withdraw()
         self._carry_out(self._seat.close(error))
         self._bot.end(self._close_reason, has_result=error is None)
         self._playing.cancel()

@@ -14,6 +14,9 @@ from .transport import SocketTransport
 
 LOOPBACK = "127.0.0.1"
 _RETRY_PAUSE = 0.25
+# For many programs "localhost" means ::1 first, and :: usually stands for IPv4 as well.
+_OTHER_FAMILY = {None: "::1", "::": "0.0.0.0"}
+_IN_FAMILY = {socket.AF_UNSPEC: "", socket.AF_INET: " in IPv4", socket.AF_INET6: " in IPv6"}
 
 
 class Address(NamedTuple):
@@ -44,10 +47,9 @@ async def listening(
         raise Failure(f"cannot listen on {address}: {describe(error)}") from None
     try:
         bound = Address(*listeners[0].socket.getsockname()[:2])
-        if address.host is None:
-            # For many programs "localhost" means ::1 first.
+        if twin := _OTHER_FAMILY.get(address.host):
             with contextlib.suppress(OSError):
-                listeners += await trio.open_tcp_listeners(bound.port, host="::1")
+                listeners += await trio.open_tcp_listeners(bound.port, host=twin)
         say(f"listening on {bound} {purpose}")
         yield listeners
     finally:
@@ -87,15 +89,32 @@ async def accept_all(
     await trio.serve_listeners(handle_alone, listeners)
 
 
-async def connect(address: Address, patience: float, say: Say, advice: str) -> SocketTransport:
+async def _in_family(host: str, family: socket.AddressFamily) -> str:
+    if family == socket.AF_UNSPEC:
+        return host
+    if host == "localhost":  # not every hosts file lists both
+        return LOOPBACK if family == socket.AF_INET else "::1"
+    return str((await trio.socket.getaddrinfo(host, None, family, socket.SOCK_STREAM))[0][4][0])
+
+
+async def connect(
+    address: Address,
+    patience: float,
+    say: Say,
+    advice: str,
+    family: socket.AddressFamily = socket.AF_UNSPEC,
+) -> SocketTransport:
     """Keep trying for `patience` seconds. `advice` tells the user what else they could do."""
     cause = None
     with trio.move_on_after(patience):
         while True:
             try:
-                stream = await trio.open_tcp_stream(address.host or "localhost", address.port)
+                host = await _in_family(address.host or "localhost", family)
+                stream = await trio.open_tcp_stream(host, address.port)
             except (socket.gaierror, UnicodeError):
-                raise Failure(f"cannot find the server {address.host}; check its name") from None
+                raise Failure(
+                    f"cannot find the server {address.host}{_IN_FAMILY[family]}; check its name"
+                ) from None
             except OSError as error:
                 if cause is None:
                     say(f"no server at {address} yet; trying again for {patience:g} s. {advice}")

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from turnwire.codecs.masking import FieldMask, SecretSyntax
+
 from .log import Say
-from .recording.masking import FieldMask, ValueMask, mask_text
+from .recording.masking import ValueMask, mask_text
 from .recording.writer import Recorder
 
 Side = Literal["client", "server", "stderr"]
@@ -17,8 +19,10 @@ Side = Literal["client", "server", "stderr"]
 class Traffic:
     recorder: Recorder | None = None
     verbose: Say | None = None
-    secret_fields: Sequence[str] = ()
     secrets: Sequence[str] = ()
+    secret_fields: Sequence[str] = ()
+    server_syntax: SecretSyntax | None = None
+    bot_syntax: SecretSyntax | None = None
     numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
 
@@ -30,7 +34,11 @@ class Tap:
         self.number = number
         self._bot_leg = bot_leg
         self._is_wanted = bool(traffic.recorder or traffic.verbose)
-        self._fields: dict[Side, FieldMask] = defaultdict(lambda: FieldMask(traffic.secret_fields))
+        self._fields: dict[Side, FieldMask] = {}
+        syntax = traffic.bot_syntax if bot_leg else traffic.server_syntax
+        if self._is_wanted and syntax and traffic.secret_fields:
+            self._fields["client"] = FieldMask(syntax, traffic.secret_fields)
+            self._fields["server"] = FieldMask(syntax, traffic.secret_fields)
         self._values: dict[Side, ValueMask] = defaultdict(lambda: ValueMask(traffic.secrets))
         self._closed: set[Side] = set()
 
@@ -45,7 +53,7 @@ class Tap:
 
     def passed(self, sender: Side, data: bytes) -> None:
         if self._is_wanted:
-            if not self._bot_leg:
+            if sender in self._fields:
                 data = self._fields[sender].apply(data)
             self._chunk(sender, self._values[sender].apply(data))
 

@@ -42,6 +42,14 @@ class SocketTransport:
         """The stream has set TCP_NODELAY."""
         return cls(socket.socket(fileno=stream.socket.detach()))
 
+    @property
+    def ends(self) -> tuple[tuple[str, int], tuple[str, int]] | None:
+        """Our address and the peer's, if this is TCP and still connected."""
+        with contextlib.suppress(OSError):
+            if self._socket.family in (socket.AF_INET, socket.AF_INET6):
+                return self._socket.getsockname()[:2], self._socket.getpeername()[:2]
+        return None
+
     def send_now(self, data: bytes) -> int:
         try:
             return self._socket.send(data)

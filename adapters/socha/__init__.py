@@ -8,11 +8,13 @@ differs between the two generations of servers.
 from argparse import ArgumentParser, ArgumentTypeError
 from functools import partial
 
+from .. import conversation
 from ..host import Host, HostOptions
 from ..plugins import Game, GameProtocol
 from .generic import GenericSeason
 from .messages import CATALOGUE
 from .seat import SochaSeat
+from .sheep.console import SheepConsole
 from .sheep.season import SheepSeason
 
 __all__ = ["ANY_SEASON", "PROTOCOL", "SHEEP"]
@@ -53,5 +55,20 @@ PROTOCOL = GameProtocol(
     add_seat_options=_add_seat_options,
     secret_fields=("password", "passphrase", "reservation", "reservationCode"),
 )
-SHEEP = Game("sheep", PROTOCOL, partial(SochaSeat, (SheepSeason,)), _host_sheep, ("RED", "BLUE"))
-ANY_SEASON = Game("socha", PROTOCOL, partial(SochaSeat, (GenericSeason,)))
+SHEEP = Game(
+    name="sheep",
+    summary="Schäfchen im Trockenen, the Software-Challenge game of 2011",
+    protocol=PROTOCOL,
+    seat=partial(SochaSeat, (SheepSeason,)),
+    lines=conversation.catalogue(SheepSeason.lines),
+    host=_host_sheep,
+    seats=("RED", "BLUE"),
+    console=SheepConsole,
+)
+ANY_SEASON = Game(
+    name="socha",
+    summary="any Software-Challenge season, in generic lines",
+    protocol=PROTOCOL,
+    seat=partial(SochaSeat, (GenericSeason,)),
+    lines=conversation.catalogue({}),
+)

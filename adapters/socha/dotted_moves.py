@@ -6,17 +6,13 @@ This needs no knowledge of the game, because the servers take every field but `c
 from collections.abc import Iterator
 from typing import Any
 
-from turnwire.codecs import Message, dotted
+from turnwire.codecs import Message
 from turnwire.codecs.message import TEXT
 from turnwire.codecs.shapes import spell
 from turnwire.codecs.xml.elements import is_name, is_text
 
+from ..move_fields import move_fields
 from ..moves import BadMove
-
-
-def move_fields(move: Message) -> tuple[Message, ...]:
-    """The move's fields as elements, however the bot's format had them."""
-    return (*dotted.elements((key.split("."), v) for key, v in move.data.items()), *move.lines)
 
 
 def move_element(move: Message) -> Message:

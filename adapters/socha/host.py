@@ -44,7 +44,7 @@ class SochaHost:
         self._open_room: Room | None = None
         self._numbers = itertools.count(1)
 
-    def opened(self, connection: int, seat: str | None) -> list[HostAction]:
+    def opened(self, connection: int, seat: str | None, peer: str) -> list[HostAction]:
         self._clients[connection] = _Client(seat)
         return []
 
@@ -96,7 +96,7 @@ class SochaHost:
             case "pause" | "step" | "cancel":
                 raise _Refusal(f"this server cannot {request.type} a game")
         if request.type == RAW:
-            raise _Nonsense(f"broken XML: {request.data.get('problem')}")
+            raise _Nonsense(f"what it sent does not parse: {request.data.get('problem')}")
         raise _Nonsense(f"unknown request {request.type}")
 
     def _move(self, connection: int, request: Message) -> Actions:
@@ -117,21 +117,16 @@ class SochaHost:
             room = self._named_room(request)
         else:
             self._check_game_type(request)
-            builtin = self._options.builtin_seats
-            room = self._open_room = self._open_room or self._new_room(
-                [
-                    Slot(s, "Built-in" if s in builtin else None, builtin=s in builtin)
-                    for s in self._rules.seats
-                ]
-            )
+            room = self._open_room or self._new_room([Slot(seat) for seat in self._rules.seats])
+            self._open_room = room
         for slot in room.slots:
             if not (slot.is_taken or slot.reservation) and kept_seat in (None, slot.seat):
                 return room, slot
         raise _Refusal("that room has no free seat")
 
     def _take(self, connection: int, room: Room, slot: Slot) -> Actions:
-        client = self._clients[connection]
-        client.room, slot.connection, slot.is_kept = room, connection, client.kept_seat is not None
+        slot.connection = connection
+        self._clients[connection].room = room
         joined = element("joined", roomId=room.id)
         holds_back = self._dialect.holds_back_joined
         if not (holds_back and slot.reservation):

@@ -36,8 +36,6 @@ class Match(Protocol):
     def play(self, move: Message) -> None:
         """Raises MalformedMove or IllegalMove, and then changes nothing."""
 
-    def play_builtin(self, random: Random) -> None: ...
-
     def parts(self, seat: str) -> Sequence[int]:
         """The score's parts after the first, which is the win points."""
 

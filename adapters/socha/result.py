@@ -58,15 +58,6 @@ def read_result(result: Message, seat: str | None, known_reason: str | None) -> 
     return Message("Result", {}, tuple(lines))
 
 
-def summarise(block: Message, seat: str | None) -> str:
-    outcome = block.lines[-1].data
-    scores = "; ".join(
-        f"{score.data['seat']} {','.join(score.data['parts'])}" for score in block.each("SCORE")
-    )
-    reason = " ".join(outcome["reason"].replace("\\n", " ").split())
-    return f"{outcome['result']} for {seat or 'this seat'} ({reason}) Scores: {scores}"
-
-
 _FRAGMENT_FIELDS = ("name", "aggregation", "relevantForRanking")
 
 

@@ -26,14 +26,11 @@ class Slot:
     name: str | None = None
     can_time_out: bool = True
     reservation: str | None = None
-    builtin: bool = False
     connection: int | None = None
-    is_kept: bool = False
-    """For one connection alone: nobody else will come if that one leaves."""
 
     @property
     def is_taken(self) -> bool:
-        return self.builtin or self.is_kept or self.connection is not None
+        return self.connection is not None
 
 
 class Room:
@@ -45,7 +42,6 @@ class Room:
         self._rules = rules
         self._options = options
         self._number = number
-        self._builtin_random = Random(f"player {options.seed} {number}")
         self._match: Match | None = None
         self._is_late = False
 
@@ -63,10 +59,6 @@ class Room:
         yield Notice(f"game {self._number} begins")
         for slot in self.slots:
             yield from self._tell(slot, match.welcome(slot.seat))
-        for slot in self.slots:
-            if slot.is_kept and slot.connection is None:
-                yield from self._end(match, Forfeit(slot.seat, "LEFT", "it left before the game"))
-                return
         yield from self._next_turn(match)
 
     def move(self, connection: int, request: Message) -> Actions:
@@ -126,15 +118,11 @@ class Room:
             yield from self._next_turn(match)
 
     def _next_turn(self, match: Match) -> Actions:
-        while True:
-            yield from self._tell_all(in_room(self.id, classed("data", "memento", match.state())))
-            if match.verdict:
-                yield from self._end(match, match.verdict)
-                return
-            slot = next(slot for slot in self.slots if slot.seat == match.to_move)
-            if not slot.builtin:
-                break
-            match.play_builtin(self._builtin_random)
+        yield from self._tell_all(in_room(self.id, classed("data", "memento", match.state())))
+        if match.verdict:
+            yield from self._end(match, match.verdict)
+            return
+        slot = next(slot for slot in self.slots if slot.seat == match.to_move)
         yield from self._tell(slot, classed("data", self._rules.dialect.move_request))
         yield SetTimer(self.id, self._options.move_time if slot.can_time_out else None)
 

@@ -7,10 +7,10 @@ from turnwire.codecs import Message
 from .. import conversation
 from ..moves import MoveDesk
 from ..notice import Notice
-from ..seat import Fail, Finish, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from .generic import player_to_move
 from .messages import GAME_TYPE_2011, element, field, in_room
-from .result import read_result, summarise
+from .result import read_result
 from .season import Season
 
 
@@ -24,7 +24,7 @@ class SochaSeat:
         self._options = options
         self._reservation: str | None = options.extra.get("reservation") or None
         self._game_type = seasons[0].game_type if len(seasons) == 1 else None
-        self._desk = MoveDesk(options, lambda move: in_room(self._room or "", move))
+        self.desk = MoveDesk(options, lambda move: in_room(self._room or "", move))
         self._season: Season | None = None
         self._room: str | None = None
         self._seat: str | None = None
@@ -37,14 +37,6 @@ class SochaSeat:
     @property
     def has_begun(self) -> bool:
         return self._season is not None
-
-    @property
-    def awaits_move(self) -> bool:
-        return self._desk.awaits_move
-
-    @property
-    def last_move(self) -> Message | None:
-        return self._desk.last_move
 
     def bot_attached(self) -> list[SeatAction]:
         return [TellBot(line) for line in (*self._seasons[0].first_lines, conversation.BEGIN_GAME)]
@@ -59,6 +51,9 @@ class SochaSeat:
         match message.type:
             case "room":
                 return self._in_room(message)
+            case "RAW":
+                problem = message.data.get("problem")
+                return [Fail(f"the gateway left because the server sent broken XML: {problem}")]
             case "joined" if self._room is None:
                 self._room = field(message, "roomId")
                 return [Notice("joined a game; waiting for it to begin")]
@@ -83,18 +78,12 @@ class SochaSeat:
         self._game_type = GAME_TYPE_2011
         return [Reconnect()]
 
-    def from_bot(self, message: Message) -> list[SeatAction]:
-        return self._desk.from_bot(message)
-
     def close(self, error: str | None) -> list[SeatAction]:
-        self._desk.withdraw()
-        lines = [conversation.END_GAME]
-        if error:
-            lines.insert(0, conversation.error(error))
+        lines: Sequence[Message] = ()
         if self._season or len(self._seasons) == 1:
-            lines += (self._season or self._seasons[0]).last_lines
+            lines = (self._season or self._seasons[0]).last_lines
         goodbye = [TellServer(Message("close"))] if self._understands_close else []
-        return [*map(TellBot, lines), *goodbye]
+        return [*conversation.goodbye(error), *map(TellBot, lines), *goodbye]
 
     def _in_room(self, message: Message) -> Sequence[SeatAction]:
         room, data = field(message, "roomId"), message.first("data")
@@ -123,18 +112,17 @@ class SochaSeat:
         match kind:
             case "memento":
                 self._state = data.first("state") or data
-                self._move_at_state, self._complaint = self.last_move, None
+                self._move_at_state, self._complaint = self.desk.last_move, None
                 return season.state_arrived(self._state)
             case "moverequest":
                 if self._seat is None and self._state:
                     self._seat = player_to_move(self._state)
-                return [*season.move_requested(self._seat), *self._desk.ask(season)]
+                return [*season.move_requested(self._seat), *self.desk.ask(season)]
             case "result":
-                self._desk.withdraw()
+                self.desk.withdraw()
                 ending = self._state.first("condition") if self._state else None
                 reason = field(ending, "reason") if ending else self._complaint
-                result = read_result(data, self._seat, reason)
-                return [TellBot(result), Finish(summarise(result, self._seat))]
+                return conversation.report(read_result(data, self._seat, reason), self._seat)
         return season.welcomed(data)
 
     def _error(self, data: Message) -> list[SeatAction]:
@@ -146,8 +134,8 @@ class SochaSeat:
 
     def _is_about_our_move(self, error: Message) -> bool:
         """The 2011 server tells both players of an illegal move, and quotes it."""
-        ours = self._desk.last_encoded
-        if ours is None or self.last_move is self._move_at_state:
+        ours = self.desk.last_encoded
+        if ours is None or self.desk.last_move is self._move_at_state:
             return False
         quoted = (error.first("originalRequest") or error).first("data")
         return not quoted or all(
@@ -157,6 +145,6 @@ class SochaSeat:
     def _no_result(self, event: str) -> str:
         if self._complaint:
             return f"{event} without a result, after saying: {self._complaint}"
-        if self.last_move is not self._move_at_state:
+        if self.desk.last_move is not self._move_at_state:
             return f"{event} without a result, as it does when it cannot read a move"
         return f"{event} without a result"

@@ -1,7 +1,14 @@
 """The `pipe` format: `TYPE|key:value;key:v1,v2`, and `BEGIN|Name` … `END|Name` for a block."""
 
 from ..contract import Codec
+from ..masking import SecretSyntax
 from .decoder import PipeDecoder
 from .encoder import PipeEncoder
 
-CODEC = Codec(PipeDecoder, PipeEncoder)
+_VALUE = rb"[^;\r\n]*"
+_SECRETS = SecretSyntax(
+    [(rb"[|;] *NAME *[:=]", _VALUE), (rb"(?m:^) *NAME *\|(?:[^\n]*;)? *#text *[:=]", _VALUE)],
+    boundary=b"\n",
+)
+
+CODEC = Codec(PipeDecoder, PipeEncoder, secrets=_SECRETS)

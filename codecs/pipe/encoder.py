@@ -7,6 +7,7 @@ from typing import Any
 
 from .. import json_values, raw
 from ..catalogue import Catalogue
+from ..contract import Warn
 from ..message import Message
 from ..shapes import UNKNOWN, Shape, same
 from .escapes import escape_key, escape_type, escape_value
@@ -16,7 +17,7 @@ _needs_no_escape = re.compile(r"[\w.-]*").fullmatch
 
 
 class PipeEncoder:
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
         self._catalogue = catalogue
 
     def encode(self, message: Message) -> bytes:

@@ -5,7 +5,18 @@ to attributes and children.
 """
 
 from ..contract import Codec
+from ..masking import SecretSyntax
 from .decoder import XmlDecoder
 from .encoder import XmlEncoder
 
-CODEC = Codec(XmlDecoder, XmlEncoder)
+_SECRETS = SecretSyntax(
+    [
+        (rb'\sNAME\s*=\s*"', rb'[^<"]*'),
+        (rb"\sNAME\s*=\s*'", rb"[^<']*"),
+        (rb"<NAME(?:\s[^<>]*)?(?<!/)>", rb"[^<]*"),
+    ],
+    boundary=b"<",
+    markup=rb"""<(?:[^"'>]|"[^"]*"|'[^']*')*""",
+)
+
+CODEC = Codec(XmlDecoder, XmlEncoder, secrets=_SECRETS)

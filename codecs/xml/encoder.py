@@ -2,13 +2,14 @@
 
 from .. import raw
 from ..catalogue import Catalogue
+from ..contract import Warn
 from ..message import Message
 from . import elements
 from .fields import to_element
 
 
 class XmlEncoder:
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
         self._catalogue = catalogue
         self._started = False
         self._broken = False
@@ -17,7 +18,7 @@ class XmlEncoder:
         opening = b"" if self._started else b"<protocol>\n"
         self._started = True
         if (content := raw.verbatim(message, "xml", self._catalogue)) is not None:
-            self._broken = True
+            self._broken |= message.data["format"] == "xml"
             return opening + content
         return opening + elements.write(to_element(message, self._catalogue)).encode() + b"\n"
 

@@ -56,22 +56,30 @@ class ChildBot:
     is_person = False
     longest_stall = PATIENCE_WHEN_BEHIND
 
-    def __init__(self, process: trio.Process, tree: ProcessTree, say: Say) -> None:
+    def __init__(self, process: trio.Process, tree: ProcessTree, say: Say, role: str) -> None:
         assert process.stdin
         assert process.stdout
         self.transport = PipeTransport(process.stdin, process.stdout)
         self._process = process
         self._tree = tree
         self._say = say
+        self._role = role
         self._stderr_ended = trio.Event()
         self._was_described = False
+
+    @property
+    def exit_status(self) -> int | None:
+        return self._process.returncode
+
+    async def wait(self) -> None:
+        await self._process.wait()
 
     async def describe_departure(self) -> str:
         self._was_described = True
         with trio.move_on_after(_MOMENT):
             await self._process.wait()
             await self._stderr_ended.wait()  # so that its last words come before ours
-        return _describe_status(self._process.returncode)
+        return f"{self._role} {_describe_status(self.exit_status)}"
 
     async def wait_until_done(self, input_ended: trio.Event, is_behind: bool) -> None:
         with trio.move_on_after(PATIENCE_WHEN_BEHIND if is_behind else _PATIENCE):
@@ -108,7 +116,9 @@ class ChildBot:
 
 
 @contextlib.asynccontextmanager
-async def open_child(command: Sequence[str], tap: Tap, say: Say) -> AsyncIterator[ChildBot]:
+async def open_child(
+    command: Sequence[str], tap: Tap, say: Say, role: str = "the bot"
+) -> AsyncIterator[ChildBot]:
     tree = ProcessTree()
     async with contextlib.AsyncExitStack() as cleanup:
         cleanup.push_async_callback(tree.kill)
@@ -116,10 +126,10 @@ async def open_child(command: Sequence[str], tap: Tap, say: Say) -> AsyncIterato
             process = await tree.start(launch.resolve(command), _DEFAULT_ENVIRONMENT | os.environ)
         except OSError as error:
             cause = launch.explain(command[0], error)
-            raise Failure(f"cannot start the bot '{command[0]}': {cause}") from None
+            raise Failure(f"cannot start {role} '{command[0]}': {cause}") from None
         for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
             cleanup.push_async_callback(trio.aclose_forcefully, pipe)
-        bot = ChildBot(process, tree, say)
+        bot = ChildBot(process, tree, say, role)
         async with trio.open_nursery() as nursery:
             passing = trio.CancelScope(shield=True)
             nursery.start_soon(bot.pass_on_stderr, tap, passing)
@@ -135,10 +145,10 @@ async def open_child(command: Sequence[str], tap: Tap, say: Say) -> AsyncIterato
 
 def _describe_status(status: int | None) -> str:
     if status is None:
-        return "the bot closed its stdin or stdout"
+        return "closed its stdin or stdout"
     if status == 0:
-        return "the bot exited with status 0"
+        return "exited with status 0"
     if status < 0:
-        return f"the bot crashed with signal {-status} ({signal.strsignal(-status)})"
+        return f"crashed with signal {-status} ({signal.strsignal(-status)})"
     # Windows reports crashes as large codes, which are known by their hexadecimal form.
-    return f"the bot crashed with exit status {status if status < 256 else hex(status)}"
+    return f"crashed with exit status {status if status < 256 else hex(status)}"

@@ -1,7 +1,6 @@
 """Reading command lines."""
 
 import argparse
-import math
 import re
 from collections.abc import Callable, Sequence
 from typing import NoReturn
@@ -45,16 +44,6 @@ def whole_number(low: int, high: int, what: str) -> Callable[[str], int]:
         return int(text)
 
     return read
-
-
-def seconds(text: str) -> float:
-    try:
-        value = float(text)
-    except ValueError:
-        value = math.nan
-    if not 0 < value <= 1e6:
-        raise argparse.ArgumentTypeError(f"'{text}' is no time in seconds, such as 2 or 0.5")
-    return value
 
 
 server_port = whole_number(1, 65535, "port")

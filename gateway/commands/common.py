@@ -5,51 +5,80 @@ import contextlib
 import random
 import signal
 import sys
+import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from typing import Any
 
 import trio
 
-from turnwire.adapters.host import Host, HostOptions
+from turnwire.adapters.host import HostOptions
+from turnwire.adapters.options import seconds
 from turnwire.adapters.plugins import Game, GameProtocol
-from turnwire.codecs import Limits
+from turnwire.codecs import Encoder, Limits
 
 from .. import plugins
 from ..channel import Wire
 from ..errors import Failure, UsageError
 from ..log import Log
 from ..recording.writer import Recorder
+from ..tcp import Address
 from ..traffic import Traffic
-from .arguments import Parser, seconds, split_at_dashes, whole_number
+from .arguments import Parser, listen_address, split_at_dashes, whole_number
 
+USUAL_ADDRESS = Address(None, 14000)
 _INTERRUPTED = 128 + signal.SIGINT
 # Python's own stack is the ceiling for depth.
 _DEEPEST = 200
 
 
-def add_common_options(parser: Parser) -> None:
+def add_logging(parser: Parser) -> None:
     add = parser.add_argument_group("recording and logging").add_argument
     add("--record", metavar="FILE", help="record all traffic; a name in .gz is compressed")
     add("-l", "--logfile", metavar="FILE", help="append the log to FILE as well")
     add("-v", "--verbose", action="store_true", help="log all traffic")
-    group = parser.add_argument_group("limits")
-    clock = group.add_mutually_exclusive_group().add_argument
-    clock("--move-time", type=seconds, metavar="SECONDS", help="time for a move (the game's own)")
-    clock("--no-timeout", action="store_true", help="no time limit, for a debugger")
-    group.add_argument(
-        "--max-message-size",
-        type=whole_number(1, 2**30, "size"),
-        default=Limits.size,
-        metavar="BYTES",
-        help="of one message (%(default)s)",
+
+
+def add_clock(parser: Parser) -> None:
+    add = parser.add_argument_group("time").add_mutually_exclusive_group().add_argument
+    add("--move-time", type=seconds, metavar="SECONDS", help="time for a move (the game's own)")
+    add("--no-timeout", action="store_true", help="no time limit, for a debugger")
+
+
+def add_size_limits(parser: Parser) -> None:
+    add = parser.add_argument_group("limits of one message").add_argument
+    size, depth = whole_number(1, 2**30, "size"), whole_number(1, _DEEPEST, "depth")
+    add("--max-message-size", type=size, default=Limits.size, metavar="BYTES", help="(%(default)s)")
+    add("--max-depth", type=depth, default=Limits.depth, metavar="LEVELS", help="(%(default)s)")
+
+
+def add_connect_timeout(parser: Parser) -> None:
+    purpose = "how long to wait for the server (%(default)g)"
+    parser.add_argument(
+        "--connect-timeout", type=seconds, default=20.0, metavar="SECONDS", help=purpose
     )
-    group.add_argument(
-        "--max-depth",
-        type=whole_number(1, _DEEPEST, "depth"),
-        default=Limits.depth,
-        metavar="LEVELS",
-        help="of one message (%(default)s)",
+
+
+def add_listen(parser: Parser, purpose: str, *flags: str) -> None:
+    parser.add_argument(
+        *flags or ["--listen"],
+        dest="listen",
+        type=listen_address,
+        metavar="[HOST:]PORT",
+        help=f"{purpose} ({USUAL_ADDRESS})",
     )
+
+
+def check_attachment(options: argparse.Namespace, log: Log) -> None:
+    ways = {"stdio": "--stdio", "human": "--human", "auto": "-a", "bot": "a command after --"}
+    chosen = [flag for name, flag in ways.items() if getattr(options, name, None)]
+    if len(chosen) > 1:
+        raise UsageError(f"choose either {' or '.join(chosen)}")
+    if chosen and options.listen:
+        log.say(f"warning: not listening on {options.listen}, because of {chosen[0]}")
+
+
+def format_choices() -> str:
+    return ", ".join(["native", *plugins.names("codecs")])
 
 
 def add_seed(add: Callable[..., object]) -> None:
@@ -64,11 +93,12 @@ def add_game(parser: Parser, arguments: Sequence[str]) -> Game | None:
     return plugins.game(named) if named else None
 
 
-def host_of(game: Game, advice: str) -> Callable[[HostOptions], Host]:
+def host_options(game: Game, options: argparse.Namespace, advice: str) -> HostOptions:
     if game.host is None:
         engines = ", ".join(plugins.games_with_engines())
         raise UsageError(f"there is no engine for {game.name}, only for {engines}{advice}")
-    return game.host
+    move_time = move_time_of(options, game.protocol)
+    return HostOptions(seed_of(options), move_time, time.time, vars(options))
 
 
 def seed_of(options: argparse.Namespace) -> int:
@@ -79,14 +109,34 @@ def move_time_of(options: argparse.Namespace, protocol: GameProtocol) -> float |
     return None if options.no_timeout else options.move_time or protocol.move_time
 
 
+def limits_of(options: argparse.Namespace) -> Limits:
+    return Limits(options.max_message_size, options.max_depth)
+
+
 def wire_of(format: str, options: argparse.Namespace, protocol: GameProtocol) -> Wire:
     name = protocol.native_format if format == "native" else format
-    return Wire(name, plugins.codec(name), Limits(options.max_message_size, options.max_depth))
+    codec = plugins.codec(name)
+    if codec.only_for not in (None, protocol.name):
+        raise UsageError(
+            f"the format {name} can express only {codec.only_for}, not {protocol.name}"
+        )
+    return Wire(name, codec, limits_of(options))
+
+
+def journal_encoder(protocol: GameProtocol, options: argparse.Namespace) -> Encoder | None:
+    if not protocol.prints_traffic:
+        return None
+    return wire_of("native", options, protocol).codec.encoder(protocol.catalogue, lambda _: None)
 
 
 @contextlib.contextmanager
 def open_traffic(
-    options: argparse.Namespace, protocol: GameProtocol, log: Log, **header: Any
+    options: argparse.Namespace,
+    protocol: GameProtocol,
+    log: Log,
+    server_wire: Wire,
+    bot_wire: Wire | None,
+    **details: Any,
 ) -> Iterator[Traffic]:
     given = (getattr(options, name, None) for name in protocol.secret_fields)
     log.secrets = [secret for secret in given if secret]
@@ -94,12 +144,15 @@ def open_traffic(
         log.copy_to(options.logfile)
     recorder = None
     if options.record:
+        format = "native" if server_wire.format == protocol.native_format else server_wire.format
+        header = {"protocol": protocol.name, "format": format, **details}
+        header["bot_format"] = bot_wire and bot_wire.format
         known = {key: value for key, value in header.items() if value is not None}
-        header = {"protocol": protocol.name, "format": "native", **known}
-        recorder = Recorder(options.record, header, lambda text: log.say(f"warning: {text}"))
+        recorder = Recorder(options.record, known, lambda text: log.say(f"warning: {text}"))
     try:
         verbose = log.detail if options.verbose else None
-        yield Traffic(recorder, verbose, protocol.secret_fields, log.secrets)
+        syntaxes = (server_wire.codec.secrets, bot_wire.codec.secrets if bot_wire else None)
+        yield Traffic(recorder, verbose, log.secrets, protocol.secret_fields, *syntaxes)
     finally:
         if recorder:
             recorder.close()
@@ -113,14 +166,14 @@ def run_command(program: str, command: Callable[[Log], int]) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (Failure, ExceptionGroup) as error:
-        failure = _only_failure(error)
+        failure = only_failure(error)
         log.say(f"error: {failure}")
         return failure.exit_status
     finally:
         log.close()
 
 
-def _only_failure(error: Exception) -> Failure:
+def only_failure(error: Exception) -> Failure:
     inner = error
     while isinstance(inner, ExceptionGroup) and len(inner.exceptions) == 1:
         inner = inner.exceptions[0]

@@ -1,40 +1,69 @@
 """The `turnwire play` command."""
 
+import argparse
+import socket
 from collections.abc import Sequence
 
+from turnwire.adapters.plugins import Game
+
 from .. import plugins
+from ..errors import UsageError
 from ..log import Log
 from ..seating import Local, Remote
+from ..tcp import Address
 from . import common, seat_command
-from .arguments import Parser, listen_address, server_address
+from .arguments import Parser, server_address, server_port
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Seat a bot in a game, on a server or against our own engine."""
+    """Seat a bot or yourself in a game, on a server or against our own engine."""
     return common.run_command("turnwire", lambda log: _run(arguments, log))
 
 
 def _run(arguments: Sequence[str], log: Log) -> int:
-    parser = Parser("turnwire play", run.__doc__ or "", "%(prog)s GAME [OPTIONS] [-- BOT...]")
+    usage = "%(prog)s GAME [OPTIONS] [-- BOT...]"
+    parser = Parser("turnwire play", run.__doc__ or "", usage, add_help=False)
+    add = parser.add_argument
+    add("--help", action="help", help="show this help, with the options of GAME")
     if named := common.add_game(parser, arguments):
         named.protocol.add_seat_options(parser)
-    add = parser.add_argument
+        named.add_host_options(parser)
     add("--connect", type=server_address, metavar="HOST:PORT", help="the server (our own engine)")
-    add(
-        "--listen",
-        type=listen_address,
-        metavar="[HOST:]PORT",
-        help=f"where any number of bots connect ({seat_command.DEFAULT_ADDRESS})",
-    )
+    add("-h", "--host", help="the server's host")
+    add("-p", "--port", type=server_port, help="the server's port")
+    for version, family in ((4, socket.AF_INET), (6, socket.AF_INET6)):
+        add(
+            f"-{version}",
+            dest="family",
+            action="store_const",
+            const=family,
+            help=f"IPv{version} only",
+        )
+    common.add_listen(parser, "where any number of bots connect")
+    add("--human", action="store_true", help="play yourself, in this terminal")
+    add("-a", "--auto", action="store_true", help="let the built-in player play")
     seat_command.add_seating_options(parser)
-    options = parser.parse_with_bot(arguments)
+    # -h names the host, as the games' own clients have it; with nothing after it, it is help.
+    wants_help = list(arguments[-1:]) == ["-h"] and "--" not in arguments
+    options = parser.parse_with_bot(["--help"] if wants_help else arguments)
     game = plugins.game(options.game)
     server: Local | Remote
-    if options.connect:
-        advice = "Start the server" + (
-            ", or leave out --connect for our engine" if game.host else ""
-        )
-        server = seat_command.remote_server(options.connect, options, advice)
+    if address := _address(game, options):
+        advice = "Start the server" + (", or name none to use our engine" if game.host else "")
+        server = seat_command.remote_server(address, options, game.protocol, advice)
     else:
+        # A person should not lose on time against our own engine, unless they ask for a clock.
+        options.no_timeout |= options.human and not options.move_time
         server = seat_command.local_table(game, options, "; name a server with --connect HOST:PORT")
     return seat_command.seat_bots(options, log, game.protocol, game, server, many=True)
+
+
+def _address(game: Game, options: argparse.Namespace) -> Address | None:
+    named: Address | None = options.connect
+    if not (options.host or options.port):
+        return named
+    if named:
+        raise UsageError("name the server either with --connect or with -h and -p")
+    if not (options.port or game.protocol.port):
+        raise UsageError(f"{game.name} has no usual port; name one with -p")
+    return Address(options.host or "localhost", options.port or game.protocol.port)

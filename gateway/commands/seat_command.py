@@ -1,35 +1,32 @@
 """What `xml_proxy` and `turnwire play` share: seating bots as the options say."""
 
 import argparse
-from collections.abc import Callable
+import socket
+from dataclasses import replace
+from random import Random
 
 from turnwire.adapters.plugins import Game, GameProtocol
-from turnwire.adapters.seat import Seat, SeatOptions
 
 from .. import tcp
 from ..bots.child import open_child
+from ..bots.inside import BuiltinBot, Person
 from ..bots.launch import split_command
 from ..bots.socket import SocketBot
 from ..bots.stdio import StdioBot
 from ..errors import UsageError
+from ..journal import open_journal
 from ..log import Log
 from ..seating import Local, Remote, Seating
+from ..server import new_host
 from ..traffic import Tap, Traffic
 from ..transport import SocketTransport
 from . import common
-from .arguments import Parser, seconds
-
-DEFAULT_ADDRESS = tcp.Address(None, 14000)
+from .arguments import Parser
 
 
 def add_seating_options(parser: Parser) -> None:
-    parser.add_argument(
-        "--connect-timeout",
-        type=seconds,
-        default=20.0,
-        metavar="SECONDS",
-        help="how long to wait for the server (%(default)g)",
-    )
+    parser.set_defaults(human=False, auto=False, family=None)
+    common.add_connect_timeout(parser)
     add = parser.add_argument_group("the bot").add_argument
     add("--stdio", action="store_true", help="speak on this program's stdin and stdout")
     add("--format", default="pipe", metavar="F", help="pipe (the default), json or xml")
@@ -37,26 +34,26 @@ def add_seating_options(parser: Parser) -> None:
     add = parser.add_argument_group("with our engine").add_argument
     common.add_seed(add)
     add("--seat", help="the bot's seat (the first)")
-    add("--opponent", metavar="CMD", help="another bot instead of the built-in random player")
-    common.add_common_options(parser)
+    add("--opponent", metavar="CMD", help="another bot instead of the built-in player")
+    common.add_clock(parser)
+    common.add_logging(parser)
+    common.add_size_limits(parser)
 
 
 def local_table(game: Game, options: argparse.Namespace, advice: str) -> Local:
-    host = common.host_of(game, advice)
-    wanted = (options.seat or game.seats[0]).casefold()
-    seat = next((seat for seat in game.seats if seat.casefold() == wanted), None)
-    if seat is None:
-        raise UsageError(f"{game.name} has no seat '{options.seat}', only {', '.join(game.seats)}")
+    host_options = common.host_options(game, options, advice)
+    new_host(game, host_options)  # so that wrong options are reported before a bot connects
     opponent = None if options.opponent is None else split_command(options.opponent)
-    others = [other for other in game.seats if other != seat]
-    return Local(host, common.seed_of(options), seat, others, opponent)
+    return Local(game, host_options, opponent)
 
 
-def remote_server(address: tcp.Address, options: argparse.Namespace, advice: str) -> Remote:
-    for name in ("seed", "seat", "opponent"):
+def remote_server(
+    address: tcp.Address, options: argparse.Namespace, protocol: GameProtocol, advice: str
+) -> Remote:
+    for name in ("seed", "opponent", *([] if protocol.client_picks_seat else ["seat"])):
         if getattr(options, name) is not None:
             raise UsageError(f"--{name} works only with our own engine, not with another server")
-    return Remote(address, options.connect_timeout, advice)
+    return Remote(address, options.connect_timeout, advice, options.family or socket.AF_UNSPEC)
 
 
 def seat_bots(
@@ -68,25 +65,62 @@ def seat_bots(
     many: bool,
 ) -> int:
     """Without `game`, the seat finds out which it is. With `many`, a listener serves any number."""
-    if options.stdio and options.bot:
-        raise UsageError("choose either --stdio or a bot's command after --")
-    if options.listen and (options.stdio or options.bot):
-        log.say(f"warning: not listening on {options.listen}, because the bot is not on TCP")
-    new_seat: Callable[[SeatOptions], Seat] = game.seat if game else protocol.seat
+    common.check_attachment(options, log)
+    local = server if isinstance(server, Local) else None
+    new_seat = game.seat if game else protocol.seat
+    assert new_seat
+    is_inside = options.human or options.auto
+    inside_wire = common.wire_of("pipe", options, protocol)
+    bot_wire = inside_wire if is_inside else common.wire_of(options.format, options, protocol)
+    if bot_wire.codec.only_for:
+        raise UsageError(
+            f"the format {bot_wire.format} cannot express the bot's conversation; "
+            "for a client that speaks it, use: turnwire proxy"
+        )
     seating = Seating(
         protocol,
         new_seat,
-        seat_options={} if isinstance(server, Local) else vars(options),
-        legal_moves=not options.no_legal_moves,
+        seat=_seat(options.seat, local.game if local else game, is_needed=bool(local)),
+        seat_options={} if local else vars(options),
+        legal_moves=is_inside or not options.no_legal_moves,
         move_time=common.move_time_of(options, protocol),
-        bot_wire=common.wire_of(options.format, options, protocol),
+        bot_wire=bot_wire,
+        inside_wire=inside_wire,
         server_wire=common.wire_of("native", options, protocol),
         server=server,
     )
-    seed = server.seed if isinstance(server, Local) else None
-    header = {"game": game and game.name, "seed": seed, "bot_format": seating.bot_wire.format}
-    with common.open_traffic(options, protocol, log, **header) as traffic:
+    header = {"game": game and game.name, "seed": local and local.host_options.seed}
+    with common.open_traffic(
+        options, protocol, log, seating.server_wire, bot_wire, **header
+    ) as traffic:
+        if game and is_inside:
+            return common.run_until_stopped(
+                lambda: _play_inside(seating, game, options, traffic, log)
+            )
         return common.run_until_stopped(lambda: _attach(seating, options, traffic, log, many))
+
+
+def _seat(wanted: str | None, game: Game | None, is_needed: bool) -> str | None:
+    if game is None or wanted is None:
+        return game.seats[0] if game and is_needed else None
+    for seat in game.seats:
+        if seat.casefold() == wanted.casefold():
+            return seat
+    raise UsageError(f"{game.name} has no seat '{wanted}', only {', '.join(game.seats)}")
+
+
+async def _play_inside(
+    seating: Seating, game: Game, options: argparse.Namespace, traffic: Traffic, log: Log
+) -> bool:
+    tap = Tap(traffic, next(traffic.numbers), bot_leg=True)
+    if options.human:
+        return await seating.play(Person(game, seating.inside_wire), tap, log.say)
+    bot = BuiltinBot(game, seating.inside_wire, Random(options.seed))
+    encoder = common.journal_encoder(game.protocol, options)
+    async with open_journal(
+        encoder if isinstance(seating.server, Remote) else None, log.say
+    ) as journal:
+        return await replace(seating, journal=journal).play(bot, tap, log.say)
 
 
 async def _attach(
@@ -107,7 +141,7 @@ async def _attach(
         tap = new_tap()
         async with open_child(options.bot, tap, log.say) as bot:
             return await seating.play(bot, tap, log.say)
-    address = options.listen or DEFAULT_ADDRESS
+    address = options.listen or common.USUAL_ADDRESS
     async with tcp.listening(address, "for bots" if many else "for the bot", log.say) as listeners:
         if many:
             await tcp.accept_all(listeners, seat_one_of_many, log.say)

@@ -12,7 +12,7 @@ from ..log import Log
 from ..seating import Local, Remote
 from ..tcp import Address
 from . import common, seat_command
-from .arguments import Parser, listen_address, server_port
+from .arguments import Parser, server_port
 
 _PURPOSE = (
     "Seats a bot in one Software-Challenge game: XML to the server, simple lines to the bot. "
@@ -33,13 +33,7 @@ def _parser(protocol: GameProtocol) -> Parser:
     add("-h", "--host", help="the server's host (localhost)")
     add("-p", "--port", type=server_port, help=f"the server's port ({protocol.port})")
     protocol.add_seat_options(parser)
-    add(
-        *("-pp", "--pp", "--proxy_port"),
-        dest="listen",
-        type=listen_address,
-        metavar="[HOST:]PORT",
-        help=f"where the bot connects ({seat_command.DEFAULT_ADDRESS})",
-    )
+    common.add_listen(parser, "where the bot connects", "-pp", "--pp", "--proxy_port")
     add("--engine", metavar="GAME", help="play against our own engine instead of a server")
     add("--game", help=f"whose lines the bot gets; {protocol.name} always gives the generic ones")
     seat_command.add_seating_options(parser)
@@ -64,7 +58,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     else:
         address = Address(options.host or "localhost", options.port or protocol.port)
         advice = "Start the server, or play without one: --engine GAME (see --help)"
-        server = seat_command.remote_server(address, options, advice)
+        server = seat_command.remote_server(address, options, protocol, advice)
     return seat_command.seat_bots(options, log, protocol, game or engine, server, many=False)
 
 

@@ -1,14 +1,11 @@
-"""Keeps passwords and reservation codes out of recordings and logs, however reads are cut."""
+"""Keeps the secrets that the user gave us out of recordings and logs, wherever they turn up."""
 
-import re
 from collections.abc import Sequence
 
-MASK = b"***"
+from turnwire.codecs.masking import MASK
 
 # A shorter value would also be found in ordinary text. In its own field it is masked anyway.
 _SHORTEST_SECRET = 6
-_CONTEXT = 1024
-_OUTSIDE_VALUES = re.compile(rb"""<(?:[^"'>]|"[^"]*"|'[^']*')*""")
 
 
 def mask_text(text: str, secrets: Sequence[str]) -> str:
@@ -36,47 +33,3 @@ class ValueMask:
     def release(self) -> bytes:
         held, self._held = self._held, b""
         return held
-
-
-class FieldMask:
-    """Masks the XML attributes and elements of the given names."""
-
-    def __init__(self, names: Sequence[str]) -> None:
-        self._names = [name.encode() for name in names]
-        choice = b"|".join(map(re.escape, self._names))
-        self._opening = re.compile(
-            rb"""\s(?:%b)\s*=\s*(["'])|<(?:%b)(?:\s[^<>]*)?(?<!/)>""" % (choice, choice)
-        )
-        self._tag = b""  # what has passed since the last <
-        self._secret_ends: re.Pattern[bytes] | None = None
-
-    def apply(self, chunk: bytes) -> bytes:
-        passed = []
-        while chunk:
-            if self._secret_ends:
-                end = self._secret_ends.search(chunk)
-                if not end:
-                    break
-                chunk, self._secret_ends = chunk[end.start() :], None
-            text = self._tag + chunk
-            opening = self._find_opening(text)
-            if opening:
-                self._secret_ends = re.compile(b"[<%b]" % (opening[1] or b""))
-                text, chunk = text[: opening.end()] + MASK, text[opening.end() :]
-            else:
-                chunk = b""
-            passed.append(text[len(self._tag) :])
-            self._tag = text[max(text.rfind(b"<"), len(text) - _CONTEXT, 0) :]
-        return b"".join(passed)
-
-    def _find_opening(self, text: bytes) -> re.Match[bytes] | None:
-        if not any(name in text for name in self._names):
-            return None
-        for match in self._opening.finditer(text):
-            tag_start = text.rfind(b"<", 0, match.start() + 1)
-            is_markup = tag_start < 0 or _OUTSIDE_VALUES.fullmatch(
-                text, tag_start, match.start() + 1
-            )
-            if is_markup and match.end() > len(self._tag):
-                return match
-        return None

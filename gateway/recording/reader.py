@@ -1,16 +1,15 @@
 """Reads a recording, gzipped or plain."""
 
 import base64
-import contextlib
-import gzip
+import binascii
 import os
-import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 import msgspec
 
-from ..errors import Failure, describe
+from ..errors import Failure
+from ..source import CutShort, Source, open_source
 from . import VERSION
 
 _LONGEST_LINE = 16 * 1024 * 1024
@@ -31,22 +30,74 @@ class Entry(msgspec.Struct, frozen=True, rename={"sender": "from"}):
         return base64.b64decode(self.base64) if self.base64 else (self.text or "").encode()
 
 
+class Recording:
+    def __init__(self, source: Source, warn: Callable[[str], None] = lambda _: None) -> None:
+        self.name = source.name
+        self.line_number = 0
+        self._warn = warn
+        self._lines = self._read_lines(source)
+        self.header = self._read_header()
+
+    def entries(self) -> Iterator[tuple[Entry, dict[str, Any]]]:
+        """All before a torn last line; each also as it stands, with the keys we do not know."""
+        for line in self._lines:
+            try:
+                fields = msgspec.json.decode(line, type=dict[str, Any])
+                entry = msgspec.convert(fields, Entry)
+                base64.b64decode(entry.base64 or "", validate=True)
+            except (ValueError, binascii.Error, RecursionError) as error:
+                if line.endswith(b"\n"):
+                    raise Failure(
+                        f"{self.name} is damaged in line {self.line_number}: {error}"
+                    ) from None
+                self._warn(f"{self.name} ends in the middle of line {self.line_number}")
+                return
+            yield entry, fields
+
+    def _read_header(self) -> dict[str, Any]:
+        line = next(self._lines, b"").removeprefix(b"\xef\xbb\xbf")
+        try:
+            header = msgspec.json.decode(line, type=dict[str, Any])
+        except (ValueError, RecursionError):
+            header = {}
+        version = header.get("recording")
+        if not isinstance(version, int):
+            raise Failure(f"{self.name} is not a recording: line 1 is no header")
+        if version > VERSION:
+            raise Failure(
+                f"{self.name} is a version {version} recording; this turnwire reads up to {VERSION}"
+            )
+        return header
+
+    def _read_lines(self, source: Source) -> Iterator[bytes]:
+        line = bytearray()
+        try:
+            for piece in source.pieces_of_lines():
+                self.line_number += not line
+                line += piece
+                if len(line) > _LONGEST_LINE:
+                    raise Failure(
+                        f"line {self.line_number} of {self.name} is over {_LONGEST_LINE} bytes long"
+                    )
+                if line.endswith(b"\n"):
+                    if line.strip():
+                        yield bytes(line)
+                    line.clear()
+        except CutShort as failure:
+            self._warn(str(failure))
+        if line.strip():
+            yield bytes(line)
+
+
 def read_header(path: str) -> dict[str, Any]:
-    with contextlib.closing(_lines(path)) as lines:
-        return _header(path, next(lines, b""))
+    with open_source(path) as source:
+        return Recording(source).header
 
 
 def read_entries(path: str) -> Iterator[Entry]:
-    """All entries before a torn last line."""
-    with contextlib.closing(_lines(path)) as lines:
-        _header(path, next(lines, b""))
-        for number, line in enumerate(lines, 2):
-            try:
-                if line.strip():
-                    yield msgspec.json.decode(line, type=Entry)
-            except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                if line.endswith(b"\n"):
-                    raise Failure(f"{path} is damaged in line {number}: {error}") from None
+    with open_source(path) as source:
+        for entry, _ in Recording(source).entries():
+            yield entry
 
 
 def is_blank(path: str) -> bool:
@@ -55,34 +106,3 @@ def is_blank(path: str) -> bool:
         return os.path.getsize(path) == 0 or next(read_entries(path), None) is None
     except Failure:
         return False
-
-
-def _header(path: str, line: bytes) -> dict[str, Any]:
-    try:
-        header = msgspec.json.decode(line.removeprefix(b"\xef\xbb\xbf"), type=dict[str, Any])
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        header = {}
-    version = header.get("recording")
-    if not isinstance(version, int):
-        raise Failure(f"{path} is not a recording")
-    if version > VERSION:
-        raise Failure(
-            f"{path} is a version {version} recording; this turnwire reads up to {VERSION}"
-        )
-    return header
-
-
-def _lines(path: str) -> Generator[bytes, None, None]:
-    try:
-        with open(path, "rb") as file:
-            source = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-            while line := source.readline(_LONGEST_LINE):
-                if len(line) == _LONGEST_LINE:
-                    raise Failure(f"{path} has a line of {_LONGEST_LINE} bytes or more")
-                yield line
-    except EOFError:
-        return  # its writer was killed before it could end the gzip stream
-    except zlib.error as error:
-        raise Failure(f"{path} is damaged: {error}") from None
-    except OSError as error:
-        raise Failure(f"cannot read {path}: {describe(error)}") from None

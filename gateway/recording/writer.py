@@ -16,6 +16,13 @@ from . import VERSION
 from .reader import is_blank
 
 
+def content_fields(data: bytes) -> dict[str, str]:
+    try:
+        return {"text": data.decode()}
+    except UnicodeDecodeError:
+        return {"base64": base64.b64encode(data).decode()}
+
+
 class Recorder:
     def __init__(self, path: str, header: dict[str, Any], warn: Callable[[str], None]) -> None:
         self._path = path
@@ -32,10 +39,7 @@ class Recorder:
         self._write({"recording": VERSION, **header, "started": started})
 
     def chunk(self, origin: dict[str, Any], data: bytes) -> None:
-        try:
-            self.entry(origin, text=data.decode())
-        except UnicodeDecodeError:
-            self.entry(origin, base64=base64.b64encode(data).decode())
+        self.entry(origin, **content_fields(data))
 
     def entry(self, origin: dict[str, Any], **fields: Any) -> None:
         self._write({"t": round(time.perf_counter() - self._start, 6), **origin, **fields})

@@ -44,7 +44,7 @@ def check(format, opening, line):
     seated.server(opening)
     replies = seated.bot(line)
     assert len(replies) in (0, 2)
-    assert seated.seat.awaits_move == (not seated.to_server)
+    assert seated.seat.desk.awaits_move == (not seated.to_server)
     for sent in seated.to_server:
         assert ElementTree.fromstring(sent).find("data").get("class")
 

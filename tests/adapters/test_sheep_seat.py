@@ -100,7 +100,7 @@ def test_without_the_list_moves_are_still_checked():
         ("MOVE|sheep:4;target:" + "9" * 5000, "whole number"),
         ("MOVE|sheep:4,5;target:2", "more than one value"),
         ("MOVE|sheep:4;sheep:5;target:2", "more than one value"),
-        ("MOVE|4;2;1", "more than two values"),
+        ("MOVE|4;2;1", "more values than sheep and target"),
         ("MOVE|4;2;hint:%01", "control character"),
         ("MOVE 4 2", "cannot be read"),
         ('{"type": "MOVE", "data": {}}', "cannot be read"),
@@ -135,7 +135,7 @@ def test_a_third_move_that_cannot_be_encoded_gives_up(asked):
 def test_other_lines_are_logged_and_ignored(asked, line):
     assert asked.bot(line) == []
     assert asked.notices[-1] == f"ignored a line from the bot: {line}"
-    assert asked.seat.awaits_move
+    assert asked.seat.desk.awaits_move
 
 
 def test_a_second_answer_is_not_sent_or_kept(asked):

@@ -95,7 +95,7 @@ def test_everyday_messages_need_no_way_out(format, way_out):
 @each_format
 @given(message=MESSAGES)
 def test_a_message_is_delivered_with_its_last_byte(format, message):
-    data = CODECS[format].encoder(TYPED).encode(message)
+    data = CODECS[format].encoder(TYPED, print).encode(message)
     data = data.rstrip(b"\n") if format == "xml" else data
     reader = decoder(format, TYPED)
     early = [found for index in range(len(data) - 1) for found in reader.feed(data[index:][:1])]
@@ -216,7 +216,7 @@ def test_text_that_is_not_utf_8_is_windows_1252_with_one_warning(format, line):
 @each_format
 @pytest.mark.parametrize("finished", [True, False])
 def test_an_oversized_message_fails_for_good_after_those_before_it(format, finished):
-    data = CODECS[format].encoder(NOTHING_KNOWN)
+    data = CODECS[format].encoder(NOTHING_KNOWN, print)
     data = data.encode(Message("A")) + data.encode(Message("B", {"t": "x" * 500}))
     reader, found = decoder(format, limits=Limits(size=100)), []
     with pytest.raises(ProtocolError, match="the limit is 100"):
@@ -255,7 +255,10 @@ def test_endless_nesting_is_refused(format, data):
 
 @each_format
 def test_nothing_is_held_between_messages(format):
-    reader, writer = decoder(format, limits=Limits(size=200)), CODECS[format].encoder(NOTHING_KNOWN)
+    reader, writer = (
+        decoder(format, limits=Limits(size=200)),
+        CODECS[format].encoder(NOTHING_KNOWN, print),
+    )
     for number in range(2000):
         message = Message("A", {"n": str(number)})
         assert list(reader.feed(writer.encode(message) + b"  \r\n\n")) == [message]

@@ -54,7 +54,6 @@ def test_seat_opponent_and_move_time(tmp_path):
     heard = stream(read_entries(tmp_path / "r"), "server", "bot").decode()
     assert (done.returncode, "opponent" in done.stderr) == (0, False)
     assert "WELCOME|game:sheep;seat:BLUE;timeLimit:30000\n" in heard
-    assert "Built-in" not in heard
     assert heard.count("SCORE|cause:REGULAR") == 2
 
 
@@ -211,8 +210,8 @@ def test_help(command, words):
         ([*XML_PROXY, "./bot"], "goes after --"),
         ([*XML_PROXY, "--"], "missing after --"),
         ([*XML_PROXY, "--stdio", "--", *python_bot("")], "either --stdio"),
-        ([*XML_PROXY, "--format", "yaml"], "choose from json, pipe, xml"),
-        ([*XML_PROXY, "--engine", "socha"], "only for sheep"),
+        ([*XML_PROXY, "--format", "yaml"], "choose from json, kierki, pipe, xml"),
+        ([*XML_PROXY, "--engine", "socha"], "only for gomoku, kierki, sheep"),
         ([*XML_PROXY, "--engine", "sheep", "--seat", "ONE"], "only RED, BLUE"),
         ([*XML_PROXY, "--seed", "1"], "only with our own engine"),
         ([*XML_PROXY, "--move-time", "nan"], "no time in seconds"),

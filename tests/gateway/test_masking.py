@@ -2,7 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from turnwire.gateway.recording.masking import FieldMask, ValueMask
+from tests.support.coding import CODECS, decode, encode
+from turnwire.codecs import Message
+from turnwire.codecs.masking import FieldMask
+from turnwire.gateway.recording.masking import ValueMask
 
 NAMES = ("password", "reservation", "reservationCode")
 cuts = st.lists(st.integers(0, 120), max_size=40).map(sorted)
@@ -30,8 +33,20 @@ def pieces(text, places):
 )
 @given(places=cuts)
 def test_fields_are_masked_however_reads_are_cut(text, masked, places):
-    mask = FieldMask(NAMES)
+    mask = FieldMask(CODECS["xml"].secrets, NAMES)
     assert b"".join(map(mask.apply, pieces(text, places))).decode() == (masked or text)
+
+
+@pytest.mark.parametrize("format", CODECS)
+@given(places=cuts, secret=st.text('a"\\;<\n', min_size=1))
+def test_each_format_masks_the_secret_and_nothing_else(format, places, secret):
+    def messages(value):
+        code = Message("reservation", {"#text": value})
+        return [Message("a", {"b": "password:c", "password": value, "d": "e"}, (code, code))]
+
+    mask = FieldMask(CODECS[format].secrets, NAMES)
+    written = pieces(encode(format, messages(secret)).decode(), places)
+    assert decode(format, b"".join(map(mask.apply, written))) == messages("***")
 
 
 @given(places=cuts)

@@ -2,6 +2,7 @@ from importlib import metadata
 
 import pytest
 
+import turnwire.adapters
 import turnwire.codecs
 from turnwire.gateway import plugins
 from turnwire.gateway.errors import Failure, UsageError
@@ -19,7 +20,7 @@ def install(monkeypatch):
 
 
 def test_an_unknown_name_lists_the_choices():
-    with pytest.raises(UsageError, match="no format 'yaml'; choose from json, pipe, xml"):
+    with pytest.raises(UsageError, match="no format 'yaml'; choose from json, kierki, pipe, xml"):
         plugins.codec("yaml")
 
 
@@ -30,7 +31,7 @@ def test_a_broken_plugin_is_named_and_the_rest_work(install, value, problem):
     install("odd", value, "turnwire.games")
     with pytest.raises(Failure, match=f"game odd {problem}"):
         plugins.game("odd")
-    assert plugins.games_with_engines() == ["sheep"]
+    assert plugins.games_with_engines() == ["gomoku", "kierki", "sheep"]
 
 
 def test_a_second_plugin_does_not_replace_the_first(install):
@@ -40,5 +41,11 @@ def test_a_second_plugin_does_not_replace_the_first(install):
 
 
 def test_exports_are_chosen_on_purpose():
-    expected = ["Catalogue", "Codec", "Decoder", "Encoder", "Limits", "Message", "ProtocolError"]
-    assert turnwire.codecs.__all__ == expected
+    assert " ".join(turnwire.codecs.__all__) == (
+        "Catalogue Codec Decoder Encoder Limits Message ProtocolError line_codec"
+    )
+    assert " ".join(turnwire.adapters.__all__) == (
+        "BadMove Close Console Fail Finish Game GameProtocol Host HostAction HostOptions MoveDesk "
+        "Notice Seat SeatAction SeatOptions Send SetTimer SetupError Stop TellBot TellServer "
+        "conversation move_values whole_number"
+    )

@@ -14,7 +14,7 @@ from turnwire.gateway.traffic import Traffic
 @contextlib.asynccontextmanager
 async def red_is_asked(far_end, move_time=2.0):
     """Yields RED, BLUE, and a legal move."""
-    host = SHEEP.host(HostOptions(1, move_time))
+    host = SHEEP.host(HostOptions(1, move_time, float))
     async with open_server(host, wire("xml"), PROTOCOL.catalogue, Traffic(), print) as server:
         red, blue = far_end(), far_end()
         for seat, end in (("BLUE", blue), ("RED", red)):
@@ -54,15 +54,3 @@ async def test_no_timeout_waits_for_a_debugger(clock, far_end):
         await trio.sleep(3600)
         await red.send(move)
         assert 'turn="1"' in await blue.through("MoveRequest")
-
-
-async def test_nobody_waits_for_a_kept_seat_whose_player_has_left(clock, far_end):
-    host = SHEEP.host(HostOptions(1, None))
-    async with open_server(host, wire("xml"), PROTOCOL.catalogue, Traffic(), print) as server:
-        red, blue = far_end(), far_end()
-        server.handle_soon(blue.near, "BLUE")
-        await blue.send("<protocol><join/></protocol>")
-        await blue.through("</protocol>")
-        server.handle_soon(red.near, "RED")
-        await red.send("<protocol><join/>")
-        assert 'cause="LEFT"' in await red.through("<left")

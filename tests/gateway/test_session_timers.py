@@ -11,7 +11,7 @@ from turnwire.adapters.socha import PROTOCOL
 from turnwire.gateway import tcp
 from turnwire.gateway.bots.socket import SocketBot
 from turnwire.gateway.errors import Failure
-from turnwire.gateway.session import SessionSetup, run_session
+from turnwire.gateway.session import CallOff, SessionSetup, run_session
 from turnwire.gateway.traffic import Tap, Traffic
 
 
@@ -35,6 +35,7 @@ class Game:
             Tap(Traffic(), 0),
             SessionSetup(wire("pipe"), wire("xml"), PROTOCOL.catalogue, 2.0, str),
             lambda text: self.log.append((trio.current_time(), text)),
+            CallOff(),
         )
         self.ended_at = trio.current_time()
 

@@ -1,12 +1,13 @@
-from turnwire.codecs import Catalogue, Limits, json, pipe, xml
+from turnwire.codecs import Catalogue, Limits, json, kierki, pipe, xml
 
 CODECS = {"pipe": pipe.CODEC, "json": json.CODEC, "xml": xml.CODEC}
+ALL_CODECS = {**CODECS, "kierki": kierki.CODEC}
 NOTHING_KNOWN = Catalogue({})
 USUAL_LIMITS = Limits()
 
 
 def decoder(format, catalogue=NOTHING_KNOWN, limits=USUAL_LIMITS, warn=lambda _: None):
-    return CODECS[format].decoder(catalogue, limits, warn)
+    return ALL_CODECS[format].decoder(catalogue, limits, warn)
 
 
 def decode(format, data, catalogue=NOTHING_KNOWN, step=None, **options):
@@ -18,5 +19,5 @@ def decode(format, data, catalogue=NOTHING_KNOWN, step=None, **options):
 
 
 def encode(format, messages, catalogue=NOTHING_KNOWN):
-    writer = CODECS[format].encoder(catalogue)
+    writer = ALL_CODECS[format].encoder(catalogue, print)
     return b"".join(map(writer.encode, messages)) + writer.finish()

@@ -12,7 +12,7 @@ from .coding import CODECS, decoder
 
 class Hosted:
     def __init__(self, rules, seed=1):
-        self.host = SochaHost(rules, HostOptions(seed, 2.0))
+        self.host = SochaHost(rules, HostOptions(seed, 2.0, float))
         self.sent = defaultdict(bytes)
         self.closed = set()
         self.timers = {}
@@ -21,8 +21,8 @@ class Hosted:
     def say(self, connection, data):
         if connection not in self._decoders:
             self._decoders[connection] = decoder("xml", PROTOCOL.catalogue)
-            self._encoders[connection] = CODECS["xml"].encoder(PROTOCOL.catalogue)
-            self._do(self.host.opened(connection, None))
+            self._encoders[connection] = CODECS["xml"].encoder(PROTOCOL.catalogue, print)
+            self._do(self.host.opened(connection, None, "here"))
         reader = self._decoders[connection]
         for message in reader.feed(data.encode() if isinstance(data, str) else data):
             if connection not in self.closed:

@@ -30,7 +30,9 @@ class Seated:
 
     def bot(self, text):
         messages = decode(self.format, text + "\n", conversation.FROM_BOT)
-        return self.do([action for message in messages for action in self.seat.from_bot(message)])
+        return self.do(
+            [action for message in messages for action in self.seat.desk.from_bot(message)]
+        )
 
     def do(self, actions):
         to_bot = []

@@ -67,9 +67,6 @@ class SheepMatch:
             raise MalformedMove("sheep 0 is the dog")
         self._play(chosen, [field(hint, "content") or "" for hint in move.each("hint")])
 
-    def play_builtin(self, random: Random) -> None:
-        self._play(random.choice(self._position.legal_moves()), [])
-
     def parts(self, seat: str) -> list[int]:
         standing = scoring.standing(self._position, _COLORS[seat])
         return [*standing, standing.points]

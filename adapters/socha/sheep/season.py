@@ -1,6 +1,5 @@
 """Sheep for the bot, in the lines of the Ruby proxy."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -15,16 +14,14 @@ from turnwire.engines.sheep.board import Board
 from turnwire.engines.sheep.state import Move, State
 
 from ...conversation import line
+from ...move_fields import move_fields, move_values, whole_number
 from ...moves import BadMove
 from ...notice import Notice
 from ...seat import SeatAction, TellBot
-from ..dotted_moves import move_fields
 from ..messages import GAME_TYPE_2011, field, text_of
 from . import wire
 
 _LINE_TYPES = {"player": "PLAYER", "sheep": "SHEEP", "flowers": "FLOWERS", "die": "DIE"}
-_BY_POSITION = {"#1": "sheep", "#2": "target"}
-_WHOLE_NUMBER = re.compile(r"([-+]?[0-9]{1,9})(?:\.0+)?")  # some languages have only floats
 
 
 class NodeLine(Struct, rename={"id": "ID"}):
@@ -131,24 +128,9 @@ def _move_line(move: Move) -> Message:
 
 
 def _read_move(move: Message) -> tuple[Move, list[str]]:
-    numbers: dict[str, int] = {}
-    hints = []
-    for part in move_fields(move):
-        key = _BY_POSITION.get(part.type, part.type.lower())
-        text = spell(part.data.get(TEXT))
-        if key == "hint":
-            hints.append(field(part, "content") or text)
-        elif key in numbers:
-            raise BadMove(f"{key} has more than one value")
-        elif key in Move._fields:
-            if not (number := _WHOLE_NUMBER.fullmatch(text.strip())):
-                raise BadMove(f"{key} must be a whole number, not '{text}'")
-            numbers[key] = int(number[1])
-        elif key.startswith("#"):
-            raise BadMove("the move has more than two values")
-    for key in Move._fields:
-        if key not in numbers:
-            raise BadMove(f"the move has no {key}")
+    chosen = Move(*map(whole_number, Move._fields, move_values(move, *Move._fields)))
+    parts = (part for part in move_fields(move) if part.type.lower() == "hint")
+    hints = [field(part, "content") or spell(part.data.get(TEXT)) for part in parts]
     if not all(map(is_text, hints)):
         raise BadMove("the hint holds a control character, which XML forbids")
-    return Move(**numbers), hints
+    return chosen, hints

@@ -1,0 +1,57 @@
+"""The Gomoku protocol: rooms, spectators and chat over JSON lines.
+
+`host` is the lobby and `room` one game in it. `seat` plays for a bot, once `lobby` has found it a
+room.
+"""
+
+from argparse import ArgumentParser
+
+from turnwire.engines.gomoku import COLORS
+
+from ..options import seconds
+from ..plugins import Game, GameProtocol
+from .console import GomokuConsole
+from .host import GomokuHost
+from .messages import CATALOGUE
+from .room import RECONNECT_TIME
+from .seat import GomokuSeat
+from .view import LINES
+
+__all__ = ["GAME", "PROTOCOL"]
+
+
+def _add_seat_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--name", help="the player's name (Bot)")
+    parser.add_argument(
+        "--room", metavar="ID", help="join this room (any that waits, or a new one)"
+    )
+
+
+def _add_host_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--reconnect-time",
+        type=seconds,
+        metavar="SECONDS",
+        help=f"how long a player who dropped may come back ({RECONNECT_TIME:g})",
+    )
+
+
+PROTOCOL = GameProtocol(
+    name="gomoku",
+    native_format="json",
+    catalogue=CATALOGUE,
+    port=10000,
+    move_time=60.0,
+    add_seat_options=_add_seat_options,
+)
+GAME = Game(
+    name="gomoku",
+    summary="five in a row, with rooms, spectators and chat",
+    protocol=PROTOCOL,
+    seat=GomokuSeat,
+    lines=LINES,
+    host=GomokuHost,
+    seats=COLORS,
+    add_host_options=_add_host_options,
+    console=GomokuConsole,
+)

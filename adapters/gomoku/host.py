@@ -1,0 +1,187 @@
+"""Our Gomoku server's lobby: which connection is in which room."""
+
+import itertools
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, cast
+
+from turnwire.codecs import Message
+
+from ..host import Close, HostAction, HostOptions, Send
+from .members import Member, Refusal
+from .messages import message
+from .room import MOST_RETURNS, Actions, Room
+
+_LONGEST_NAME = 100
+_WITHOUT_A_ROOM = {
+    **dict.fromkeys(
+        ("READY", "PLACE_STONE", "CHAT_MESSAGE", "SPECTATOR_CHAT"), "You are not in a room"
+    ),
+    "SURRENDER": "Cannot surrender: not in an active game",
+    "REMATCH": "Cannot request rematch: game not finished",
+    "REMATCH_RESPONSE": "Not in a room",
+}
+
+
+@dataclass
+class _Client:
+    connection: int
+    peer: str
+    kept_color: str | None
+    place: tuple[Room, Member] | None = None
+
+
+class GomokuHost:
+    def __init__(self, options: HostOptions) -> None:
+        self._options = options
+        self._clients: dict[int, _Client] = {}
+        self._rooms: dict[str, Room] = {}
+        self._numbers = itertools.count(1)
+
+    def opened(self, connection: int, seat: str | None, peer: str) -> list[HostAction]:
+        self._clients[connection] = _Client(connection, peer, seat)
+        return []
+
+    def received(self, connection: int, request: Message, /) -> list[HostAction]:
+        try:
+            return self._stamped(self._request(self._clients[connection], request))
+        except Refusal as refusal:
+            return self._stamped([Send(connection, message("ERROR", message=str(refusal)))])
+
+    def closed(self, connection: int, fault: str | None) -> list[HostAction]:
+        place = self._clients.pop(connection).place
+        actions = self._in(place[0], place[0].drop(place[1])) if place else ()
+        return [Close(connection, fault or ""), *self._stamped(actions)]
+
+    def time_is_up(self, key: Hashable) -> list[HostAction]:
+        room, absentee = cast(tuple[Room, Member | None], key)
+        return self._stamped(self._in(room, room.time_is_up(absentee)))
+
+    def _stamped(self, actions: Iterable[HostAction]) -> list[HostAction]:
+        envelope = {"timestamp": datetime.fromtimestamp(self._options.now()).isoformat()}
+        return [
+            Send(a.connection, Message(a.message.type, a.message.data, (), envelope))
+            if isinstance(a, Send)
+            else a
+            for a in actions
+        ]
+
+    def _request(self, client: _Client, request: Message) -> Actions:
+        """As in the original, what is no known request gets no reply."""
+        data = request.data
+        match request.type:
+            case "LIST_ROOMS":
+                rooms = [room.summary() for room in self._rooms.values()]
+                yield Send(client.connection, message("ROOM_LIST", rooms=rooms))
+            case "CREATE_ROOM":
+                name = _name(data, "player_name", "Unknown")
+                room = Room(f"room_{next(self._numbers)}", self._options)
+                member = Member(
+                    name, client.connection, client.peer, room.free_color(name, client.kept_color)
+                )
+                yield from self._move(client, room, member, room.enter(member, is_creator=True))
+            case "JOIN_ROOM":
+                yield from self._join(
+                    client, self._room(data), _name(data, "player_name", "Unknown")
+                )
+            case "SPECTATE_ROOM":
+                room = self._room(data)
+                member = Member(
+                    _name(data, "spectator_name", "Spectator"), client.connection, client.peer
+                )
+                yield from self._move(client, room, member, room.enter(member))
+            case "RECONNECT":
+                yield from self._reconnect(client, _name(data, "player_name", ""))
+            case "LEAVE_ROOM":
+                text = "Left room and returned to lobby" if client.place else "Already in lobby"
+                yield from self._leave(client)
+                yield Send(client.connection, message("SUCCESS", message=text))
+            case kind if kind in _WITHOUT_A_ROOM:
+                if client.place is None:
+                    raise Refusal(_WITHOUT_A_ROOM[kind])
+                yield from _in_room(*client.place, request)
+
+    def _join(self, client: _Client, room: Room, name: str) -> Actions:
+        if absentee := _absentee(room, name, client):
+            return self._move(client, room, absentee, room.take_back(absentee, client.connection))
+        if client.place and client.place[0] is room and client.place[1].color:
+            raise Refusal("You are already playing in this room")
+        member = Member(
+            name, client.connection, client.peer, room.free_color(name, client.kept_color)
+        )
+        return self._move(client, room, member, room.enter(member))
+
+    def _reconnect(self, client: _Client, name: str) -> Actions:
+        if not name:
+            raise Refusal("Player name is required for reconnection")
+        for room in self._rooms.values():
+            if _absentee(room, name, client):
+                return self._join(client, room, name)
+        if any(name in room.barred for room in self._rooms.values()):
+            raise Refusal(f"Maximum reconnection attempts ({MOST_RETURNS}) exceeded")
+        raise Refusal(
+            f"Cannot reconnect: No game session found for player '{name}'. "
+            "You can only reconnect within 3 minutes of disconnection using the same name."
+        )
+
+    def _move(self, client: _Client, room: Room, member: Member, entering: Actions) -> Actions:
+        """Only now that nothing can be refused any more does the client leave where it was."""
+        yield from self._leave(client)
+        client.place = room, member
+        self._rooms[room.id] = room
+        yield from entering
+
+    def _leave(self, client: _Client) -> Actions:
+        place, client.place = client.place, None
+        if place:
+            yield from self._in(place[0], place[0].leave(place[1]))
+
+    def _in(self, room: Room, actions: Actions) -> Actions:
+        yield from actions
+        if not room.members:
+            del self._rooms[room.id]
+
+    def _room(self, data: dict[str, Any]) -> Room:
+        room = self._rooms.get(str(data.get("room_id")))
+        if room is None:
+            raise Refusal("Room not found")
+        return room
+
+
+def _in_room(room: Room, member: Member, request: Message) -> Actions:
+    data = request.data
+    text = data.get("message", "")
+    match request.type:
+        case "READY":
+            return room.toggle_ready(member)
+        case "PLACE_STONE":
+            return room.place(member, data.get("x"), data.get("y"))
+        case "SURRENDER":
+            return room.surrender(member)
+        case "REMATCH":
+            return room.ask_for_rematch(member)
+        case "REMATCH_RESPONSE":
+            return room.answer_rematch(member, data.get("accepted") is True)
+        case "CHAT_MESSAGE":
+            return room.tell(
+                message(request.type, sender=member.name, role=member.role, message=text)
+            )
+    if member.color:
+        raise Refusal("Only spectators can use spectator chat")
+    return room.tell(message(request.type, sender=member.name, message=text), only_spectators=True)
+
+
+def _absentee(room: Room, name: str, client: _Client) -> Member | None:
+    """The original client can prove no more than its name, so its address must match as well."""
+    if client.place and client.place[0] is room and client.place[1].color:
+        return None
+    away = (player for player in room.players if player.connection is None)
+    return next((p for p in away if (p.name, p.peer) == (name, client.peer)), None)
+
+
+def _name(data: dict[str, Any], key: str, default: str) -> str:
+    name = data.get(key, default)
+    if not isinstance(name, str) or len(name) > _LONGEST_NAME:
+        raise Refusal(f"{key} must be a text of at most {_LONGEST_NAME} characters")
+    return name

@@ -1,0 +1,57 @@
+"""The kierki protocol: four seats at one table, and a list of deals."""
+
+from argparse import ArgumentParser
+
+from turnwire.engines.kierki.rules import SEATS
+
+from ..options import seconds
+from ..plugins import Game, GameProtocol
+from .console import KierkiConsole
+from .host import DEFAULT_TIMEOUT, KierkiHost
+from .messages import CATALOGUE
+from .player import avoid_points
+from .seat import KierkiSeat
+from .view import LINES
+
+__all__ = ["GAME", "PROTOCOL"]
+
+
+def _add_seat_options(parser: ArgumentParser) -> None:
+    for seat in SEATS:
+        parser.add_argument(
+            f"-{seat}", dest="seat", action="store_const", const=seat, help=f"--seat {seat}"
+        )
+
+
+def _add_host_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("-f", "--deals", metavar="FILE", help="the deal file (one random deal of each type)")
+    add(
+        "-t",
+        "--timeout",
+        type=seconds,
+        metavar="SECONDS",
+        help=f"the wait for IAM, and before a request is repeated ({DEFAULT_TIMEOUT:g})",
+    )
+
+
+PROTOCOL = GameProtocol(
+    name="kierki",
+    native_format="kierki",
+    catalogue=CATALOGUE,
+    add_seat_options=_add_seat_options,
+    client_picks_seat=True,
+    prints_traffic=True,
+)
+GAME = Game(
+    name="kierki",
+    summary="a trick-taking card game for four",
+    protocol=PROTOCOL,
+    seat=KierkiSeat,
+    lines=LINES,
+    host=KierkiHost,
+    seats=SEATS,
+    add_host_options=_add_host_options,
+    player=avoid_points,
+    console=KierkiConsole,
+)

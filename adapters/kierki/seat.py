@@ -1,0 +1,107 @@
+"""One place at a kierki table, as the bot's conversation."""
+
+from msgspec import Struct, structs
+
+from turnwire.codecs import Message
+from turnwire.engines.kierki import rules
+
+from .. import conversation
+from ..moves import MoveDesk
+from ..notice import Notice
+from ..seat import Fail, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from . import messages
+from .messages import Busy, Deal, Score, Taken, Total, Trick, Wrong
+from .view import LINES, View
+
+
+class KierkiSeat:
+    catalogue = LINES
+
+    def __init__(self, options: SeatOptions) -> None:
+        self.desk = MoveDesk(options)
+        self._options = options
+        self._seat = options.seat or rules.SEATS[0]
+        self._refused: set[str] = set()
+        self._view: View | None = None
+        self._shown: Message | None = None
+        self._asked_in: int | None = None
+        self._totals = dict.fromkeys(rules.SEATS, 0)
+        self._endings: set[type[Struct]] = set()
+
+    @property
+    def has_begun(self) -> bool:
+        return self._view is not None
+
+    def bot_attached(self) -> list[SeatAction]:
+        return [TellBot(conversation.BEGIN_GAME)]
+
+    def server_connected(self) -> list[SeatAction]:
+        return [TellServer(Message("IAM", {"seat": self._seat}))]
+
+    def from_server(self, message: Message) -> list[SeatAction]:
+        try:
+            news = messages.read(message)
+        except ValueError:
+            news = None
+        view = self._view
+        match news:
+            case Busy(seats) if view is None:
+                return self._busy(set(seats))
+            case Deal():
+                return self._new_deal(news)
+            case Trick(number) if view and number == self._asked_in:
+                return []  # the server repeats a request for as long as it waits
+            case Trick(number, cards) if view and number == view.trick_number:
+                self._asked_in, view.table = number, cards
+                return [*self._show(view), *self.desk.ask(view)]
+            case Wrong(number) if view and number == self._asked_in == view.trick_number:
+                return self.desk.refused_by_server(view, "it says WRONG")
+            case Taken(number, cards, taker) if view and number == view.trick_number:
+                self.desk.withdraw()
+                view.tricks.append(rules.Trick(cards, taker))
+                view.table = []
+                return self._show(view)
+            case Score() if view:
+                self._endings.add(type(news))
+                if isinstance(news, Total):
+                    self._totals = structs.asdict(news)
+                return []
+        return [
+            Notice(f"ignored an unexpected message from the server: {self._options.spell(message)}")
+        ]
+
+    def server_closed(self) -> list[SeatAction]:
+        # Nothing announces the last deal: the game is over when the server closes after one.
+        if self._endings != {Score, Total}:
+            when = "in the middle of a deal" if self._view else "before the first deal"
+            return [Fail(f"the server closed the connection {when}")]
+        fewest = min(self._totals.values())
+        best = [seat for seat in rules.SEATS if self._totals[seat] == fewest]
+        points = {seat: [self._totals[seat]] for seat in rules.SEATS}
+        reason = f"{' and '.join(best)} took the fewest points"
+        return conversation.finish(self._seat, best, reason, ["Points"], points)
+
+    def close(self, error: str | None) -> list[SeatAction]:
+        return conversation.goodbye(error)
+
+    def _busy(self, taken: set[str]) -> list[SeatAction]:
+        self._refused.add(self._seat)
+        free = [seat for seat in rules.SEATS if seat not in taken | self._refused]
+        if free and self._options.seat is None:
+            self._seat = free[0]
+            return [Reconnect()]
+        advice = f"free: {', '.join(free)}" if free else "the table is full"
+        return [Fail(f"the server refused us a seat: {self._seat} is busy ({advice})")]
+
+    def _new_deal(self, deal: Deal) -> list[SeatAction]:
+        before = self._view
+        number, turn = (before.number + 1, before.turn) if before else (1, 0)
+        self._view, self._asked_in = View(deal, number, turn, self._totals), None
+        self._endings.clear()
+        self.desk.withdraw()
+        welcome = conversation.welcome("kierki", self._seat, None)
+        return [*([] if before else [TellBot(welcome)]), *self._show(self._view)]
+
+    def _show(self, view: View) -> list[SeatAction]:
+        before, self._shown = self._shown, view.block()
+        return [] if self._shown == before else [TellBot(self._shown)]

@@ -1,0 +1,87 @@
+"""A single XML document as JSON in xmltodict's `@attribute` and `#text` convention, and back."""
+
+import itertools
+import json
+from typing import Any
+from xml.parsers import expat
+
+import xmltodict
+
+from . import json_values
+from .contract import Limits, ProtocolError, Unreadable, Warn
+from .decoding import NOT_UTF_8, from_windows_1252
+
+
+def xml_to_json(document: bytes, limits: Limits, warn: Warn) -> bytes:
+    """Raises ProtocolError, with the line, as does `json_to_xml`."""
+    text = _text(document, warn)
+    _inspect(text, limits, warn)
+    return json.dumps(xmltodict.parse(text), indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def json_to_xml(document: bytes, limits: Limits, warn: Warn) -> bytes:
+    text = _text(document, warn)
+    try:
+        value = json.loads(text)
+        json_values.refuse_repeated_keys(text)
+        json_values.check_depth(value, Limits(depth=2 * limits.depth), 0)
+        if not isinstance(value, dict) or len(value) != 1:
+            raise Unreadable("a document is an object with one key, the root element")
+        written: str = xmltodict.unparse(value, pretty=not _has_mixed_text(value), indent="  ")
+    except json.JSONDecodeError as error:
+        raise ProtocolError(f"line {error.lineno}: {error.msg}") from None
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise ProtocolError(f"line 1: this is no XML document: {error}") from None
+    try:
+        _inspect(written, limits, warn)
+    except (ProtocolError, UnicodeEncodeError) as error:
+        raise ProtocolError(f"the result would not be XML: {error}") from None
+    return written.encode() + b"\n"
+
+
+def _text(document: bytes, warn: Warn) -> str:
+    try:
+        return document.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        warn(NOT_UTF_8)
+        return from_windows_1252(document)
+
+
+def _has_mixed_text(value: Any) -> bool:
+    """Indentation would change a text that stands beside child elements."""
+    if isinstance(value, dict):
+        has_children = any(not key.startswith(("@", "#")) for key in value)
+        return ("#text" in value and has_children) or any(map(_has_mixed_text, value.values()))
+    return isinstance(value, list) and any(map(_has_mixed_text, value))
+
+
+def _inspect(text: str, limits: Limits, warn: Warn) -> None:
+    """Enforce our limits, and say so if the convention cannot keep the order."""
+    parser = expat.ParserCreate()
+    children: list[list[str]] = [[]]
+    regrouped: list[str] = []
+
+    def refuse(*_: object) -> None:
+        raise ProtocolError("DOCTYPE and entity declarations are refused")
+
+    def start(name: str, attributes: object) -> None:
+        limits.check_depth(len(children))
+        children[-1].append(name)
+        children.append([])
+
+    def end(name: str) -> None:
+        runs = [child for child, _ in itertools.groupby(children.pop())]
+        if len(runs) != len(set(runs)):
+            regrouped.append(f"line {parser.CurrentLineNumber}: the children of <{name}>")
+
+    parser.StartDoctypeDeclHandler = refuse
+    parser.StartElementHandler = start
+    parser.EndElementHandler = end
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        raise ProtocolError(f"line {error.lineno}: {expat.ErrorString(error.code)}") from None
+    except ProtocolError as error:
+        raise ProtocolError(f"line {parser.CurrentLineNumber}: {error}") from None
+    if regrouped:
+        warn(f"{regrouped[0]} alternate, and are grouped by name; --protocol keeps their order")

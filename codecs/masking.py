@@ -1,0 +1,62 @@
+"""Hides the values of secret fields in a stream's bytes, however reads are cut."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+MASK = b"***"
+_CONTEXT = 1024
+
+
+@dataclass(frozen=True)
+class SecretSyntax:
+    forms: Sequence[tuple[bytes, bytes]]
+    """Patterns for what comes before a secret, with NAME for the field, and for the secret."""
+
+    boundary: bytes
+    """No opening reaches back beyond this byte."""
+
+    markup: bytes = rb"(?s).*"
+    """What may stand between the boundary and an opening; else it is only some value's text."""
+
+
+class FieldMask:
+    def __init__(self, syntax: SecretSyntax, names: Sequence[str]) -> None:
+        self._syntax = syntax
+        self._names = [name.encode() for name in names]
+        choice = b"(?:%b)" % b"|".join(map(re.escape, self._names))
+        openings = (b"(%b)" % opening.replace(b"NAME", choice) for opening, _ in syntax.forms)
+        self._opening = re.compile(b"|".join(openings))
+        self._context = b""  # what has passed since the last boundary
+        self._secret: bytes | None = None  # the pattern, while we are inside one
+        self._backslash = b""
+
+    def apply(self, chunk: bytes) -> bytes:
+        passed = []
+        chunk, self._backslash = self._backslash + chunk, b""
+        while chunk:
+            if self._secret and (secret := re.match(self._secret, chunk)):
+                chunk = chunk[secret.end() :]
+                if chunk in (b"", b"\\"):
+                    self._backslash = chunk
+                    break
+                self._secret = None
+            text, chunk = self._context + chunk, b""
+            if opening := self._find_opening(text):
+                self._secret = self._syntax.forms[(opening.lastindex or 1) - 1][1]
+                text, chunk = text[: opening.end()] + MASK, text[opening.end() :]
+            passed.append(text[len(self._context) :])
+            self._context = text[max(text.rfind(self._syntax.boundary), len(text) - _CONTEXT, 0) :]
+        return b"".join(passed)
+
+    def _find_opening(self, text: bytes) -> re.Match[bytes] | None:
+        if not any(name in text for name in self._names):
+            return None
+        for match in self._opening.finditer(text):
+            start = text.rfind(self._syntax.boundary, 0, match.start() + 1)
+            is_markup = start < 0 or re.fullmatch(
+                self._syntax.markup, text[start : match.start() + 1]
+            )
+            if is_markup and match.end() > len(self._context):
+                return match
+        return None

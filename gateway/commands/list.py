@@ -1,0 +1,51 @@
+"""The `turnwire list` command."""
+
+from collections.abc import Callable, Sequence
+
+from .. import plugins
+from ..errors import Failure
+from ..log import Log, printable
+from . import common
+from .arguments import Parser
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Show the games, protocols and formats that are installed."""
+    return common.run_command("turnwire", lambda log: _run(arguments, log))
+
+
+def _game(name: str) -> str:
+    game = plugins.game(name)
+    engine = f"seats {', '.join(game.seats)}" if game.host else "no engine"
+    return f"{game.summary} (protocol {game.protocol.name}; {engine})"
+
+
+def _protocol(name: str) -> str:
+    protocol = plugins.protocol(name)
+    return f"native format {protocol.native_format}" + (
+        f", port {protocol.port}" if protocol.port else ""
+    )
+
+
+def _format(name: str) -> str:
+    only_for = plugins.codec(name).only_for
+    return f"only for the protocol {only_for}" if only_for else "for every protocol"
+
+
+def _run(arguments: Sequence[str], log: Log) -> int:
+    Parser("turnwire list", run.__doc__ or "", "%(prog)s").parse_args(arguments)
+    sections: list[tuple[str, str, Callable[[str], str]]] = [
+        ("Games", "games", _game),
+        ("Protocols", "protocols", _protocol),
+        ("Formats", "codecs", _format),
+    ]
+    for title, group, describe in sections:
+        print(title)
+        for name in plugins.names(group):
+            try:
+                description = describe(name)
+            except Failure as failure:
+                description = "broken"
+                log.say(f"warning: {failure}")
+            print(printable(f"  {name:10} {description}"))
+    return 0

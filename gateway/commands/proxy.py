@@ -1,0 +1,112 @@
+"""The `turnwire proxy` command."""
+
+import argparse
+import functools
+from collections.abc import Awaitable, Callable, Sequence
+
+import trio
+
+from .. import plugins, tcp
+from ..bots.child import open_child
+from ..bots.stdio import StdioTransport
+from ..errors import Failure
+from ..log import Log
+from ..relay import Relay
+from ..traffic import Tap, Traffic
+from ..transport import Transport
+from . import common
+from .arguments import Parser, server_address
+
+_LAST_WORDS = 2.0
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Pass every message between clients and a server, each side in its own format."""
+    return common.run_command("turnwire", lambda log: _run(arguments, log))
+
+
+def _run(arguments: Sequence[str], log: Log) -> int:
+    usage = "%(prog)s PROTOCOL --connect HOST:PORT [OPTIONS] [-- CLIENT...]"
+    parser = Parser("turnwire proxy", run.__doc__ or "", usage)
+    add = parser.add_argument
+    add("protocol", metavar="PROTOCOL", help=f"one of: {', '.join(plugins.names('protocols'))}")
+    add("--connect", required=True, type=server_address, metavar="HOST:PORT", help="the server")
+    common.add_connect_timeout(parser)
+    add(
+        "--format",
+        default="pipe",
+        metavar="F",
+        help=f"the client's: {common.format_choices()} (pipe)",
+    )
+    add("--server-format", default="native", metavar="F", help="the server's (native)")
+    common.add_listen(parser, "where any number of clients connect")
+    add("--stdio", action="store_true", help="speak on this program's stdin and stdout")
+    common.add_logging(parser)
+    common.add_size_limits(parser)
+    options = parser.parse_with_bot(arguments)
+    common.check_attachment(options, log)
+    protocol = plugins.protocol(options.protocol)
+    client_wire, server_wire = (
+        common.wire_of(name, options, protocol) for name in (options.format, options.server_format)
+    )
+    connect = functools.partial(
+        tcp.connect, options.connect, options.connect_timeout, log.say, "Start the server"
+    )
+    relay = Relay(protocol.catalogue, client_wire, server_wire, connect)
+    bot_wire = None if relay.is_tap else client_wire
+    with common.open_traffic(options, protocol, log, server_wire, bot_wire) as traffic:
+        return common.run_until_stopped(lambda: _attach(relay, options, traffic, log))
+
+
+async def _attach(relay: Relay, options: argparse.Namespace, traffic: Traffic, log: Log) -> bool:
+    def new_tap() -> Tap:
+        return Tap(traffic, next(traffic.numbers), bot_leg=True)
+
+    async def relay_one_of_many(client: Transport) -> None:
+        tap = new_tap()
+        try:
+            await relay.run(
+                client, tap, lambda text: log.say(f"[{tap.number}] {text}"), trio.Event()
+            )
+        except (Failure, ExceptionGroup) as error:
+            log.say(f"[{tap.number}] error: {common.only_failure(error)}")
+
+    async def relay_until(
+        client: Transport, tap: Tap, *endings: Callable[[], Awaitable[object]]
+    ) -> None:
+        """These clients cannot be told of a half-close, or may never act on it."""
+
+        async def end_after(ending: Callable[[], Awaitable[object]]) -> None:
+            await ending()
+            nursery.cancel_scope.cancel()
+
+        async with trio.open_nursery() as nursery:
+            for ending in (*endings, lambda: relay.run(client, tap, log.say, server_done)):
+                nursery.start_soon(end_after, ending)
+
+    server_done = trio.Event()
+    if options.stdio:
+        await relay_until(StdioTransport(), new_tap(), server_done.wait)
+    elif options.bot:
+        tap = new_tap()
+        async with open_child(options.bot, tap, log.say, "the client") as child:
+
+            async def child_is_gone() -> None:
+                await child.wait()
+                await trio.sleep(_LAST_WORDS)
+
+            async def child_is_late() -> None:
+                await server_done.wait()
+                await trio.sleep(child.longest_stall)
+
+            await relay_until(child.transport, tap, child_is_gone, child_is_late)
+            with trio.move_on_after(_LAST_WORDS):
+                await child.wait()
+            if child.exit_status:
+                raise Failure(await child.describe_departure())
+    else:
+        async with tcp.listening(
+            options.listen or common.USUAL_ADDRESS, "for clients", log.say
+        ) as listeners:
+            await tcp.accept_all(listeners, relay_one_of_many, log.say)
+    return True

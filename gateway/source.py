@@ -1,0 +1,91 @@
+"""Opening a file that people have: gzipped or not, in a pipe or on disk, of unknown kind."""
+
+import contextlib
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from encodings import utf_16
+from typing import Any
+
+from .errors import Failure, describe
+
+_CHUNK = 64 * 1024
+_GZIP = b"\x1f\x8b"
+_UTF_16 = re.compile(rb"\xff\xfe(?:[\t-~]\0){2}|\xfe\xff(?:\0[\t-~]){2}")
+
+
+class Source:
+    """Chunks as they arrive, with a look ahead."""
+
+    def __init__(self, name: str, chunks: Iterator[bytes]) -> None:
+        self.name = name
+        self._chunks = chunks
+        self._ahead = bytearray()
+
+    def peek(self, size: int) -> bytes:
+        """At least `size` bytes, unless the input ends before."""
+        while len(self._ahead) < size and (chunk := next(self._chunks, b"")):
+            self._ahead += chunk
+        return bytes(self._ahead)
+
+    def peek_until(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
+        """Waits for no more input than it takes, so that a live stream is converted at once."""
+        seen = self.peek(1)
+        while not (match := pattern.search(seen)) and len(seen) < _CHUNK:
+            if len(seen) == len(seen := self.peek(len(seen) + 1)):
+                break
+        return match
+
+    def chunks(self) -> Iterator[bytes]:
+        ahead, self._ahead = bytes(self._ahead), bytearray()
+        yield from (ahead[start : start + _CHUNK] for start in range(0, len(ahead), _CHUNK))
+        yield from self._chunks
+
+    def pieces_of_lines(self) -> Iterator[bytes]:
+        """Chunks that are cut after each LF as well."""
+        for chunk in self.chunks():
+            yield from io.BytesIO(chunk)
+
+
+class CutShort(Failure):
+    """A gzip stream has no end, as when its writer was killed."""
+
+
+@contextlib.contextmanager
+def open_source(path: str) -> Iterator[Source]:
+    """`-` is stdin."""
+    name = "stdin" if path == "-" else str(path)
+    try:
+        file = open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-")  # noqa: SIM115
+    except OSError as error:
+        raise Failure(f"cannot read {name}: {describe(error)}") from None
+    with file:
+        source = Source(name, _read(name, file))
+        if source.peek(1).startswith((b"\xff", b"\xfe")) and _UTF_16.match(source.peek(6)):
+            source = Source(name, _from_utf_16(source.chunks()))
+        yield source
+
+
+def _from_utf_16(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """As PowerShell's > writes it."""
+    decoder = utf_16.IncrementalDecoder("replace")
+    return filter(None, (decoder.decode(chunk).encode() for chunk in chunks))
+
+
+def _read(name: str, file: Any) -> Iterator[bytes]:
+    offset = 0
+    try:
+        if file.peek(2).startswith(_GZIP):
+            file = gzip.GzipFile(fileobj=file)
+        while chunk := file.read1(_CHUNK):
+            offset += len(chunk)
+            yield chunk
+    except EOFError:
+        raise CutShort(f"{name} is cut short at byte {offset} of its content") from None
+    except (zlib.error, gzip.BadGzipFile) as error:
+        raise Failure(f"{name} is damaged at byte {offset} of its content: {error}") from None
+    except OSError as error:
+        raise Failure(f"cannot read {name}: {describe(error)}") from None
