@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 SOURCE := adapters codecs engines examples gateway
 PACKAGES := $(addprefix -p turnwire.,$(SOURCE))
 
-.PHONY: demo test lint bench install clean
+.PHONY: demo test lint bench schemas install clean
 
 demo: install
 	$(BIN)/python -m turnwire.examples.demo
@@ -17,12 +17,15 @@ lint: install $(VENV)/lint-tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict $(PACKAGES)
 	$(BIN)/mypy --strict --platform win32 $(PACKAGES)
-	$(BIN)/mypy --strict benchmarks
+	$(BIN)/mypy --strict benchmarks docs/plugin-example specs/generate_schemas.py
 	$(BIN)/lint-imports
 
 bench: install
 	$(BIN)/python -m benchmarks.move_latency
 	$(BIN)/python -m benchmarks.endless_stream
+
+schemas: install
+	$(BIN)/python specs/generate_schemas.py
 
 install: $(VENV)/installed
 

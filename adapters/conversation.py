@@ -8,6 +8,8 @@ from turnwire.codecs import Catalogue, Message
 
 from .seat import Finish, SeatAction, TellBot
 
+__all__ = ["BEGIN_GAME", "catalogue", "finish", "goodbye", "line", "welcome"]
+
 BEGIN_GAME = Message("BEGIN", {"name": "Game"})
 END_GAME = Message("END", {"name": "Game"})
 MOVE_REQUEST = Message("MOVE_REQUEST")

@@ -39,6 +39,12 @@ class Decoder(Protocol):
     def feed(self, data: bytes) -> Iterator[Message]:
         """Yield each message that `data` completes; those before a ProtocolError come first."""
 
+    def pause(self) -> Iterator[Message]:
+        """A live peer has sent no more for now: yield a message that lacks only its line end.
+
+        Only where no further bytes could change it, as with a closed JSON object.
+        """
+
     def finish(self) -> Iterator[Message]:
         """The input has ended: yield what is left, as RAW if it is no whole message."""
 

@@ -31,6 +31,9 @@ class BaseDecoder(ABC):
     def feed(self, data: bytes) -> Iterator[Message]:
         return self._collect(self._feed(data))
 
+    def pause(self) -> Iterator[Message]:
+        return iter(())
+
     def finish(self) -> Iterator[Message]:
         return self._collect(self._finish())
 

@@ -1,5 +1,7 @@
 """The `json` format: one `{"type": …, "data": {…}}` a line."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -13,11 +15,20 @@ from .message import LINES, Message
 
 # No envelope field can be called "data", so that name is free to remember a missing one.
 _NO_DATA = "absent"
+_LONGEST_WITHOUT_LINE_END = 4096
 
 
 class JsonDecoder(LineDecoder):
     def __init__(self, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
         super().__init__("json", catalogue, limits, warn)
+
+    def pause(self) -> Iterator[Message]:
+        # Bounded, because a long line that arrives slowly would be parsed again and again.
+        if 0 < self.pending <= _LONGEST_WITHOUT_LINE_END:
+            with contextlib.suppress(msgspec.DecodeError, ValueError, RecursionError):
+                msgspec.json.decode(self._buffer.peek(), type=dict)
+                return self.finish()
+        return iter(())
 
     def _parse(self, text: str) -> Message:
         message = self._message(json_values.parse(text, self._limits), 1)

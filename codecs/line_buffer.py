@@ -8,6 +8,11 @@ from .contract import Limits
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
+def split_at_bare_cr(line: bytes) -> list[bytes]:
+    """For files with CR alone as their line end. The pieces keep every byte."""
+    return line.splitlines(keepends=True)
+
+
 class LineBuffer:
     """With `relaxed`, a bare CR ends a line too, and UTF-16 (PowerShell's `>`) is understood."""
 
@@ -32,6 +37,9 @@ class LineBuffer:
             start = end
         self._buffer += data[start:]
         self._limits.check_size(len(self._buffer))
+
+    def peek(self) -> bytes:
+        return bytes(self._buffer)
 
     def take(self) -> bytes:
         """Remove and return the unfinished line."""

@@ -7,7 +7,7 @@ from . import raw
 from .catalogue import Catalogue
 from .contract import Codec, Limits, Warn
 from .decoding import BOM, BaseDecoder
-from .line_buffer import LineBuffer
+from .line_buffer import LineBuffer, split_at_bare_cr
 from .message import Message
 
 
@@ -39,10 +39,13 @@ class LineDecoder(BaseDecoder):
         if not text or (self._catalogue.relaxed and text.startswith(("//", "#"))):
             return
         try:
-            message = self._parse(text)
+            messages = [self._parse(text)]
         except (ValueError, RecursionError) as problem:
-            message = raw.wrap(line, self._format, str(problem))
-        yield message
+            pieces = split_at_bare_cr(line)
+            messages = [m for piece in pieces for m in self._read(piece)] if len(pieces) > 1 else []
+            if not messages or any(message.type == raw.RAW for message in messages):
+                messages = [raw.wrap(line, self._format, str(problem))]
+        yield from messages
 
 
 def line_codec(name: str, read: Callable[[str], Message], write: Callable[[Message], str]) -> Codec:

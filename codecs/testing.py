@@ -21,7 +21,7 @@ _AWKWARD = (
     Message("STAMPED", {"time": "data"}, (), {"time": "envelope"}),
     raw.wrap(b"\xff\x00", "some other format", "for the checks"),
 )
-_RUBBISH = b"<\xff> }{ rubbish <<\r\n"
+_RUBBISH = b"}{ \xff rubbish <<\r\n"
 
 
 def check_codec(

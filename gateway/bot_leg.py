@@ -49,6 +49,11 @@ class BotLeg:
         self._departure: str | None = None
         link.on_output_broken = self._is_gone.set
 
+    @property
+    def _may_run_out(self) -> bool:
+        """Whether the end of its input means no more than that no further moves will come."""
+        return bool(self._is_script) or self._bot.is_person
+
     def start(self, nursery: trio.Nursery) -> None:
         nursery.start_soon(self._read)
         nursery.start_soon(self._await_departure)
@@ -74,7 +79,7 @@ class BotLeg:
         self._owes_move = self._owes_move and has_result
         self._hints.settled()
         self._channel.finish(reason)
-        if has_result and self._departure and not self._is_script:
+        if has_result and self._departure and not self._may_run_out:
             self._say(f"{self._departure} before the result came")
 
     async def see_off(self) -> None:
@@ -127,7 +132,7 @@ class BotLeg:
             self._departure = await self._bot.describe_departure()
         if self._seat.desk.awaits_move or not self._seat.has_begun:
             self._give_up()
-        elif not self._is_script:
+        elif not self._may_run_out:
             # Its last move may have been the last it had to make; then the result still counts.
             self._last_call.set((self._move_time or 0) + _BEYOND_MOVE_TIME)
 

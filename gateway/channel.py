@@ -1,5 +1,6 @@
 """Messages over a link."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -39,6 +40,8 @@ class Channel:
         data = await self.link.receive()
         self._input_ended = not data
         messages = self.decoder.feed(data) if data else self.decoder.finish()
+        if self.decoder.pending:
+            messages = itertools.chain(messages, self.decoder.pause())
         return self._observed(messages, sent=False)
 
     def send(self, messages: Iterable[Message]) -> None:

@@ -15,7 +15,7 @@ from .traffic import Tap, Traffic
 from .transport import SocketTransport, Transport
 
 _STALL = 30.0
-_LAST_READ = 1.0
+_LAST_READ = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,44 +36,38 @@ class Relay:
         """
         client_tap = Tap(Traffic(), tap.number) if self.is_tap else tap
         client_tap.opened()
-        faults: list[str] = []
         async with open_link(client, client_tap, "client") as near:
             server = await self.connect()
             async with open_link(server, tap.open_server_leg(is_first=True), "server") as far:
-                client_side = self._channel(near, self.client_wire, "the client", say)
-                server_side = self._channel(far, self.server_wire, "the server", say)
-
-                async def pump(source: Channel, sink: Channel, name: str) -> None:
-                    try:
-                        with trio.CancelScope() as reading:
-                            sink.link.on_output_broken = reading.cancel
-                            await (
-                                _copy(source.link, sink.link)
-                                if self.is_tap
-                                else _translate(source, sink)
-                            )
-                    except ProtocolError as error:
-                        faults.append(
-                            f"the gateway closed both sides because of what {name} sent: {error}"
-                        )
-                        source.link.close_reason = sink.link.close_reason = faults[0]
-                        both.cancel_scope.deadline = trio.current_time() + _LAST_READ
-                        await source.link.close_output(_STALL)
-                    await sink.link.close_output(_STALL)
-                    if source is server_side:
+                catalogue = self.catalogue
+                client_side = Channel(
+                    near, self.client_wire, catalogue, catalogue, "the client", say
+                )
+                server_side = Channel(
+                    far, self.server_wire, catalogue, catalogue, "the server", say
+                )
+                try:
+                    async with trio.open_nursery() as nursery:
+                        nursery.start_soon(self._pump, client_side, server_side, "the client")
+                        await self._pump(server_side, client_side, "the server")
                         server_done.set()
+                finally:
+                    # Closing a socket with unread input could destroy what we sent last.
+                    for link in (far, near) if isinstance(client, SocketTransport) else (far,):
+                        await link.hang_up(_LAST_READ)
 
-                async with trio.open_nursery() as both:
-                    both.start_soon(pump, client_side, server_side, "the client")
-                    both.start_soon(pump, server_side, client_side, "the server")
-                # Closing a socket with unread input could destroy what we sent last.
-                for link in (far, near) if isinstance(client, SocketTransport) else (far,):
-                    await link.hang_up(_LAST_READ)
-        if faults:
-            raise Failure(faults[0])
-
-    def _channel(self, link: Link, wire: Wire, peer: str, say: Say) -> Channel:
-        return Channel(link, wire, self.catalogue, self.catalogue, peer, say)
+    async def _pump(self, source: Channel, sink: Channel, name: str) -> None:
+        try:
+            with trio.CancelScope() as reading:
+                sink.link.on_output_broken = reading.cancel
+                await (_copy(source.link, sink.link) if self.is_tap else _translate(source, sink))
+        except ProtocolError as error:
+            reason = f"the gateway closed both sides because of what {name} sent: {error}"
+            source.link.close_reason = sink.link.close_reason = reason
+            await sink.link.close_output(_STALL)
+            raise Failure(reason) from None
+        if not await sink.link.close_output(_STALL):
+            raise Failure(f"what {name} sent last was not read within {_STALL:g} s, and is lost")
 
 
 async def _copy(source: Link, sink: Link) -> None:

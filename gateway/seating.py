@@ -63,6 +63,7 @@ class Seating:
     server_wire: Wire
     server: Remote | Local
     journal: Journal | None = None
+    is_opponent: bool = False
 
     async def play(self, bot: Bot, tap: Tap, say: Say) -> bool:
         """True if the game came to a result."""
@@ -86,22 +87,30 @@ class Seating:
         )
         catalogue = self.protocol.catalogue
         setup = SessionSetup(
-            self.bot_wire, self.server_wire, catalogue, self.move_time, spell, self.journal
+            self.bot_wire,
+            self.server_wire,
+            catalogue,
+            self.move_time,
+            spell,
+            self.journal,
+            reports_progress=isinstance(self.server, Remote),
+            reports_result=not self.is_opponent,
         )
         return await run_session(self.new_seat(options), bot, connect, tap, setup, say, call_off)
 
     async def _play_here(self, local: Local, bot: Bot, tap: Tap, say: Say) -> bool:
         host = new_host(local.game, local.host_options)
-        catalogue, call_off, has_result = self.protocol.catalogue, CallOff(), False
+        catalogue, call_off = self.protocol.catalogue, CallOff()
 
         def say_for_opponent(text: str) -> None:
-            if not (
-                opponents.cancel_scope.cancel_called or text.startswith(("game over", "joined"))
-            ):
+            if not opponents.cancel_scope.cancel_called:
                 say(f"opponent: {text}")
 
         async def run_opponent(seat: str, task_status: trio.TaskStatus[None]) -> None:
-            seating, untapped = replace(self, seat=seat), Tap(Traffic(), 0, bot_leg=True)
+            seating, untapped = (
+                replace(self, seat=seat, is_opponent=True),
+                Tap(Traffic(), 0, bot_leg=True),
+            )
             async with contextlib.AsyncExitStack() as stack:
                 other: Bot
                 if local.opponent:

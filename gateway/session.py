@@ -34,6 +34,8 @@ class SessionSetup:
     move_time: float | None
     spell: Callable[[Message], str]
     journal: Journal | None = None
+    reports_progress: bool = True
+    reports_result: bool = True
 
 
 class CallOff:
@@ -158,7 +160,8 @@ class _Session:
             self._bot.tell(to_bot)
         for action in actions:
             if isinstance(action, Notice):
-                self._say(action.text)
+                if self._setup.reports_progress or not action.is_progress:
+                    self._say(action.text)
             elif isinstance(action, Reconnect):
                 self._is_reconnecting = True
             elif isinstance(action, Finish | Fail):
@@ -181,4 +184,5 @@ class _Session:
         self._carry_out(self._seat.close(error))
         self._bot.end(self._close_reason, has_result=error is None)
         self._playing.cancel()
-        self._say(report)
+        if error or self._setup.reports_result:
+            self._say(report)

@@ -17,8 +17,6 @@ from .room import RECONNECT_TIME
 from .seat import GomokuSeat
 from .view import LINES
 
-__all__ = ["GAME", "PROTOCOL"]
-
 
 def _add_seat_options(parser: ArgumentParser) -> None:
     parser.add_argument("--name", help="the player's name (Bot)")

@@ -44,6 +44,9 @@ class GomokuHost:
         return []
 
     def received(self, connection: int, request: Message, /) -> list[HostAction]:
+        if request.type == "RAW" and request.data.get("format") == "xml":
+            # A bad line is ignored, but after broken XML no further request could be read.
+            return self.closed(connection, f"broken XML: {request.data.get('problem')}")
         try:
             return self._stamped(self._request(self._clients[connection], request))
         except Refusal as refusal:

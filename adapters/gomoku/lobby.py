@@ -26,7 +26,9 @@ class Lobby:
                 return self._choose(rooms)
             case Success(room_id=str(room_id)):
                 self._room = room_id
-                notice = Notice(f"joined {room_id} as {self.name}; waiting for the game to begin")
+                notice = Notice(
+                    f"joined {room_id} as {self.name}; waiting for the game", is_progress=True
+                )
                 if news.board or self._wanted_room:
                     return [notice]
                 # Two bots that start together each open a room, so look once more.

@@ -13,8 +13,6 @@ from .player import avoid_points
 from .seat import KierkiSeat
 from .view import LINES
 
-__all__ = ["GAME", "PROTOCOL"]
-
 
 def _add_seat_options(parser: ArgumentParser) -> None:
     for seat in SEATS:

@@ -17,8 +17,6 @@ from .seat import SochaSeat
 from .sheep.console import SheepConsole
 from .sheep.season import SheepSeason
 
-__all__ = ["ANY_SEASON", "PROTOCOL", "SHEEP"]
-
 
 def _reservation_code(text: str) -> str:
     # A start script with CRLF line ends leaves a CR on its last argument.

@@ -56,7 +56,7 @@ class SochaSeat:
                 return [Fail(f"the gateway left because the server sent broken XML: {problem}")]
             case "joined" if self._room is None:
                 self._room = field(message, "roomId")
-                return [Notice("joined a game; waiting for it to begin")]
+                return [Notice("joined a game; waiting for it to begin", is_progress=True)]
             case "left" if field(message, "roomId") == self._room:
                 return [Fail(self._no_result("the server closed the room"))]
             case "errorpacket" | "error":

@@ -7,7 +7,7 @@ from .. import dotted, json_values, raw
 from ..catalogue import Catalogue
 from ..contract import Limits, Unreadable, Warn
 from ..decoding import BOM, BaseDecoder
-from ..line_buffer import LineBuffer
+from ..line_buffer import LineBuffer, split_at_bare_cr
 from ..message import LINES, Message
 from ..shapes import UNKNOWN, Shape
 from .escapes import unescape
@@ -33,13 +33,11 @@ class PipeDecoder(BaseDecoder):
 
     def _feed(self, data: bytes) -> Iterator[Message]:
         for line in self._buffer.feed(data):
-            if message := self._read(line):
-                yield message
+            yield from filter(None, map(self._read, split_at_bare_cr(line)))
         self._limits.check_size(self.pending)
 
     def _finish(self) -> Iterator[Message]:
-        if message := self._read(self._buffer.take()):
-            yield message
+        yield from filter(None, map(self._read, split_at_bare_cr(self._buffer.take())))
         if self._open:
             yield self._give_up(f"the input ended inside the block {self._open[-1][0].type}")
 

@@ -175,7 +175,7 @@ def run_command(program: str, command: Callable[[Log], int]) -> int:
 
 def only_failure(error: Exception) -> Failure:
     inner = error
-    while isinstance(inner, ExceptionGroup) and len(inner.exceptions) == 1:
+    while isinstance(inner, ExceptionGroup) and inner.split(Failure)[1] is None:
         inner = inner.exceptions[0]
     if not isinstance(inner, Failure):
         raise error

@@ -18,7 +18,7 @@ from .arguments import Parser
 from .output import write_output
 
 _LARGEST_DOCUMENT = 64 * 1024 * 1024
-_FIRST_LINE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?+[ \t\r]*+(?!//|#)(<|\S[^\n]*\n)")
+_FIRST_LINE = re.compile(rb"(?m)(?:^|\r)(?:\xef\xbb\xbf)?+[ \t\r]*+(?!//|#)(<|\S[^\r\n]*[\r\n])")
 _FIRST_TAG = re.compile(rb"<([^?!\s<>/][^\s<>/]*)[\s>/]")
 _STREAM_ROOTS = (b"protocol", b"object-stream")
 

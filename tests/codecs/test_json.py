@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.coding import decode, encode
+from tests.support.coding import decode, decoder, encode
 from turnwire.adapters.conversation import FROM_BOT
 from turnwire.codecs import Message, raw
 
@@ -32,3 +32,9 @@ def test_a_bots_repeated_key_is_not_silently_dropped():
 def test_no_line_reader_finds_a_line_end_inside_a_message():
     written = encode("json", [Message("A", {"t": "\x85\u2028\u2029\n"})]).decode()
     assert len(written.splitlines()) == 1
+
+
+def test_a_closed_object_needs_no_line_end_on_a_live_stream():
+    reader = decoder("json")
+    assert [*reader.feed(b'{"type": "A", "data": {}'), *reader.pause()] == []
+    assert [*reader.feed(b"}"), *reader.pause(), *reader.feed(b"\r\n")] == [Message("A")]

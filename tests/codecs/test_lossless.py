@@ -263,3 +263,9 @@ def test_nothing_is_held_between_messages(format):
         message = Message("A", {"n": str(number)})
         assert list(reader.feed(writer.encode(message) + b"  \r\n\n")) == [message]
         assert reader.pending == 0
+
+
+@each_format
+def test_cr_alone_ends_a_line(format):
+    messages = [Message("A", {"n": "1"}), Message("B", {"n": "2"})]
+    assert decode(format, encode(format, messages).replace(b"\n", b"\r")) == messages

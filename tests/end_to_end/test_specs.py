@@ -9,6 +9,7 @@ from tests.support.programs import ROOT
 from turnwire.adapters import conversation
 from turnwire.adapters.socha.sheep.season import SheepSeason
 from turnwire.codecs import Catalogue
+from turnwire.gateway import plugins
 
 SPECS = ROOT / "specs"
 FENCES = [
@@ -40,15 +41,21 @@ def dialogues():
 
 @pytest.mark.parametrize("dialogue", list(dialogues()))
 def test_dialogue(stage, dialogue):
-    _, bot, server = stage.seated(*dialogue[0].split()[1:])
-    server.through("\n")
+    program, *flags = dialogue[0].split()
+    line_end = "\r\n" if "kierki" in flags else "\n"
+    if program == "xml_proxy":
+        _, bot, server = stage.seated(*flags)
+        server.through("\n")
+    else:
+        gateway = stage.turnwire(*flags, "--connect", f"127.0.0.1:{stage.port}", "--listen", 0)
+        bot, server = stage.connect(gateway.port), stage.accept()
     for line in dialogue[1:]:
         direction, party = line[:13].strip(": ").split()
-        peer = {"bot": bot, "server": server}[party]
+        peer, end = {"bot": (bot, "\n"), "server": (server, line_end)}[party]
         if direction == "from":
-            peer.send(line[13:] + "\n")
+            peer.send(line[13:] + end)
         else:
-            assert peer.through("\n") == line[13:] + "\n"
+            assert peer.through("\n") == line[13:] + end
 
 
 SPELLINGS = [
@@ -66,3 +73,15 @@ def test_the_formats_say_the_same(start):
         assert {
             f: encode(f, messages, catalogue).decode() for f in ("pipe", "json", "xml")
         } == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [(name, line) for _, kind, name, lines in FENCES if kind == "spellings" for line in lines],
+)
+def test_a_protocols_native_and_pipe_spellings(name, line):
+    native, pipe = line.rsplit(maxsplit=1)
+    protocol = plugins.protocol(name)
+    messages = decode(protocol.native_format, native + "\r\n", protocol.catalogue)
+    assert encode("pipe", messages, protocol.catalogue).decode() == pipe + "\n"
+    assert decode("pipe", pipe, protocol.catalogue) == messages

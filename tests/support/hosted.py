@@ -1,30 +1,38 @@
-"""A host with XML on its connections and no sockets."""
+"""A host with its native format on its connections, and no sockets or real clock."""
 
 from collections import defaultdict
 
-from turnwire.adapters.host import Close, HostOptions, Send, SetTimer
-from turnwire.adapters.socha import PROTOCOL
+from turnwire.adapters import Close, HostOptions, Send, SetTimer, Stop, socha
 from turnwire.adapters.socha.host import SochaHost
 
 from .captures import elements
-from .coding import CODECS, decoder
+from .coding import ALL_CODECS, decoder
 
 
 class Hosted:
-    def __init__(self, rules, seed=1):
-        self.host = SochaHost(rules, HostOptions(seed, 2.0, float))
+    def __init__(self, host, protocol):
+        self.host = host
         self.sent = defaultdict(bytes)
         self.closed = set()
         self.timers = {}
+        self.now = 0
+        self.has_stopped = False
+        self._format, self._catalogue = protocol.native_format, protocol.catalogue
         self._decoders, self._encoders = {}, {}
+
+    def open(self, connection, peer="here"):
+        self._decoders[connection] = decoder(self._format, self._catalogue)
+        self._encoders[connection] = ALL_CODECS[self._format].encoder(self._catalogue, print)
+        self._do(self.host.opened(connection, None, peer))
 
     def say(self, connection, data):
         if connection not in self._decoders:
-            self._decoders[connection] = decoder("xml", PROTOCOL.catalogue)
-            self._encoders[connection] = CODECS["xml"].encoder(PROTOCOL.catalogue, print)
-            self._do(self.host.opened(connection, None, "here"))
+            self.open(connection)
         reader = self._decoders[connection]
-        for message in reader.feed(data.encode() if isinstance(data, str) else data):
+        for message in [
+            *reader.feed(data.encode() if isinstance(data, str) else data),
+            *reader.pause(),
+        ]:
             if connection not in self.closed:
                 self._do(self.host.received(connection, message))
         if reader.ended:
@@ -35,19 +43,21 @@ class Hosted:
             self._do(self.host.closed(connection, None))
 
     def wait(self, seconds):
-        for key in list(self.timers):
-            left = seconds
-            while key in self.timers and self.timers[key] <= left:
-                left -= self.timers.pop(key)
-                self._do(self.host.time_is_up(key))
-            if key in self.timers:
-                self.timers[key] -= left
+        end = self.now + seconds
+        while self.timers and min(self.timers.values()) <= end:
+            key = min(self.timers, key=self.timers.get)
+            self.now = self.timers.pop(key)
+            self._do(self.host.time_is_up(key))
+        self.now = end
 
-    def heard(self, connection):
-        return elements(self.sent[connection])
-
-    def kinds(self, connection):
-        return [e[0].get("class") if e.tag == "room" else e.tag for e in self.heard(connection)]
+    def act_out(self, entry):
+        """Do what the recorded client did."""
+        self.wait(entry.t - self.now)
+        if entry.sender == "client":
+            if entry.event:
+                (self.open if entry.event == "open" else self.hang_up)(entry.conn)
+            else:
+                self.say(entry.conn, entry.content)
 
     def _do(self, actions):
         for action in actions:
@@ -61,4 +71,22 @@ class Hosted:
                 case SetTimer(key, None):
                     self.timers.pop(key, None)
                 case SetTimer(key, seconds):
-                    self.timers[key] = seconds
+                    self.timers[key] = self.now + seconds
+                case Stop():
+                    self.has_stopped = True
+
+
+class HostedSocha(Hosted):
+    def __init__(self, rules):
+        super().__init__(SochaHost(rules, HostOptions(1, 2.0, float)), socha.PROTOCOL)
+
+    def heard(self, connection):
+        return elements(self.sent[connection])
+
+    def kinds(self, connection):
+        return [e[0].get("class") if e.tag == "room" else e.tag for e in self.heard(connection)]
+
+
+def hosted(game, **extra):
+    options = HostOptions(1, game.protocol.move_time, lambda: 1.8e9, extra)
+    return Hosted(game.host(options), game.protocol)

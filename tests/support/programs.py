@@ -123,6 +123,9 @@ class Stage:
     def start(self, *command, **options):
         return self._stack.enter_context(contextlib.closing(Program(command, **options)))
 
+    def turnwire(self, *words, **options):
+        return self.start(*TURNWIRE, *words, **options)
+
     def proxy(self, *flags, **options):
         """An xml_proxy whose server is our listener."""
         return self.start(*XML_PROXY, "-h", "127.0.0.1", "-p", self.port, *flags, **options)

@@ -15,10 +15,19 @@ def _spell(message):
 
 
 class Seated:
-    def __init__(self, new_seat=PROTOCOL.seat, format="pipe", legal_moves=True, **extra):
-        self.seat = new_seat(SeatOptions(_spell, 2.0, legal_moves, extra))
+    def __init__(
+        self,
+        new_seat=PROTOCOL.seat,
+        format="pipe",
+        legal_moves=True,
+        protocol=PROTOCOL,
+        seat=None,
+        **extra,
+    ):
+        self.seat = new_seat(SeatOptions(_spell, 2.0, legal_moves, extra, seat))
         self.format = format
-        self._decoder = decoder("xml", PROTOCOL.catalogue)
+        self._decoder = decoder(protocol.native_format, protocol.catalogue)
+        self._native = protocol.native_format
         self.to_server, self.notices, self.ending = [], [], None
 
     def server(self, text):
@@ -34,6 +43,9 @@ class Seated:
             [action for message in messages for action in self.seat.desk.from_bot(message)]
         )
 
+    def _native_line(self, message):
+        return encode(self._native, [message]).decode().splitlines()[self._native == "xml"]
+
     def do(self, actions):
         to_bot = []
         for action in actions:
@@ -41,7 +53,7 @@ class Seated:
                 case TellBot(message):
                     to_bot.append(message)
                 case TellServer(message):
-                    self.to_server.append(encode("xml", [message]).decode().split("\n")[1])
+                    self.to_server.append(self._native_line(message))
                 case Notice(text):
                     self.notices.append(text)
                 case Finish() | Fail() | Reconnect():

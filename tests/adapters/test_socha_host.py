@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.support.hosted import Hosted
+from tests.support.hosted import HostedSocha
 from turnwire.adapters.socha import host
 from turnwire.adapters.socha.dialects import DIALECT_TODAY
 from turnwire.adapters.socha.sheep.match import SHEEP_RULES
@@ -14,7 +14,7 @@ REQUEST = "sc.framework.plugins.protocol.MoveRequest"
 
 @pytest.fixture
 def game():
-    hosted = Hosted(SHEEP_RULES)
+    hosted = HostedSocha(SHEEP_RULES)
     hosted.say(0, JOIN)
     hosted.say(1, JOIN)
     hosted.room = hosted.heard(0)[0].get("roomId")
@@ -77,13 +77,13 @@ def test_a_move_out_of_turn_is_dropped(game):
     ['<join gameType="x"/>', '<joinPrepared reservationCode="x"/>', "<authenticate/>", "<x/>"],
 )
 def test_the_2011_server_hangs_up_on_what_it_cannot_grant(request_):
-    hosted = Hosted(SHEEP_RULES)
+    hosted = HostedSocha(SHEEP_RULES)
     hosted.say(0, "<protocol>" + request_)
     assert hosted.sent[0] == b"<protocol/>"
 
 
 def test_whoever_leaves_before_the_game_frees_the_seat():
-    hosted = Hosted(SHEEP_RULES)
+    hosted = HostedSocha(SHEEP_RULES)
     hosted.say(0, JOIN)
     hosted.hang_up(0)
     hosted.say(1, JOIN)
@@ -99,7 +99,7 @@ def test_a_connection_can_join_again_after_the_result(game):
 
 
 def test_a_reservation_works_once_and_can_lift_the_time_limit():
-    hosted = Hosted(SHEEP_RULES)
+    hosted = HostedSocha(SHEEP_RULES)
     hosted.say(0, f"<protocol><prepare>{SLOTS}</prepare>")
     first, second = (code.text for code in hosted.heard(0)[0])
     for number, code in enumerate((second, second, first, first), 1):
@@ -110,7 +110,7 @@ def test_a_reservation_works_once_and_can_lift_the_time_limit():
 
 
 def test_todays_administrator_prepares_and_observes():
-    hosted = Hosted(replace(SHEEP_RULES, dialect=DIALECT_TODAY))
+    hosted = HostedSocha(replace(SHEEP_RULES, dialect=DIALECT_TODAY))
     prepare = f"<prepare>{SLOTS}</prepare>"
     hosted.say(0, f'<protocol>{prepare}<authenticate password="examplepassword"/>{prepare}')
     prepared = hosted.heard(0)[1]
@@ -127,6 +127,6 @@ def test_todays_administrator_prepares_and_observes():
 
 def test_rooms_are_limited(monkeypatch):
     monkeypatch.setattr(host, "MAX_ROOMS", 3)
-    hosted = Hosted(SHEEP_RULES)
+    hosted = HostedSocha(SHEEP_RULES)
     hosted.say(0, "<protocol>" + f"<prepare>{SLOTS}</prepare>" * 5)
     assert (hosted.kinds(0), hosted.closed) == (["prepared"] * 3, {0})

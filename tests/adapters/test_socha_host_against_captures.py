@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import captures
 from tests.support.coding import decode
-from tests.support.hosted import Hosted
+from tests.support.hosted import HostedSocha
 from turnwire.adapters.socha.dialects import DIALECT_TODAY
 from turnwire.adapters.socha.match import Fragment, MalformedMove, Rules, Verdict
 from turnwire.adapters.socha.messages import classed, element
@@ -82,7 +82,7 @@ def test_the_engine_reproduces_every_state_and_result(path):
     flowers = {int(f.get("node")): int(f.get("amount")) for f in recorded.states[0].iter("flowers")}
     start = replace(chance.new_game(Random()), flowers=flowers, dice=tuple(dice[0]))
     given = GivenDice(later[-1] for later in dice[1:])
-    hosted = Hosted(
+    hosted = HostedSocha(
         replace(SHEEP_RULES, new_match=lambda _, names: SheepMatch(start, given, names))
     )
     if len(recorded.heard) == 1:
@@ -161,7 +161,7 @@ def test_todays_dialect(path):
         fragments,
         lambda _, names: RecordedMatch(recorded, names),
     )
-    hosted = Hosted(rules)
+    hosted = HostedSocha(rules)
     recorded.drive(hosted)
     for number, heard in recorded.heard.items():
         own_words = {"message", "reason"}

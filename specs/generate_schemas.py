@@ -1,0 +1,20 @@
+"""Writes schemas/ anew from the protocols' catalogues; `make schemas` runs it."""
+
+import json
+from pathlib import Path
+
+from turnwire.codecs.schema import json_schema
+from turnwire.gateway import plugins
+
+FOLDER = Path(__file__).parent / "schemas"
+PROTOCOLS = ("gomoku", "kierki", "socha")
+
+
+def schema_text(name: str) -> str:
+    schema = json_schema(plugins.protocol(name).catalogue, f"One {name} message in turnwire's JSON")
+    return json.dumps(schema, indent=2) + "\n"
+
+
+if __name__ == "__main__":
+    for name in PROTOCOLS:
+        (FOLDER / f"{name}.json").write_bytes(schema_text(name).encode())

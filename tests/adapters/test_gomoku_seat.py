@@ -1,0 +1,148 @@
+import json
+
+import pytest
+
+from tests.support import captures
+from tests.support.seated import Seated
+from turnwire.adapters import Finish
+from turnwire.adapters.gomoku import GAME, PROTOCOL
+
+
+class Player(Seated):
+    def __init__(self, **extra):
+        super().__init__(GAME.seat, protocol=PROTOCOL, **extra)
+
+    def hear(self, type, **data):
+        return self.server(json.dumps({"type": type, "data": data}) + "\n")
+
+    def said(self):
+        said, self.to_server = [json.loads(line) for line in self.to_server], []
+        return [(message["type"], *message["data"].values()) for message in said]
+
+
+def room(number, *players, status="waiting"):
+    return {
+        **{"room_id": f"room_{number}", "status": status, "players": players, "spectator_count": 0},
+        **{"player_count": len(players), "ready_status": dict.fromkeys(players, False)},
+        **{"current_turn": "black", "turn_start_time": None, "time_limit": 60},
+    }
+
+
+def start(player, other="white"):
+    players = [{"name": "Bot", "color": "black"}, {"name": "w", "color": other}]
+    return player.hear("GAME_START", current_turn="black", players=players)
+
+
+@pytest.fixture
+def asked():
+    player = Player()
+    assert start(player)[-1] == "MOVE_REQUEST|"
+    return player
+
+
+def test_it_joins_a_waiting_room_under_a_name_of_its_own():
+    player = Player()
+    player.hear(
+        "ROOM_LIST", rooms=[room(1, "a", status="playing"), room(2, "a", "b"), room(3, "Bot")]
+    )
+    assert player.said() == [("JOIN_ROOM", "room_3", "Bot 2")]
+    player.hear("ERROR", message="Room is full")
+    player.hear("ROOM_LIST", rooms=[])
+    assert player.said() == [("LIST_ROOMS",), ("CREATE_ROOM", "Bot 2")]
+
+
+@pytest.mark.parametrize(
+    ("own", "moves"), [("room_1", []), ("room_2", ["LEAVE_ROOM", "JOIN_ROOM"])]
+)
+def test_of_two_that_opened_a_room_at_once_the_later_one_moves(own, moves):
+    player = Player()
+    player.hear("SUCCESS", message="Room created successfully", room_id=own)
+    player.hear("ROOM_LIST", rooms=[room(1, "Bot"), room(2, "Bot")])
+    assert [request[0] for request in player.said()] == ["LIST_ROOMS", *moves]
+
+
+def test_ready_is_sent_once_for_each_opponent():
+    player = Player(room="room_1")
+    player.hear("SUCCESS", message="Joined room successfully", room_id="room_1")
+    for ours, theirs in ((False, False), (False, True), (True, False), (False, False)):
+        player.hear("READY_STATUS", ready_status={"Bot": ours, "w": theirs})
+    assert player.said() == [("READY",), ("READY",)]
+
+
+def test_the_originals_two_white_players_are_an_error():
+    player = Player()
+    start(player, other="black")
+    assert "one colour" in player.ending.reason
+
+
+def test_ticks_and_chat_are_hidden(asked):
+    assert (
+        asked.hear("TIMER_UPDATE", remaining_time=5) == asked.hear("CHAT_MESSAGE", message=1) == []
+    )
+    assert asked.notices == []
+
+
+def test_a_move_that_a_pause_refused_is_sent_again(asked):
+    asked.bot("MOVE|x:7;y:8")
+    asked.hear("GAME_PAUSED", reason="w is away")
+    assert asked.hear("ERROR", message="Game is paused") == asked.hear("GAME_RESUMED") == []
+    assert asked.said() == [("PLACE_STONE", 7, 8)] * 2
+
+
+def time_out(player):
+    player.hear("TIME_UP", player="black")
+    player.hear("TURN_CHANGE", current_turn="white")
+    assert player.hear("TURN_CHANGE", current_turn="black")[-1] == "MOVE_REQUEST|"
+
+
+def test_a_late_answer_is_not_played_in_the_next_turn(asked):
+    time_out(asked)
+    asked.bot("MOVE|x:1;y:1\nMOVE|x:2;y:2")
+    assert asked.said() == [("PLACE_STONE", 2, 2)]
+
+
+def test_a_bot_that_skipped_a_request_does_not_stay_behind(asked):
+    for x in (1, 2):
+        time_out(asked)
+        asked.bot(f"MOVE|x:{x};y:0")
+    assert asked.said() == [("PLACE_STONE", 2, 0)]
+
+
+def test_reconnecting_goes_on_from_the_servers_board():
+    board = [[None] * 15 for _ in range(15)]
+    board[2][14] = "black"
+    fields = {
+        "your_color": "white",
+        "current_turn": "white",
+        "game_status": "playing",
+        "board": board,
+    }
+    lines = Player(room="room_1").hear("SUCCESS", message="Reconnected successfully", **fields)
+    assert (lines[2], lines[5]) == ("CURRENT|turn:1;player:white", "ROW|x:2;cells:..............B")
+    assert sum(line.startswith("MOVE|") for line in lines) == 224
+
+
+ENDINGS = {"win": "five in a row", "overline": "five in a row", "full_board": "the board is full"}
+ENDINGS |= {"spectate_chat": "surrendered", "forfeit": "forfeited", "timeout": "surrendered"}
+GAMES = {
+    name: (entries, ENDINGS[name[7:-2]])
+    for name, entries in captures.connections("gomoku").items()
+    if name.endswith("#0") and name[7:-2] in ENDINGS
+}
+
+
+@pytest.mark.parametrize("game", captures.each(GAMES))
+def test_recorded_games_on_the_original(game):
+    entries, reason = game
+    said = [json.loads(line) for line in captures.stream(entries, "client").splitlines()]
+    stones = [("PLACE_STONE", *m["data"].values()) for m in said if m["type"] == "PLACE_STONE"]
+    player, to_play = Player(name=said[0]["data"]["player_name"]), iter(stones)
+    for line in captures.stream(entries, "server").splitlines(keepends=True):
+        lines = player.server(line)
+        if player.ending:
+            break
+        if lines[-1:] == ["MOVE_REQUEST|"] and (stone := next(to_play, None)):
+            assert player.bot(f"MOVE|x:{stone[1]};y:{stone[2]}") == []
+    assert [request for request in player.said() if request[0] == "PLACE_STONE"] == stones
+    assert isinstance(player.ending, Finish)
+    assert reason in lines[-2]
