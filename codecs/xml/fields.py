@@ -8,7 +8,7 @@ from ..contract import Limits, Unreadable
 from ..message import LINES, TEXT, Message
 from ..shapes import UNKNOWN, Shape, same, spell
 from .elements import TAIL, is_indentation, is_name, is_text
-from .values import is_scalar, is_writable, read_value, write_value
+from .values import is_scalar, is_writable, read_attribute, read_value, write_value
 
 WAY_OUT = "_json"
 ENVELOPE = "envelope."
@@ -25,7 +25,7 @@ def from_element(element: Message, catalogue: Catalogue, limits: Limits, depth: 
         if key.startswith(ENVELOPE):
             envelope[key.removeprefix(ENVELOPE)] = text
         elif key != WAY_OUT:
-            data[key] = shape.child(key).read(text)
+            data[key] = read_attribute(text, shape.child(key))
     lines = []
     for child in element.lines:
         if child.type not in shape.fields:
@@ -63,7 +63,7 @@ def to_element(message: Message, catalogue: Catalogue, parent: Shape | None = No
         field = shape.child(key)
         if is_scalar(value):
             text = spell(value)
-            fits = catalogue.relaxed or same(field.read(text), value)
+            fits = catalogue.relaxed or same(read_attribute(text, field), value)
             if fits and _can_stand(key, text, message, nested=parent is not None):
                 attributes[key] = text
                 continue

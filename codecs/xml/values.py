@@ -21,6 +21,13 @@ def is_scalar(value: Any) -> bool:
     return isinstance(value, str | int | float)
 
 
+def read_attribute(text: str, shape: Shape) -> Any:
+    """We never write a list as an attribute, but people do."""
+    if shape.kind == "list":
+        return [shape.item.read(item.strip()) for item in text.split(",")] if text else []
+    return shape.read(text)
+
+
 def read_value(element: Message, shape: Shape) -> Any:
     if element.lines == (_NULL,) and shape.kind != "list":
         return None

@@ -1,15 +1,11 @@
-"""The options of every command that plays games, and the run around them."""
+"""The options that several commands have, and the objects that they stand for."""
 
 import argparse
 import contextlib
 import random
-import signal
-import sys
 import time
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
-
-import trio
 
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.options import seconds
@@ -18,7 +14,7 @@ from turnwire.codecs import Encoder, Limits
 
 from .. import plugins
 from ..channel import Wire
-from ..errors import Failure, UsageError
+from ..errors import UsageError
 from ..log import Log
 from ..recording.writer import Recorder
 from ..tcp import Address
@@ -26,7 +22,6 @@ from ..traffic import Traffic
 from .arguments import Parser, listen_address, split_at_dashes, whole_number
 
 USUAL_ADDRESS = Address(None, 14000)
-_INTERRUPTED = 128 + signal.SIGINT
 # Python's own stack is the ceiling for depth.
 _DEEPEST = 200
 
@@ -156,55 +151,3 @@ def open_traffic(
     finally:
         if recorder:
             recorder.close()
-
-
-def run_command(program: str, command: Callable[[Log], int]) -> int:
-    """Turn every expected ending into a plain line and an exit status."""
-    log = Log(program)
-    try:
-        return command(log)
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    except (Failure, ExceptionGroup) as error:
-        failure = only_failure(error)
-        log.say(f"error: {failure}")
-        return failure.exit_status
-    finally:
-        log.close()
-
-
-def only_failure(error: Exception) -> Failure:
-    inner = error
-    while isinstance(inner, ExceptionGroup) and inner.split(Failure)[1] is None:
-        inner = inner.exceptions[0]
-    if not isinstance(inner, Failure):
-        raise error
-    return inner
-
-
-def run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:
-    """A signal cancels the job, which then says goodbye and ends its child processes."""
-    return trio.run(_run_until_stopped, job)
-
-
-async def _run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:
-    stops = [signal.SIGINT, signal.SIGTERM]
-    if sys.platform == "win32":
-        stops.append(signal.SIGBREAK)
-    elif signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as nohup leaves it
-        stops.append(signal.SIGHUP)
-    status = 1
-
-    async def work() -> None:
-        nonlocal status
-        if await job():
-            status = 0
-        nursery.cancel_scope.cancel()
-
-    with trio.open_signal_receiver(*stops) as signals:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(work)
-            async for number in signals:
-                status = 128 + number
-                nursery.cancel_scope.cancel()
-    return status

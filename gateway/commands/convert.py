@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from turnwire.adapters.plugins import GameProtocol
 from turnwire.codecs import Limits, ProtocolError, documents
+from turnwire.codecs.decoding import BOM
 
 from .. import plugins
 from ..conversion import Conversion, convert_recording, convert_stream
@@ -13,7 +14,7 @@ from ..errors import Failure, UsageError
 from ..log import Log
 from ..recording.reader import Recording
 from ..source import Source, open_source
-from . import common
+from . import common, running
 from .arguments import Parser
 from .output import write_output
 
@@ -25,7 +26,7 @@ _STREAM_ROOTS = (b"protocol", b"object-stream")
 
 def run(arguments: Sequence[str]) -> int:
     """Turn a recording, a stream of messages, a replay or an XML document into another format."""
-    return common.run_command("turnwire", lambda log: _run(arguments, log))
+    return running.run_command("turnwire", lambda log: _run(arguments, log))
 
 
 def _run(arguments: Sequence[str], log: Log) -> int:
@@ -53,7 +54,7 @@ def _convert(source: Source, options: argparse.Namespace, log: Log) -> Iterable[
         return Conversion(protocol.catalogue, *wires)
 
     found = source.peek_until(_FIRST_LINE)
-    first = found[1] if found else source.peek(1).removeprefix(b"\xef\xbb\xbf").strip()
+    first = found[1] if found else source.peek(1).removeprefix(BOM).strip()
     if re.match(rb'\{(?:.*,)?\s*"recording"\s*:\s*\d', first) and b'"type"' not in first[:10]:
         recording = Recording(source, lambda text: log.say(f"warning: {text}"))
         name = options.protocol or recording.header.get("protocol")
@@ -74,10 +75,10 @@ def _convert(source: Source, options: argparse.Namespace, log: Log) -> Iterable[
         return convert_stream(source, chosen, False, log.say)
     if first[:1] == b"<":
         protocol = plugins.protocol_speaking("xml")
-        if options.to == "json" and _is_document(source, protocol):
-            return [_convert_document(source, options, log)]
         if _is_document(source, protocol):
-            source = Source(source.name, iter([b"<protocol>", *source.chunks()]))
+            if options.to == "json":
+                return [_convert_document(source, options, log)]
+            source = Source(source.name, iter([b"<protocol>" + _whole(source).removeprefix(BOM)]))
         return convert_stream(source, conversion(protocol, "xml"), True, log.say)
     if first[:1] == b"{" and options.to == "xml" and not _starts_with_message(first):
         return [_convert_document(source, options, log)]
@@ -109,12 +110,15 @@ def _is_document(source: Source, protocol: GameProtocol) -> bool:
     return len(head) <= limits.size
 
 
-def _convert_document(source: Source, options: argparse.Namespace, log: Log) -> bytes:
+def _whole(source: Source) -> bytes:
     document = source.peek(_LARGEST_DOCUMENT + 1)
     if len(document) > _LARGEST_DOCUMENT:
-        raise Failure(
-            f"{source.name}: a single document may have {_LARGEST_DOCUMENT} bytes at most"
-        )
+        raise Failure(f"{source.name}: a document may have {_LARGEST_DOCUMENT} bytes at most")
+    return document
+
+
+def _convert_document(source: Source, options: argparse.Namespace, log: Log) -> bytes:
+    document = _whole(source)
     convert = documents.xml_to_json if options.to == "json" else documents.json_to_xml
     try:
         return convert(

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from .. import plugins
 from ..errors import Failure
 from ..log import Log, printable
-from . import common
+from . import running
 from .arguments import Parser
 
 
 def run(arguments: Sequence[str]) -> int:
     """Show the games, protocols and formats that are installed."""
-    return common.run_command("turnwire", lambda log: _run(arguments, log))
+    return running.run_command("turnwire", lambda log: _run(arguments, log))
 
 
 def _game(name: str) -> str:

@@ -11,13 +11,13 @@ from ..errors import UsageError
 from ..log import Log
 from ..seating import Local, Remote
 from ..tcp import Address
-from . import common, seat_command
+from . import common, running, seat_command
 from .arguments import Parser, server_address, server_port
 
 
 def run(arguments: Sequence[str]) -> int:
     """Seat a bot or yourself in a game, on a server or against our own engine."""
-    return common.run_command("turnwire", lambda log: _run(arguments, log))
+    return running.run_command("turnwire", lambda log: _run(arguments, log))
 
 
 def _run(arguments: Sequence[str], log: Log) -> int:

@@ -14,7 +14,7 @@ from ..log import Log
 from ..relay import Relay
 from ..traffic import Tap, Traffic
 from ..transport import Transport
-from . import common
+from . import common, running
 from .arguments import Parser, server_address
 
 _LAST_WORDS = 2.0
@@ -22,7 +22,7 @@ _LAST_WORDS = 2.0
 
 def run(arguments: Sequence[str]) -> int:
     """Pass every message between clients and a server, each side in its own format."""
-    return common.run_command("turnwire", lambda log: _run(arguments, log))
+    return running.run_command("turnwire", lambda log: _run(arguments, log))
 
 
 def _run(arguments: Sequence[str], log: Log) -> int:
@@ -55,7 +55,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     relay = Relay(protocol.catalogue, client_wire, server_wire, connect)
     bot_wire = None if relay.is_tap else client_wire
     with common.open_traffic(options, protocol, log, server_wire, bot_wire) as traffic:
-        return common.run_until_stopped(lambda: _attach(relay, options, traffic, log))
+        return running.run_until_stopped(lambda: _attach(relay, options, traffic, log))
 
 
 async def _attach(relay: Relay, options: argparse.Namespace, traffic: Traffic, log: Log) -> bool:
@@ -69,7 +69,7 @@ async def _attach(relay: Relay, options: argparse.Namespace, traffic: Traffic, l
                 client, tap, lambda text: log.say(f"[{tap.number}] {text}"), trio.Event()
             )
         except (Failure, ExceptionGroup) as error:
-            log.say(f"[{tap.number}] error: {common.only_failure(error)}")
+            log.say(f"[{tap.number}] error: {running.only_failure(error)}")
 
     async def relay_until(
         client: Transport, tap: Tap, *endings: Callable[[], Awaitable[object]]

@@ -20,7 +20,7 @@ from ..seating import Local, Remote, Seating
 from ..server import new_host
 from ..traffic import Tap, Traffic
 from ..transport import SocketTransport
-from . import common
+from . import common, running
 from .arguments import Parser
 
 
@@ -94,10 +94,10 @@ def seat_bots(
         options, protocol, log, seating.server_wire, bot_wire, **header
     ) as traffic:
         if game and is_inside:
-            return common.run_until_stopped(
+            return running.run_until_stopped(
                 lambda: _play_inside(seating, game, options, traffic, log)
             )
-        return common.run_until_stopped(lambda: _attach(seating, options, traffic, log, many))
+        return running.run_until_stopped(lambda: _attach(seating, options, traffic, log, many))
 
 
 def _seat(wanted: str | None, game: Game | None, is_needed: bool) -> str | None:

@@ -8,13 +8,13 @@ from .. import plugins, tcp
 from ..journal import open_journal
 from ..log import Log
 from ..server import new_host, open_server
-from . import common
+from . import common, running
 from .arguments import Parser, listen_address
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run our engine as a game server."""
-    return common.run_command("turnwire", lambda log: _run(arguments, log))
+    return running.run_command("turnwire", lambda log: _run(arguments, log))
 
 
 def _run(arguments: Sequence[str], log: Log) -> int:
@@ -55,4 +55,4 @@ def _run(arguments: Sequence[str], log: Log) -> int:
 
     header = {"game": game.name, "seed": host_options.seed}
     with common.open_traffic(options, protocol, log, wire, None, **header) as traffic:
-        return common.run_until_stopped(serve)
+        return running.run_until_stopped(serve)

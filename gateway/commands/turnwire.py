@@ -6,7 +6,7 @@ from importlib import metadata
 
 from .. import plugins
 from ..errors import Failure, UsageError
-from .common import run_command
+from .running import run_command
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -11,7 +11,7 @@ from ..errors import UsageError
 from ..log import Log
 from ..seating import Local, Remote
 from ..tcp import Address
-from . import common, seat_command
+from . import common, running, seat_command
 from .arguments import Parser, server_port
 
 _PURPOSE = (
@@ -22,7 +22,7 @@ _PURPOSE = (
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
-    return common.run_command("xml_proxy", lambda log: _run(words, log))
+    return running.run_command("xml_proxy", lambda log: _run(words, log))
 
 
 def _parser(protocol: GameProtocol) -> Parser:
@@ -57,7 +57,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
             log.say("warning: --engine plays here, so host, port and reservation are not used")
     else:
         address = Address(options.host or "localhost", options.port or protocol.port)
-        advice = "Start the server, or play without one: --engine GAME (see --help)"
+        advice = "Start the server, or play without one: --engine GAME (turnwire list shows them)"
         server = seat_command.remote_server(address, options, protocol, advice)
     return seat_command.seat_bots(options, log, protocol, game or engine, server, many=False)
 

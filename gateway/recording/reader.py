@@ -1,12 +1,13 @@
 """Reads a recording, gzipped or plain."""
 
 import base64
-import binascii
 import os
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 import msgspec
+
+from turnwire.codecs.decoding import BOM
 
 from ..errors import Failure
 from ..source import CutShort, Source, open_source
@@ -45,7 +46,7 @@ class Recording:
                 fields = msgspec.json.decode(line, type=dict[str, Any])
                 entry = msgspec.convert(fields, Entry)
                 base64.b64decode(entry.base64 or "", validate=True)
-            except (ValueError, binascii.Error, RecursionError) as error:
+            except (ValueError, RecursionError) as error:
                 if line.endswith(b"\n"):
                     raise Failure(
                         f"{self.name} is damaged in line {self.line_number}: {error}"
@@ -55,7 +56,7 @@ class Recording:
             yield entry, fields
 
     def _read_header(self) -> dict[str, Any]:
-        line = next(self._lines, b"").removeprefix(b"\xef\xbb\xbf")
+        line = next(self._lines, b"").removeprefix(BOM)
         try:
             header = msgspec.json.decode(line, type=dict[str, Any])
         except (ValueError, RecursionError):

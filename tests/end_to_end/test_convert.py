@@ -93,8 +93,9 @@ def test_the_bots_leg_stays_as_the_bot_saw_it(tmp_path):
         '\n{"type": "TRICK", "data": {"number": 1, "cards": ["2D", "6D"]}}\r\n\r\n',
         "\rTRICK|number:1;cards:2D,6D\r# old Mac\r",
         '<TRICK number="1"><cards>2D</cards><cards>6D</cards></TRICK>',
+        '<TRICK cards="2D, 6D"><number>1</number></TRICK>',
     ],
-    ids=["pipe", "json", "cr", "xml"],
+    ids=["pipe", "json", "cr", "xml", "xml by hand"],
 )
 def test_a_bare_stream_as_people_save_it(tmp_path, text, encoding):
     (tmp_path / "in").write_bytes(gzip.compress(text.encode(encoding)))
@@ -154,7 +155,9 @@ def test_a_single_document_and_back(root):
     assert (json.loads(there.stdout), there.stderr) == ({root: content}, "")
     back = convert("--to", "xml", input=there.stdout).stdout
     assert convert("--to", "json", input=back).stdout == there.stdout
-    assert convert("--to", "pipe", input=document).stdout.startswith(f"BEGIN|{root}|n:1\n")
+    assert convert("--to", "pipe", input="\ufeff" + document).stdout.startswith(
+        f"BEGIN|{root}|n:1\n"
+    )
 
 
 def test_losing_the_order_of_a_document_is_not_silent():
