@@ -1,5 +1,6 @@
 """The bot's conversation for a person: a readable position and a prompt."""
 
+import re
 from collections.abc import Sequence
 
 from turnwire.codecs import Message
@@ -10,6 +11,8 @@ class Console:
     """Serves any game as it stands. A game overrides `draw`, `parse` and `spell` to read better."""
 
     how_to_move = "Type a move's fields, as in key:value;key:value"
+    numbers: tuple[str, ...] = ()
+    """If a move is just these keys, a person types their numbers in this order."""
 
     def __init__(self) -> None:
         self.seat = ""
@@ -23,11 +26,14 @@ class Console:
 
     def parse(self, text: str) -> str | None:
         """The fields of the move that the person typed, in pipe syntax; None if it is no move."""
+        words = re.split(r"[\s,;]+", text)
+        if len(words) == len(self.numbers) and all(word.isdecimal() for word in words):
+            return ";".join(map(":".join, zip(self.numbers, words, strict=True)))
         return text if ":" in text else None
 
     def spell(self, move: Message) -> str:
         """A move as the person would type it."""
-        return _fields(move)
+        return " ".join(str(move.data.get(key)) for key in self.numbers) or _fields(move)
 
     def answer(self, command: str) -> list[str]:
         """The reply to a line that is no move."""

@@ -103,40 +103,14 @@ class Seating:
         catalogue, call_off = self.protocol.catalogue, CallOff()
 
         def say_for_opponent(text: str) -> None:
-            if not opponents.cancel_scope.cancel_called:
+            if local.opponent and not opponents.cancel_scope.cancel_called:
                 say(f"opponent: {text}")
-
-        async def run_opponent(seat: str, task_status: trio.TaskStatus[None]) -> None:
-            seating, untapped = (
-                replace(self, seat=seat, is_opponent=True),
-                Tap(Traffic(), 0, bot_leg=True),
-            )
-            async with contextlib.AsyncExitStack() as stack:
-                other: Bot
-                if local.opponent:
-                    other = await stack.enter_async_context(
-                        open_child(local.opponent, untapped, say_for_opponent)
-                    )
-                else:
-                    random = Random(f"{local.host_options.seed} {seat}")
-                    other = BuiltinBot(local.game, self.inside_wire, random)
-                    seating = replace(
-                        seating,
-                        new_seat=local.game.seat,
-                        legal_moves=True,
-                        bot_wire=self.inside_wire,
-                    )
-                task_status.started()
-                connect = functools.partial(_connect_in_process, server, seat)
-                tell = say_for_opponent if local.opponent else lambda _: None
-                if not await seating._run(other, connect, untapped, tell, CallOff()):
-                    # Some servers give us the win; others would wait for ever for a newcomer.
-                    call_off.after(_TIME_FOR_A_VERDICT, f"the opponent at {seat} left the game")
 
         async def seat_everybody() -> Transport:
             for seat in local.game.seats:
                 if seat != self.seat:
-                    await opponents.start(run_opponent, seat)
+                    run = self._for_opponent(local, seat)._run_opponent
+                    await opponents.start(run, local, server, say_for_opponent, call_off)
             return await _connect_in_process(server, self.seat)
 
         async with (
@@ -147,6 +121,36 @@ class Seating:
             if not has_result:
                 opponents.cancel_scope.cancel()
         return has_result
+
+    def _for_opponent(self, local: Local, seat: str) -> "Seating":
+        seating = replace(self, seat=seat, is_opponent=True)
+        if local.opponent:
+            return seating
+        return replace(
+            seating, new_seat=local.game.seat, legal_moves=True, bot_wire=self.inside_wire
+        )
+
+    async def _run_opponent(
+        self,
+        local: Local,
+        server: Server,
+        say: Say,
+        call_off: CallOff,
+        task_status: trio.TaskStatus[None],
+    ) -> None:
+        tap = Tap(Traffic(), 0, bot_leg=True)
+        async with contextlib.AsyncExitStack() as stack:
+            bot: Bot
+            if local.opponent:
+                bot = await stack.enter_async_context(open_child(local.opponent, tap, say))
+            else:
+                random = Random(f"{local.host_options.seed} {self.seat}")
+                bot = BuiltinBot(local.game, self.inside_wire, random)
+            task_status.started()
+            connect = functools.partial(_connect_in_process, server, self.seat)
+            if not await self._run(bot, connect, tap, say, CallOff()):
+                # Some servers give us the win; others would wait for ever for a newcomer.
+                call_off.after(_TIME_FOR_A_VERDICT, f"the opponent at {self.seat} left the game")
 
     def _spell(self, message: Message) -> str:
         content = raw.unwrap(message)

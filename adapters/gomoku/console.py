@@ -1,8 +1,6 @@
 """Gomoku for a person at a terminal."""
 
-import re
 
-from turnwire.codecs import Message
 from turnwire.engines.gomoku import SIZE
 
 from ..console import Console
@@ -12,13 +10,7 @@ _STONES = str.maketrans("BW", "XO")
 
 class GomokuConsole(Console):
     how_to_move = "Black is X and white is O. Type a row and a column, as in: 7 7"
-
-    def parse(self, text: str) -> str | None:
-        match = re.fullmatch(r"([0-9]+)[\s,;]+([0-9]+)", text)
-        return f"x:{match[1]};y:{match[2]}" if match else None
-
-    def spell(self, move: Message) -> str:
-        return f"{move.data.get('x')} {move.data.get('y')}"
+    numbers = ("x", "y")
 
     def draw(self) -> list[str]:
         last = {(line.data["x"], line.data["y"]) for line in self.state.each("LAST")}

@@ -1,11 +1,8 @@
 """Sheep for a person at a terminal."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
-
-from turnwire.codecs import Message
 
 from ...console import Console
 
@@ -40,13 +37,7 @@ def _describe(sheep: dict[str, Any], targets: list[str]) -> str:
 
 class SheepConsole(Console):
     how_to_move = "Type a sheep's number and the node to go to, as in: 4 13"
-
-    def parse(self, text: str) -> str | None:
-        match = re.fullmatch(r"([0-9]+)[\s,;]+([0-9]+)", text)
-        return f"sheep:{match[1]};target:{match[2]}" if match else None
-
-    def spell(self, move: Message) -> str:
-        return f"{move.data.get('sheep')} {move.data.get('target')}"
+    numbers = ("sheep", "target")
 
     def draw(self) -> list[str]:
         targets = defaultdict(list)
