@@ -1,6 +1,5 @@
 """Gomoku for a person at a terminal."""
 
-
 from turnwire.engines.gomoku import SIZE
 
 from ..console import Console

@@ -52,7 +52,7 @@ def test_seat_opponent_and_move_time(tmp_path):
     ]
     done = run([*TURNWIRE, "play", "sheep", *flags, "--", *RANDOM_BOT])
     heard = stream(read_entries(tmp_path / "r"), "server", "bot").decode()
-    assert (done.returncode, "opponent" in done.stderr) == (0, False)
+    assert (done.returncode, "error" in done.stderr) == (0, False)
     assert "WELCOME|game:sheep;seat:BLUE;timeLimit:30000\n" in heard
     assert heard.count("SCORE|cause:REGULAR") == 2
 

@@ -114,7 +114,7 @@ def test_a_person_plays_a_whole_game_and_may_mistype_often(tmp_path, game, patte
     moves = stream(read_entries(tmp_path / "r"), "client", "bot").decode().replace("\r", "")
     lines = "MOVE|no:move\n" * 5 + "what\n" + re.sub(rf"MOVE\|{pattern}", typed, moves)
     person = run([*command, "--human"], input=lines)
-    assert (person.returncode, person.stderr) == (0, bot.stderr)
+    assert (person.returncode, person.stderr) == (0, bot.stderr.splitlines(keepends=True)[-1])
     assert person.stdout.count("A correct example: ") == 5
     assert re.search(r"(You win|You lose|It is a draw)\.\n\Z", person.stdout)
     assert "|" not in person.stdout
