@@ -66,8 +66,8 @@ def test_four_clients_in_four_formats_at_one_kierki_table(stage, server_format):
     assert heard["pipe"] == f"TOTAL|N:{n};E:{e};S:{s};W:{w}\n"
     assert json.loads(heard["json"])["data"] == {"N": n, "E": e, "S": s, "W": w}
     assert heard["xml"] == f'<TOTAL N="{n}" E="{e}" S="{s}" W="{w}"/>\n</protocol>\n'
-    assert server.status() == 0
     log = server.process.stdout.read().decode()
+    assert server.status() == 0
     entry = r"\[[\d.:]+:\d+,[\d.:]+:\d+,\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}\] (\w+)\r\n"
     assert re.fullmatch(f"(?:{entry})*", log)
     assert len(re.findall(entry, log)) == 4 * (2 + 13 * 3 + 2)
