@@ -8,12 +8,16 @@ from .message import Message
 RAW = "RAW"
 
 
-def wrap(content: bytes, format: str, problem: str) -> Message:
+def content_fields(content: bytes) -> dict[str, str]:
+    """Bytes in JSON: as `text`, or as `base64` if they are not UTF-8."""
     try:
-        body = {"text": content.decode()}
+        return {"text": content.decode()}
     except UnicodeDecodeError:
-        body = {"base64": base64.b64encode(content).decode()}
-    return Message(RAW, {"format": format, "problem": problem, **body})
+        return {"base64": base64.b64encode(content).decode()}
+
+
+def wrap(content: bytes, format: str, problem: str) -> Message:
+    return Message(RAW, {"format": format, "problem": problem, **content_fields(content)})
 
 
 def unwrap(message: Message) -> bytes | None:

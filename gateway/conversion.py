@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
-
 from turnwire.codecs import Catalogue, ProtocolError, raw
 
 from .channel import Wire
 from .errors import Failure
 from .log import Say
 from .recording.reader import Recording
-from .recording.writer import content_fields
+from .recording.writer import encode_line
 from .source import Source
 
 
@@ -92,21 +90,21 @@ def convert_recording(
 
     def entry_of(fields: dict[str, Any], data: bytes) -> bytes:
         kept = {k: v for k, v in fields.items() if k not in ("text", "base64", "event", "reason")}
-        return _line(kept | content_fields(data)) if data else b""
+        return encode_line(kept | raw.content_fields(data)) if data else b""
 
-    yield _line(recording.header | {"format": format})
+    yield encode_line(recording.header | {"format": format})
     now = 0.0
     try:
         for entry, fields in recording.entries():
             key, now = (entry.conn, entry.sender), entry.t
             if is_copy or entry.leg != "server" or entry.sender == "stderr":
-                yield _line(fields)
+                yield encode_line(fields)
             elif entry.event:
                 if entry.event == "close" and (translator := translators.pop(key, None)):
                     yield entry_of(
                         fields, b"".join(translator.translate(None)) + translator.close()
                     )
-                yield _line(fields)
+                yield encode_line(fields)
             else:
                 if key not in translators:
                     translators[key] = _Translator(conversion, warn, on_raw=lambda _: None)
@@ -116,7 +114,3 @@ def convert_recording(
             yield entry_of(fields, b"".join(translator.translate(None)))
     except ProtocolError as error:
         raise Failure(f"{recording.name}, line {recording.line_number}: {error}") from None
-
-
-def _line(fields: dict[str, Any]) -> bytes:
-    return msgspec.json.encode(fields) + b"\n"

@@ -12,7 +12,7 @@ from turnwire.codecs import Encoder, Message
 from .bots.stdio import StdioTransport
 from .link import BACKLOG_LIMIT, Link, open_link
 from .log import Say, printable
-from .traffic import Tap, Traffic
+from .traffic import Traffic
 from .transport import SocketTransport, Transport
 
 Observer = Callable[[Message, bool], None]
@@ -56,7 +56,7 @@ async def open_journal(encoder: Encoder | None, say: Say) -> AsyncIterator[Journ
     if encoder is None:
         yield None
         return
-    async with open_link(StdioTransport(), Tap(Traffic(), 0), "client") as output:
+    async with open_link(StdioTransport(), Traffic().new_tap(), "client") as output:
         try:
             yield Journal(output, encoder, say)
             await output.close_output(math.inf)

@@ -138,7 +138,7 @@ class Seating:
         call_off: CallOff,
         task_status: trio.TaskStatus[None],
     ) -> None:
-        tap = Tap(Traffic(), 0, bot_leg=True)
+        tap = Traffic().new_tap(bot_leg=True)
         async with contextlib.AsyncExitStack() as stack:
             bot: Bot
             if local.opponent:

@@ -17,7 +17,7 @@ from .journal import Journal
 from .link import BACKLOG_LIMIT, open_link
 from .log import Say
 from .tcp import LOOPBACK
-from .traffic import Tap, Traffic
+from .traffic import Traffic
 from .transport import SocketTransport, Transport
 
 _GOODBYE_TIME = 2.0
@@ -74,8 +74,8 @@ class Server:
             self._done.set()
 
     async def _handle(self, transport: Transport, seat: str | None) -> None:
-        number = next(self._traffic.numbers)
-        tap = Tap(self._traffic, number)
+        tap = self._traffic.new_tap()
+        number = tap.number
         tap.opened()
         async with open_link(transport, tap, "client") as link:
             catalogue = self._catalogue

@@ -25,6 +25,9 @@ class Traffic:
     bot_syntax: SecretSyntax | None = None
     numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
+    def new_tap(self, bot_leg: bool = False) -> "Tap":
+        return Tap(self, next(self.numbers), bot_leg)
+
 
 class Tap:
     """One connection's part of the traffic. On the bot's leg the gateway is the server."""
@@ -47,7 +50,7 @@ class Tap:
 
     def open_server_leg(self, is_first: bool) -> "Tap":
         """For a connection to the server on behalf of the bot that this tap is for."""
-        tap = Tap(self.traffic, self.number if is_first else next(self.traffic.numbers))
+        tap = Tap(self.traffic, self.number) if is_first else self.traffic.new_tap()
         tap.opened(**({} if is_first else {"continues": self.number}))
         return tap
 

@@ -59,11 +59,8 @@ def _run(arguments: Sequence[str], log: Log) -> int:
 
 
 async def _attach(relay: Relay, options: argparse.Namespace, traffic: Traffic, log: Log) -> bool:
-    def new_tap() -> Tap:
-        return Tap(traffic, next(traffic.numbers), bot_leg=True)
-
     async def relay_one_of_many(client: Transport) -> None:
-        tap = new_tap()
+        tap = traffic.new_tap(bot_leg=True)
         try:
             await relay.run(
                 client, tap, lambda text: log.say(f"[{tap.number}] {text}"), trio.Event()
@@ -86,9 +83,9 @@ async def _attach(relay: Relay, options: argparse.Namespace, traffic: Traffic, l
 
     server_done = trio.Event()
     if options.stdio:
-        await relay_until(StdioTransport(), new_tap(), server_done.wait)
+        await relay_until(StdioTransport(), traffic.new_tap(bot_leg=True), server_done.wait)
     elif options.bot:
-        tap = new_tap()
+        tap = traffic.new_tap(bot_leg=True)
         async with open_child(options.bot, tap, log.say, "the client") as child:
 
             async def child_is_gone() -> None:

@@ -18,7 +18,7 @@ from ..journal import open_journal
 from ..log import Log
 from ..seating import Local, Remote, Seating
 from ..server import new_host
-from ..traffic import Tap, Traffic
+from ..traffic import Traffic
 from ..transport import SocketTransport
 from . import common, running
 from .arguments import Parser
@@ -112,7 +112,7 @@ def _seat(wanted: str | None, game: Game | None, is_needed: bool) -> str | None:
 async def _play_inside(
     seating: Seating, game: Game, options: argparse.Namespace, traffic: Traffic, log: Log
 ) -> bool:
-    tap = Tap(traffic, next(traffic.numbers), bot_leg=True)
+    tap = traffic.new_tap(bot_leg=True)
     if options.human:
         return await seating.play(Person(game, seating.inside_wire), tap, log.say)
     bot = BuiltinBot(game, seating.inside_wire, Random(options.seed))
@@ -126,19 +126,16 @@ async def _play_inside(
 async def _attach(
     seating: Seating, options: argparse.Namespace, traffic: Traffic, log: Log, many: bool
 ) -> bool:
-    def new_tap() -> Tap:
-        return Tap(traffic, next(traffic.numbers), bot_leg=True)
-
     async def seat_one_of_many(transport: SocketTransport) -> None:
-        tap = new_tap()
+        tap = traffic.new_tap(bot_leg=True)
         await seating.play(
             SocketBot(transport), tap, lambda text: log.say(f"[{tap.number}] {text}")
         )
 
     if options.stdio:
-        return await seating.play(StdioBot(), new_tap(), log.say)
+        return await seating.play(StdioBot(), traffic.new_tap(bot_leg=True), log.say)
     if options.bot:
-        tap = new_tap()
+        tap = traffic.new_tap(bot_leg=True)
         async with open_child(options.bot, tap, log.say) as bot:
             return await seating.play(bot, tap, log.say)
     address = options.listen or common.USUAL_ADDRESS
@@ -146,4 +143,4 @@ async def _attach(
         if many:
             await tcp.accept_all(listeners, seat_one_of_many, log.say)
         transport = await tcp.accept_one(listeners)
-    return await seating.play(SocketBot(transport), new_tap(), log.say)
+    return await seating.play(SocketBot(transport), traffic.new_tap(bot_leg=True), log.say)

@@ -1,6 +1,5 @@
 """Appends to a recording as things happen."""
 
-import base64
 import contextlib
 import gzip
 import os
@@ -11,16 +10,15 @@ from typing import Any, BinaryIO
 
 import msgspec
 
+from turnwire.codecs.raw import content_fields
+
 from ..errors import Failure, describe
 from . import VERSION
 from .reader import is_blank
 
 
-def content_fields(data: bytes) -> dict[str, str]:
-    try:
-        return {"text": data.decode()}
-    except UnicodeDecodeError:
-        return {"base64": base64.b64encode(data).decode()}
+def encode_line(fields: dict[str, Any]) -> bytes:
+    return msgspec.json.encode(fields) + b"\n"
 
 
 class Recorder:
@@ -53,7 +51,7 @@ class Recorder:
     def _write(self, line: dict[str, Any]) -> None:
         if self._file:
             try:
-                self._file.write(msgspec.json.encode(line) + b"\n")
+                self._file.write(encode_line(line))
                 self._file.flush()
             except OSError as error:
                 self.close()

@@ -65,7 +65,10 @@ class SheepMatch:
         chosen = Move(*map(int, texts))
         if chosen.sheep == 0:
             raise MalformedMove("sheep 0 is the dog")
-        self._play(chosen, [field(hint, "content") or "" for hint in move.each("hint")])
+        self._position = chance.roll(self._position.after(chosen), self._random)
+        hints = [field(hint, "content") or "" for hint in move.each("hint")]
+        shown = wire.write_move(chosen, hints).lines
+        self._last_move = [element("lastMove", *shown, sheep=chosen.sheep, target=chosen.target)]
 
     def parts(self, seat: str) -> list[int]:
         standing = scoring.standing(self._position, _COLORS[seat])
@@ -73,11 +76,6 @@ class SheepMatch:
 
     def player(self, seat: str) -> Message:
         return wire.write_player(self._position, _COLORS[seat], self._names[_COLORS[seat]])
-
-    def _play(self, move: Move, hints: list[str]) -> None:
-        self._position = chance.roll(self._position.after(move), self._random)
-        shown = wire.write_move(move, hints).lines
-        self._last_move = [element("lastMove", *shown, sheep=move.sheep, target=move.target)]
 
 
 SHEEP_RULES = Rules(
