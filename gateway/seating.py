@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import socket
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
@@ -16,7 +16,6 @@ from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.adapters.seat import NewSeat, SeatOptions
 from turnwire.codecs import Message, raw
 
-from . import tcp
 from .bots import Bot
 from .bots.child import open_child
 from .bots.inside import BuiltinBot, Person
@@ -34,10 +33,7 @@ _TIME_FOR_A_VERDICT = 1.0
 
 @dataclass(frozen=True)
 class Remote:
-    address: tcp.Address
-    patience: float
-    advice: str
-    family: socket.AddressFamily = socket.AF_UNSPEC
+    connect: Callable[[Say], Awaitable[Transport]]
 
 
 @dataclass(frozen=True)
@@ -69,10 +65,7 @@ class Seating:
         """True if the game came to a result."""
         if isinstance(self.server, Local):
             return await self._play_here(self.server, bot, tap, say)
-        remote = self.server
-        connect = functools.partial(
-            tcp.connect, remote.address, remote.patience, say, remote.advice, remote.family
-        )
+        connect = functools.partial(self.server.connect, say)
         return await self._run(bot, connect, tap, say, CallOff())
 
     async def _run(self, bot: Bot, connect: Connect, tap: Tap, say: Say, call_off: CallOff) -> bool:

@@ -124,6 +124,16 @@ def journal_encoder(protocol: GameProtocol, options: argparse.Namespace) -> Enco
     return wire_of("native", options, protocol).codec.encoder(protocol.catalogue, lambda _: None)
 
 
+def game_header(
+    game: Game | None, host: HostOptions | None, move_time: float | None
+) -> dict[str, Any]:
+    """What a recording's header says of the game. `host` is there if our engine is the server."""
+    options = {"move_time": move_time}
+    if game and host:
+        options |= {name: host.extra.get(name) for name in game.recorded_options}
+    return {"game": game and game.name, "seed": host and host.seed, "options": options}
+
+
 @contextlib.contextmanager
 def open_traffic(
     options: argparse.Namespace,
@@ -131,6 +141,7 @@ def open_traffic(
     log: Log,
     server_wire: Wire,
     bot_wire: Wire | None,
+    /,
     **details: Any,
 ) -> Iterator[Traffic]:
     given = (getattr(options, name, None) for name in protocol.secret_fields)

@@ -13,6 +13,7 @@ from ..seating import Local, Remote
 from ..tcp import Address
 from . import common, running, seat_command
 from .arguments import Parser, server_address, server_port
+from .remote import remote_server
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -50,7 +51,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     server: Local | Remote
     if address := _address(game, options):
         advice = "Start the server" + (", or name none to use our engine" if game.host else "")
-        server = seat_command.remote_server(address, options, game.protocol, advice)
+        server = remote_server(address, options, game.protocol, advice)
     else:
         # A person should not lose on time against our own engine, unless they ask for a clock.
         options.no_timeout |= options.human and not options.move_time

@@ -1,7 +1,6 @@
 """What `xml_proxy` and `turnwire play` share: seating bots as the options say."""
 
 import argparse
-import socket
 from dataclasses import replace
 from random import Random
 
@@ -47,15 +46,6 @@ def local_table(game: Game, options: argparse.Namespace, advice: str) -> Local:
     return Local(game, host_options, opponent)
 
 
-def remote_server(
-    address: tcp.Address, options: argparse.Namespace, protocol: GameProtocol, advice: str
-) -> Remote:
-    for name in ("seed", "opponent", *([] if protocol.client_picks_seat else ["seat"])):
-        if getattr(options, name) is not None:
-            raise UsageError(f"--{name} works only with our own engine, not with another server")
-    return Remote(address, options.connect_timeout, advice, options.family or socket.AF_UNSPEC)
-
-
 def seat_bots(
     options: argparse.Namespace,
     log: Log,
@@ -89,7 +79,7 @@ def seat_bots(
         server_wire=common.wire_of("native", options, protocol),
         server=server,
     )
-    header = {"game": game and game.name, "seed": local and local.host_options.seed}
+    header = common.game_header(game, local.host_options if local else None, seating.move_time)
     with common.open_traffic(
         options, protocol, log, seating.server_wire, bot_wire, **header
     ) as traffic:

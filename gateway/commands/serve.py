@@ -53,6 +53,6 @@ def _run(arguments: Sequence[str], log: Log) -> int:
             accepting.cancel_scope.cancel()
         return True
 
-    header = {"game": game.name, "seed": host_options.seed}
+    header = common.game_header(game, host_options, host_options.move_time)
     with common.open_traffic(options, protocol, log, wire, None, **header) as traffic:
         return running.run_until_stopped(serve)

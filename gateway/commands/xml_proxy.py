@@ -13,6 +13,7 @@ from ..seating import Local, Remote
 from ..tcp import Address
 from . import common, running, seat_command
 from .arguments import Parser, server_port
+from .remote import remote_server
 
 _PURPOSE = (
     "Seats a bot in one Software-Challenge game: XML to the server, simple lines to the bot. "
@@ -58,7 +59,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     else:
         address = Address(options.host or "localhost", options.port or protocol.port)
         advice = "Start the server, or play without one: --engine GAME (turnwire list shows them)"
-        server = seat_command.remote_server(address, options, protocol, advice)
+        server = remote_server(address, options, protocol, advice)
     return seat_command.seat_bots(options, log, protocol, game or engine, server, many=False)
 
 
