@@ -34,6 +34,17 @@ def move_values(move: Message, *keys: str) -> list[str]:
     return [values[key] for key in keys]
 
 
+def plain_move(move: Message) -> Message:
+    """The same in every format, and whatever the order of different keys."""
+    return _plain(Message("MOVE", {}, move_fields(move)))
+
+
+def _plain(part: Message) -> Message:
+    texts = {key: spell(value).strip() for key, value in part.data.items()}
+    lines = sorted(map(_plain, part.lines), key=lambda line: line.type)
+    return Message(part.type.lower(), texts, tuple(lines))
+
+
 def whole_number(key: str, text: str) -> int:
     if not (number := _WHOLE_NUMBER.fullmatch(text)):
         raise BadMove(f"{key} must be a whole number, not '{text[:40]}'")

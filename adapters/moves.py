@@ -101,6 +101,11 @@ class MoveDesk:
         except BadMove as fault:
             return self._refuse(message, fault, self._rules.example_move())
 
+    def overhear(self, move: Message, encoded: Message) -> None:
+        """Somebody else has answered for the bot, as in a recording."""
+        self._expects_late_answer = False
+        self._send(move, encoded)
+
     def _open(self, rules: MoveRules) -> None:
         self._rules, self._bad_moves, self._dropped_an_answer = rules, 0, False
         self.times_asked += 1

@@ -9,6 +9,9 @@ from turnwire.codecs import Catalogue, Message
 
 from .console import Console
 from .host import Host, HostOptions
+from .model import Model
+from .move_fields import plain_move
+from .playback import Playback
 from .seat import Seat, SeatOptions
 
 Player = Callable[[Message, Sequence[Message], Random], Message]
@@ -47,6 +50,9 @@ class GameProtocol:
     prints_traffic: bool = False
     """Whether its server and its automatic client print each message on stdout."""
 
+    playback: Callable[[], Playback] = Playback
+    """A function, so that a game starts without loading the referee."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Game:
@@ -62,5 +68,17 @@ class Game:
 
     seats: tuple[str, ...] = ()
     add_host_options: Callable[[ArgumentParser], None] = _no_options
+    recorded_options: tuple[str, ...] = ()
+    """The host options that change the rules; a recording's header keeps them for the referee."""
+
     player: Player = _any_move
+    greedy: Player | None = None
+    """A simple strategy that clearly beats chance."""
+
+    model: Callable[[], Model] | None = None
+    """A function, so that a game starts without loading it."""
+
+    move_meaning: Callable[[Message], Message] = plain_move
+    """A bot's MOVE in the one spelling that all which mean the same share. May raise BadMove."""
+
     console: Callable[[], Console] = Console

@@ -10,12 +10,17 @@ from functools import partial
 
 from .. import conversation
 from ..host import Host, HostOptions
+from ..playback import Playback
 from ..plugins import Game, GameProtocol
 from .generic import GenericSeason
 from .messages import CATALOGUE
+from .season import Season
 from .seat import SochaSeat
 from .sheep.console import SheepConsole
 from .sheep.season import SheepSeason
+
+SEASONS: tuple[type[Season], ...] = (SheepSeason, GenericSeason)
+"""Those that are recognised unasked."""
 
 
 def _reservation_code(text: str) -> str:
@@ -43,15 +48,22 @@ def _host_sheep(options: HostOptions) -> Host:
     return SochaHost(SHEEP_RULES, options)
 
 
+def _playback() -> Playback:
+    from .playback import PLAYBACK
+
+    return PLAYBACK
+
+
 PROTOCOL = GameProtocol(
     name="socha",
     native_format="xml",
     catalogue=CATALOGUE,
     port=13050,
     move_time=2.0,
-    seat=partial(SochaSeat, (SheepSeason, GenericSeason)),
+    seat=partial(SochaSeat, SEASONS),
     add_seat_options=_add_seat_options,
     secret_fields=("password", "passphrase", "reservation", "reservationCode"),
+    playback=_playback,
 )
 SHEEP = Game(
     name="sheep",

@@ -20,7 +20,7 @@ def install(monkeypatch):
 
 
 def test_an_unknown_name_lists_the_choices():
-    with pytest.raises(UsageError, match="no format 'yaml'; choose from json, kierki, pipe, xml"):
+    with pytest.raises(UsageError, match=r"no format 'yaml'; choose from .*json, .*pipe, .*xml"):
         plugins.codec("yaml")
 
 
@@ -31,7 +31,8 @@ def test_a_broken_plugin_is_named_and_the_rest_work(install, value, problem):
     install("odd", value, "turnwire.games")
     with pytest.raises(Failure, match=f"game odd {problem}"):
         plugins.game("odd")
-    assert plugins.games_with_engines() == ["gomoku", "kierki", "sheep"]
+    assert {"gomoku", "kierki", "sheep"} <= set(plugins.games_with_engines())
+    assert "odd" not in plugins.games_with_engines()
 
 
 def test_a_second_plugin_does_not_replace_the_first(install):

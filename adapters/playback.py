@@ -1,0 +1,89 @@
+"""What a protocol tells `show`, `replay` and `verify` about its recorded traffic."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from turnwire.codecs import Message
+
+from .seat import SeatOptions
+
+
+@dataclass(frozen=True, slots=True)
+class Passed:
+    """One message between a client and the server."""
+
+    time: float | None
+    """Seconds since the start; None in a file that has no times."""
+
+    connection: int
+    from_server: bool
+    message: Message | None
+    """None when that side closes."""
+
+
+class Disagreement(Exception):
+    """What was recorded is not what the rules give. The text says what was expected."""
+
+    def __init__(self, text: str, known_bug: str | None = None) -> None:
+        super().__init__(text)
+        self.known_bug = known_bug
+        """The original server's bug that explains it, in a sentence."""
+
+
+class CannotVerify(Exception):
+    """We have no engine for what was recorded."""
+
+
+@dataclass
+class Tally:
+    """A referee counts a thing only once it has checked it."""
+
+    games: int = 0
+    moves: int = 0
+    refusals: int = 0
+    states: int = 0
+    results: int = 0
+    gaps: dict[str, int] = field(default_factory=dict)
+    """What the recording gave no way to check, as a plural noun, and how often."""
+
+    def gap(self, what: str) -> None:
+        self.gaps[what] = self.gaps.get(what, 0) + 1
+
+
+class Referee(Protocol):
+    """Hears all connections of a recording in order. Keeps nothing of a game that is over."""
+
+    def hear(self, passed: Passed, /) -> None:
+        """Raises Disagreement or CannotVerify, as does `finish`."""
+
+    def finish(self) -> None: ...
+
+
+class Witness(Protocol):
+    """Retells one connection as the bot's conversation."""
+
+    def hear(self, passed: Passed, /) -> Sequence[Message]:
+        """A MOVE is what the client played; all else is what a bot would have been told."""
+
+
+def _as_it_is(message: Message, from_server: bool) -> Message | None:
+    return message
+
+
+@dataclass(frozen=True, kw_only=True)
+class Playback:
+    referee: Callable[[Tally, Mapping[str, Any]], Referee] | None = None
+    """Takes the `options` of the recording's header, which other programs' recordings lack."""
+
+    witness: Callable[[SeatOptions], Witness] | None = None
+
+    meaning: Callable[[Message, bool], Message | None] = _as_it_is
+    """A message, and whether the server sent it, in the one spelling that a replay compares.
+
+    None for a message that nobody should wait for, such as the tick of a clock. Envelopes are
+    never compared.
+    """
+
+    id_fields: tuple[str, ...] = ()
+    """Fields whose values a server makes up anew in each run, so that a replay must map them."""
