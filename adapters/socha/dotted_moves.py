@@ -3,6 +3,7 @@
 This needs no knowledge of the game, because the servers take every field but `class` as a child.
 """
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,11 +14,33 @@ from turnwire.codecs.xml.elements import is_name, is_text
 
 from ..move_fields import move_fields
 from ..moves import BadMove
+from .messages import text_of
 
 
 def move_element(move: Message) -> Message:
     data = _checked(Message("data", {}, move_fields(move)))
     return Message("data", {"class": "move"} | data.data, data.lines)
+
+
+def dotted_move(element: Message) -> Message:
+    """The reverse of `move_element`."""
+    fields = _fields(element)
+    return Message("MOVE", {k: v for k, v in fields.items() if (k, v) != ("class", "move")})
+
+
+def _fields(element: Message) -> dict[str, Any]:
+    fields = {key: value for key, value in element.data.items() if key != TEXT or text_of(element)}
+    for name, run in itertools.groupby(element.lines, key=lambda child: child.type):
+        values = [_value(child) for child in run]
+        earlier = fields.get(name, [])
+        values = [*(earlier if isinstance(earlier, list) else [earlier]), *values]
+        fields[name] = values if len(values) > 1 else values[0]
+    return fields
+
+
+def _value(element: Message) -> Any:
+    fields = _fields(element)
+    return fields if fields.keys() - {TEXT} else fields.get(TEXT, "")
 
 
 def _checked(element: Message) -> Message:

@@ -11,7 +11,7 @@ from turnwire.codecs.message import TEXT
 from ..conversation import line
 from ..moves import BadMove
 from ..seat import SeatAction, TellBot
-from .dotted_moves import move_element
+from .dotted_moves import dotted_move, move_element
 from .messages import field, text_of
 
 _OTHER_SEAT = {"ONE": "TWO", "TWO": "ONE", "RED": "BLUE", "BLUE": "RED"}
@@ -32,6 +32,10 @@ class GenericSeason:
     @staticmethod
     def recognises(first_message: Message) -> bool:
         return True
+
+    @staticmethod
+    def move_line(move: Message) -> Message:
+        return dotted_move(move)
 
     def welcomed(self, welcome: Message) -> list[SeatAction]:
         lines = tuple(line for child in welcome.lines for line in flatten(child, "welcome."))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from turnwire.codecs import Message
 
@@ -48,6 +48,10 @@ class Fragment(NamedTuple):
     relevant_for_ranking: bool
 
 
+def _no_chance(match: Match, state: Message) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class Rules:
     game_type: str
@@ -56,3 +60,15 @@ class Rules:
     fragments: Sequence[Fragment]
     new_match: Callable[[Random, Mapping[str, str | None]], Match]
     """Takes the source of chance, and each seat's display name."""
+
+    recognises: Callable[[Message], bool]
+    """Whether a `state` element is of this game."""
+
+    resume: Callable[[Message], Match]
+    """The game at a recorded `state`, names and last move included. Raises ValueError."""
+
+    check_start: Callable[[Message], None]
+    """Raises ValueError, with the rule, unless chance could have given this first `state`."""
+
+    take_chance: Callable[[Any, Message], None] = _no_chance
+    """Makes the last move of a Match turn out as the `state` after it shows. Raises ValueError."""

@@ -22,6 +22,10 @@ class Season(MoveRules, Protocol):
     def recognises(first_message: Message) -> bool:
         """`first_message` is the `data` of the welcome, or of a state if none came."""
 
+    @staticmethod
+    def move_line(move: Message) -> Message:
+        """The server's element for a move (`data` or `lastMove`), however odd, as a bot's MOVE."""
+
     def welcomed(self, welcome: Message) -> Sequence[SeatAction]: ...
 
     def state_arrived(self, state: Message) -> Sequence[SeatAction]: ...

@@ -11,7 +11,7 @@ from tests.support import captures
 from tests.support.coding import decode
 from tests.support.hosted import HostedSocha
 from turnwire.adapters.socha.dialects import DIALECT_TODAY
-from turnwire.adapters.socha.match import Fragment, MalformedMove, Rules, Verdict
+from turnwire.adapters.socha.match import Fragment, MalformedMove, Verdict
 from turnwire.adapters.socha.messages import classed, element
 from turnwire.adapters.socha.sheep.match import SHEEP_RULES, SheepMatch
 from turnwire.engines import IllegalMove
@@ -154,12 +154,13 @@ def test_todays_dialect(path):
         for fragment in ([] if recorded.result is None else recorded.result.iter("fragment"))
     ]
     asked_for = re.search(rb"swc_20\w+", captures.stream(recorded.entries, "client"))
-    rules = Rules(
-        asked_for[0].decode() if asked_for else "any",
-        DIALECT_TODAY,
-        ("ONE", "TWO"),
-        fragments,
-        lambda _, names: RecordedMatch(recorded, names),
+    rules = replace(
+        SHEEP_RULES,
+        game_type=asked_for[0].decode() if asked_for else "any",
+        dialect=DIALECT_TODAY,
+        seats=("ONE", "TWO"),
+        fragments=fragments,
+        new_match=lambda _, names: RecordedMatch(recorded, names),
     )
     hosted = HostedSocha(rules)
     recorded.drive(hosted)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from random import Random
 
 from turnwire.codecs import Message
 from turnwire.engines.sheep import chance, scoring
+from turnwire.engines.sheep.board import STANDARD_BOARD
 from turnwire.engines.sheep.state import COLORS, Color, Move, State
 
 from ..dialects import DIALECT_2011
@@ -21,8 +23,28 @@ class SheepMatch:
     def __init__(self, position: State, random: Random, names: Mapping[str, str | None]) -> None:
         self._position = position
         self._random = random
-        self._names = {color: names[color] or "Unknown" for color in COLORS}
+        self._names = {c: "Unknown" if (name := names[c]) is None else name for c in COLORS}
         self._last_move: list[Message] = []
+
+    @classmethod
+    def resume(cls, state: Message) -> "SheepMatch":
+        position = wire.read_state(state, STANDARD_BOARD)
+        if position.stocks.keys() != set(COLORS):
+            raise ValueError("a state has a RED and a BLUE player")
+        names = {p.data["color"]: p.data.get("displayName") for p in state.each("player")}
+        match = cls(position, Random(0), names)
+        match._last_move = list(state.each("lastMove")) if position.turn else []
+        return match
+
+    def take_die(self, state: Message) -> None:
+        """The die that `state` shows last, in place of the one that we rolled."""
+        unrolled = replace(self._position, dice=self._position.dice[:-1])
+        shown = [field(die, "value") for die in state.each("die")][-1:]
+        for value in (possible := unrolled.possible_dice()):
+            if shown == [str(value)]:
+                self._position = unrolled.with_die(value)
+                return
+        raise ValueError(f"the new die can only be one of {', '.join(map(str, possible))}")
 
     @property
     def to_move(self) -> str:
@@ -92,4 +114,8 @@ SHEEP_RULES = Rules(
         Fragment("Punkte", "AVERAGE", True),
     ),
     new_match=lambda random, names: SheepMatch(chance.new_game(random), random, names),
+    recognises=lambda state: state.data.get("class") == "sit:state",
+    resume=SheepMatch.resume,
+    check_start=lambda state: chance.check_start(wire.read_state(state, STANDARD_BOARD)),
+    take_chance=SheepMatch.take_die,
 )

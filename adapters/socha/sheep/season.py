@@ -65,6 +65,10 @@ class SheepSeason:
         described = first_message.first("state") or first_message
         return field(described, "class") in ("sit:welcome", "sit:state")
 
+    @staticmethod
+    def move_line(move: Message) -> Message:
+        return line("MOVE", **{key: field(move, key) for key in Move._fields})
+
     def welcomed(self, welcome: Message) -> list[SeatAction]:
         nodes = (
             line(
