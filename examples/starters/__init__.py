@@ -1,0 +1,1 @@
+"""The starter bots and start scripts that `turnwire new` copies."""
