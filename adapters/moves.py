@@ -24,6 +24,10 @@ class BadMove(Exception):
         self.encoded = encoded
 
 
+class StoodIn(Notice):
+    """The gateway has moved in the bot's place, which a recording must show too."""
+
+
 class MoveRules(Protocol):
     def legal_moves(self) -> Sequence[Message] | None:
         """None if we cannot tell."""
@@ -48,20 +52,31 @@ class MoveDesk:
         self.last_move: Message | None = None
         self.last_encoded: Message | None = None
         self.times_asked = 0
+        self.turns_asked = 0
+        self.late_answers = 0
+        """How many of the bot's next moves answer requests that are closed."""
+
+        self.has_fallback = False
+        """Whether a legal move takes the place of a third bad one."""
+
         self._options = options
         self._envelope = envelope
         self._rules: MoveRules | None = None
         self._bad_moves = 0
         self._server_refusals = 0
-        self._expects_late_answer = False
         self._dropped_an_answer = False
 
     @property
     def awaits_move(self) -> bool:
         return self._rules is not None
 
+    @property
+    def can_stand_in(self) -> bool:
+        return bool(self._rules and self._rules.legal_moves())
+
     def ask(self, rules: MoveRules) -> list[SeatAction]:
         self._open(rules)
+        self.turns_asked += 1
         self._server_refusals = 0
         request: list[SeatAction] = [TellBot(conversation.MOVE_REQUEST)]
         if self._options.legal_moves and (moves := rules.legal_moves()) is not None:
@@ -72,8 +87,18 @@ class MoveDesk:
         """If the bot `is_late`, its answer is still to come, and is not for the next request."""
         # If we dropped an answer and no other came, the bot skipped a request; do not stay behind.
         if is_late and self.awaits_move and not self._options.is_person:
-            self._expects_late_answer = not self._dropped_an_answer
+            self.late_answers = 0 if self._dropped_an_answer else self.late_answers + 1
         self._rules = None
+
+    def stand_in(self, why: str, is_late: bool = False) -> list[SeatAction]:
+        """Send a legal move for the bot; nothing if none is wanted, or none is known."""
+        if self._rules is None or not (moves := self._rules.legal_moves()):
+            return []
+        move = moves[self._server_refusals % len(moves)]
+        if is_late and not self._options.is_person:
+            self.late_answers += 1
+        notice = StoodIn(f"fallback: {why}, so the gateway played {self._options.spell(move)}")
+        return [*self._send(move, self._rules.encode_move(move)), notice]
 
     def refused_by_server(self, rules: MoveRules, reason: str) -> list[SeatAction]:
         """For servers that give another try."""
@@ -89,8 +114,9 @@ class MoveDesk:
     def from_bot(self, message: Message) -> list[SeatAction]:
         if not is_move(message):
             return self._ignore("a line from the bot", message)
-        if self._expects_late_answer:
-            self._expects_late_answer, self._dropped_an_answer = False, True
+        if self.late_answers:
+            self.late_answers -= 1
+            self._dropped_an_answer = True
             return self._ignore("a move that came too late", message)
         if self._rules is None:
             return self._ignore("a move that was not asked for", message)
@@ -103,7 +129,7 @@ class MoveDesk:
 
     def overhear(self, move: Message, encoded: Message) -> None:
         """Somebody else has answered for the bot, as in a recording."""
-        self._expects_late_answer = False
+        self.late_answers = 0
         self._send(move, encoded)
 
     def _open(self, rules: MoveRules) -> None:
@@ -123,6 +149,8 @@ class MoveDesk:
         if self._bad_moves < TRIES or self._options.is_person:
             text = f"{fault}. A correct example: {self._options.spell(example)}"
             return self._ask_again(text, f"refused {written} because {text}")
+        if self.has_fallback and self.can_stand_in:
+            return self.stand_in(f"{written} is the third bad move in one turn ({fault})")
         if fault.encoded is None:
             self.withdraw()
             why = f"the bot's third bad move in one turn, {written}, cannot be sent: {fault}"

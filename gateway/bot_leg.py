@@ -12,8 +12,9 @@ from turnwire.codecs import Message, ProtocolError, raw
 from .alarm import Alarm
 from .bots import Bot
 from .channel import Channel, Wire
+from .fallback import Fallback
 from .hints import Hints
-from .link import Link
+from .link import BACKLOG_LIMIT, Link
 from .log import Say
 
 _BEYOND_MOVE_TIME = 1.0
@@ -29,6 +30,8 @@ class BotLeg:
         move_time: float | None,
         perform: Callable[[Sequence[SeatAction]], None],
         say: Say,
+        fallback_after: float | None = None,
+        writes_lines: bool = True,
     ) -> None:
         self._bot = bot
         self._format = wire.format
@@ -37,13 +40,15 @@ class BotLeg:
         self._perform = perform
         self._say = say
         self._channel = Channel(link, wire, conversation.FROM_BOT, seat.catalogue, "the bot", say)
-        self._hints = Hints(move_time, (lambda _: None) if bot.is_person else say)
-        self._last_call = Alarm(self._give_up)
+        self._hints = Hints(move_time, (lambda _: None) if bot.is_person else say, writes_lines)
+        self._fallback = Fallback(fallback_after, seat.desk, self._stand_in, say)
+        self._last_call = Alarm(self._go_on_without)
         self._is_script = None if bot.may_be_script else False  # None: not known yet
         self._asked = trio.lowlevel.ParkingLot()
         self._times_asked = 0
         self._owes_move = False
         self._is_over = False
+        self._is_deaf = False
         self._input_ended = trio.Event()
         self._is_gone = trio.Event()
         self._departure: str | None = None
@@ -57,10 +62,12 @@ class BotLeg:
     def start(self, nursery: trio.Nursery) -> None:
         nursery.start_soon(self._read)
         nursery.start_soon(self._await_departure)
-        for alarm in (self._last_call, *self._hints.alarms):
+        for alarm in (self._last_call, self._fallback.alarm, *self._hints.alarms):
             nursery.start_soon(alarm.run)
 
     def tell(self, messages: Sequence[Message]) -> None:
+        if self._is_deaf:
+            messages = [m for m in messages if m.type in ("Result", "END")]
         # RAW from a seat is a fixed line of one format, and would only be noise in the others.
         self._channel.send(
             [m for m in messages if m.type != raw.RAW or m.data["format"] == self._format]
@@ -71,15 +78,24 @@ class BotLeg:
             self._hints.asked()
             self._hints.input_paused(self._channel.decoder.pending > 0)
             self._asked.unpark_all()
+            self._fallback.asked()
             if self._departure:
                 self._last_call.set(0)
 
+    async def has_room(self) -> None:
+        """A bot that does not read slows the server, unless the game can go on without it."""
+        if not self._fallback.is_possible:
+            await self._channel.link.has_room()
+        elif self._channel.link.backlog > BACKLOG_LIMIT:
+            self._is_deaf = True
+            self._lose("the bot has stopped reading")
+
     def end(self, reason: str, has_result: bool) -> None:
         self._is_over = True
-        self._owes_move = self._owes_move and has_result
+        self._owes_move = has_result and (self._owes_move or self._seat.desk.late_answers > 0)
         self._hints.settled()
         self._channel.finish(reason)
-        if has_result and self._departure and not self._may_run_out:
+        if has_result and self._departure and not (self._may_run_out or self._fallback.is_possible):
             self._say(f"{self._departure} before the result came")
 
     async def see_off(self) -> None:
@@ -100,11 +116,16 @@ class BotLeg:
                     if not self._is_over:
                         self._perform(self._seat.desk.from_bot(message))
                         self._note_answer()
+                        if is_move(message):
+                            self._hints.heard_move()
                 if self._seat.desk.awaits_move:
                     channel.link.expect_more()
                     self._hints.input_paused(channel.decoder.pending > 0)
         except ProtocolError as error:
-            self._perform([Fail(f"the gateway left because of what the bot sent: {error}")])
+            if self._fallback.is_possible:
+                self._lose(f"the bot's output is refused ({error})")
+            else:
+                self._perform([Fail(f"the gateway left because of what the bot sent: {error}")])
         self._is_gone.set()
         while await channel.link.receive():
             pass  # a bot that is still writing must not block before it has read the ending
@@ -118,7 +139,8 @@ class BotLeg:
     def _detect_script(self, messages: list[Message]) -> None:
         """A bot answers when asked. Moves that are there beforehand come from a file."""
         if self._is_script is None and (moves := sum(map(is_move, messages))):
-            self._is_script = moves > 1 or not self._seat.desk.awaits_move
+            desk = self._seat.desk
+            self._is_script = moves > desk.awaits_move + desk.late_answers
             if self._is_script:
                 self._say("stdin holds moves in advance; playing one for each request")
 
@@ -127,14 +149,33 @@ class BotLeg:
         if self._is_over:
             return
         if self._is_script and self._channel.ended:
-            self._departure = "the bot's moves on stdin ran out"
-        else:
-            self._departure = await self._bot.describe_departure()
-        if self._seat.desk.awaits_move or not self._seat.has_begun:
-            self._give_up()
+            self._lose("the bot's moves on stdin ran out")
+        elif not self._departure:
+            self._lose(await self._bot.describe_departure())
+
+    def _lose(self, departure: str) -> None:
+        if self._departure or self._is_over:
+            return
+        self._departure = departure
+        if self._fallback.is_possible:
+            self._say(f"{departure}; the gateway plays on for it")
+            self._last_call.set(0)
+        elif self._seat.desk.awaits_move or not self._seat.has_begun:
+            self._go_on_without()
         elif not self._may_run_out:
             # Its last move may have been the last it had to make; then the result still counts.
             self._last_call.set((self._move_time or 0) + _BEYOND_MOVE_TIME)
 
-    def _give_up(self) -> None:
-        self._perform([Fail(f"{self._departure} before the game was over")])
+    def _go_on_without(self) -> None:
+        if self._fallback.is_possible:
+            self._hints.settled()
+            self._perform(self._seat.desk.stand_in(str(self._departure)))
+            self._note_answer()
+        else:
+            self._perform([Fail(f"{self._departure} before the game was over")])
+
+    def _stand_in(self, why: str) -> None:
+        if actions := self._seat.desk.stand_in(why, is_late=True):
+            self._perform(actions)
+            self._owes_move = False
+            self._hints.overtaken(self._channel.decoder.pending > 0)

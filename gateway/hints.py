@@ -22,12 +22,13 @@ _LATE = "the bot has used up its {:g} s for this move"
 class Hints:
     """Each hint is given once a game."""
 
-    def __init__(self, move_time: float | None, say: Say) -> None:
+    def __init__(self, move_time: float | None, say: Say, writes_lines: bool = True) -> None:
+        """Only a bot that `writes_lines` itself can forget a newline or a flush."""
         self._move_time = move_time
         self._half_time = min(move_time or math.inf, _LONGEST_TIME) / 2
         self._say = say
         self._has_moved = False
-        self._given: set[str] = set()
+        self._given: set[str] = set() if writes_lines else {_NEWLINE, _FLUSH}
         self._unfinished = Alarm(lambda: self._give(_NEWLINE))
         self._silent = Alarm(lambda: self._give(_FLUSH))
         self._late = Alarm(lambda: self._give(_LATE.format(move_time)))
@@ -45,6 +46,18 @@ class Hints:
             self._silent.clear()
         else:
             self._unfinished.clear()
+
+    def heard_move(self) -> None:
+        """Even one that is late or bad shows that the bot's output arrives."""
+        self._has_moved = True
+        self._silent.clear()
+
+    def overtaken(self, in_mid_line: bool) -> None:
+        """The gateway has moved for the bot, perhaps before a hint was due."""
+        if in_mid_line or not self._has_moved:
+            self._give(_NEWLINE if in_mid_line else _FLUSH)
+        for alarm in self.alarms:
+            alarm.clear()
 
     def settled(self) -> None:
         """The bot has moved, or need not any more."""

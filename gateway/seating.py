@@ -60,6 +60,7 @@ class Seating:
     server: Remote | Local
     journal: Journal | None = None
     is_opponent: bool = False
+    fallback_after: float | None = None
 
     async def play(self, bot: Bot, tap: Tap, say: Say) -> bool:
         """True if the game came to a result."""
@@ -88,6 +89,7 @@ class Seating:
             self.journal,
             reports_progress=isinstance(self.server, Remote),
             reports_result=not self.is_opponent,
+            fallback_after=self.fallback_after,
         )
         return await run_session(self.new_seat(options), bot, connect, tap, setup, say, call_off)
 
@@ -116,7 +118,7 @@ class Seating:
         return has_result
 
     def _for_opponent(self, local: Local, seat: str) -> "Seating":
-        seating = replace(self, seat=seat, is_opponent=True)
+        seating = replace(self, seat=seat, is_opponent=True, fallback_after=None)
         if local.opponent:
             return seating
         return replace(

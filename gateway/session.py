@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import trio
 
+from turnwire.adapters.moves import StoodIn
 from turnwire.adapters.notice import Notice
 from turnwire.adapters.seat import Fail, Finish, Reconnect, Seat, SeatAction, TellBot, TellServer
 from turnwire.codecs import Catalogue, Message, ProtocolError, raw
@@ -36,6 +37,10 @@ class SessionSetup:
     journal: Journal | None = None
     reports_progress: bool = True
     reports_result: bool = True
+    fallback_after: float | None = None
+    bot_writes_lines: bool = True
+    watch: Callable[[Message], None] | None = None
+    """Is shown each message for the bot."""
 
 
 class CallOff:
@@ -71,23 +76,36 @@ async def run_session(
     """
     tap.opened()
     async with open_link(bot.transport, tap, "client") as link:
-        return await _Session(seat, bot, link, setup, say).run(connect, tap, call_off)
+        return await _Session(seat, bot, link, tap, setup, say).run(connect, call_off)
 
 
 class _Session:
-    def __init__(self, seat: Seat, bot: Bot, link: Link, setup: SessionSetup, say: Say) -> None:
+    def __init__(
+        self, seat: Seat, bot: Bot, link: Link, tap: Tap, setup: SessionSetup, say: Say
+    ) -> None:
         self._seat = seat
         self._bot_link = link
+        self._bot_tap = tap
         self._setup = setup
         self._say = say
-        self._bot = BotLeg(bot, link, setup.bot_wire, seat, setup.move_time, self._perform, say)
+        self._bot = BotLeg(
+            bot,
+            link,
+            setup.bot_wire,
+            seat,
+            setup.move_time,
+            self._perform,
+            say,
+            setup.fallback_after,
+            setup.bot_writes_lines,
+        )
         self._server: Channel | None = None
         self._playing = trio.CancelScope()
         self._ending: Finish | Fail | None = None
         self._close_reason = ""
         self._is_reconnecting = False
 
-    async def run(self, connect: Connect, bot_tap: Tap, call_off: CallOff) -> bool:
+    async def run(self, connect: Connect, call_off: CallOff) -> bool:
         async def end_when_called_off() -> None:
             self._end(Fail(await call_off.wait()))
 
@@ -98,7 +116,7 @@ class _Session:
                 self._perform(self._seat.bot_attached())
                 with self._playing:
                     while self._ending is None:
-                        await self._visit_server(connect, bot_tap)
+                        await self._visit_server(connect)
                 await self._bot.see_off()
             finally:
                 self._end(_INTERRUPTED)
@@ -107,13 +125,13 @@ class _Session:
             nursery.cancel_scope.cancel()
         return isinstance(self._ending, Finish)
 
-    async def _visit_server(self, connect: Connect, bot_tap: Tap) -> None:
+    async def _visit_server(self, connect: Connect) -> None:
         try:
             transport = await connect()
         except Failure as failure:
             self._end(Fail(str(failure)))
             return
-        tap = bot_tap.open_server_leg(is_first=not self._is_reconnecting)
+        tap = self._bot_tap.open_server_leg(is_first=not self._is_reconnecting)
         self._is_reconnecting = False
         wire, catalogue = self._setup.server_wire, self._setup.server_catalogue
         async with open_link(transport, tap, "server") as link:
@@ -126,7 +144,7 @@ class _Session:
                     self._perform(await self._hear_server(self._server))
                     if not self._seat.desk.awaits_move:
                         link.expect_more()
-                    await self._bot_link.has_room()
+                    await self._bot.has_room()
             finally:
                 if not self._is_reconnecting:
                     self._end(_INTERRUPTED)
@@ -159,9 +177,13 @@ class _Session:
         if to_bot := [a.message for a in actions if type(a) is TellBot]:
             self._bot.tell(to_bot)
         for action in actions:
+            if isinstance(action, StoodIn):
+                self._bot_tap.note(action.text)
             if isinstance(action, Notice):
                 if self._setup.reports_progress or not action.is_progress:
                     self._say(action.text)
+            elif isinstance(action, TellBot) and self._setup.watch:
+                self._setup.watch(action.message)
             elif isinstance(action, Reconnect):
                 self._is_reconnecting = True
             elif isinstance(action, Finish | Fail):

@@ -60,6 +60,12 @@ class Tap:
                 data = self._fields[sender].apply(data)
             self._chunk(sender, self._values[sender].apply(data))
 
+    def note(self, text: str) -> None:
+        """A remark of the gateway's. Its empty `text` lets a reader take it for a chunk."""
+        if self.traffic.recorder:
+            note = mask_text(text, self.traffic.secrets)
+            self.traffic.recorder.entry(self._origin("server"), text="", note=note)
+
     def flush(self, sender: Side) -> None:
         self._chunk(sender, self._values[sender].release())
 

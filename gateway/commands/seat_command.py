@@ -4,6 +4,7 @@ import argparse
 from dataclasses import replace
 from random import Random
 
+from turnwire.adapters.options import seconds
 from turnwire.adapters.plugins import Game, GameProtocol
 
 from .. import tcp
@@ -30,6 +31,12 @@ def add_seating_options(parser: Parser) -> None:
     add("--stdio", action="store_true", help="speak on this program's stdin and stdout")
     add("--format", default="pipe", metavar="F", help="pipe (the default), json or xml")
     add("--no-legal-moves", action="store_true", help="leave out the lists of legal moves")
+    add(
+        "--fallback-after",
+        type=seconds,
+        metavar="SECONDS",
+        help="play a legal move for a bot that takes longer, or has crashed (never)",
+    )
     add = parser.add_argument_group("with our engine").add_argument
     common.add_seed(add)
     add("--seat", help="the bot's seat (the first)")
@@ -78,7 +85,9 @@ def seat_bots(
         inside_wire=inside_wire,
         server_wire=common.wire_of("native", options, protocol),
         server=server,
+        fallback_after=options.fallback_after,
     )
+    _check_fallback(seating, log)
     header = common.game_header(game, local.host_options if local else None, seating.move_time)
     with common.open_traffic(
         options, protocol, log, seating.server_wire, bot_wire, **header
@@ -88,6 +97,16 @@ def seat_bots(
                 lambda: _play_inside(seating, game, options, traffic, log)
             )
         return running.run_until_stopped(lambda: _attach(seating, options, traffic, log, many))
+
+
+def _check_fallback(seating: Seating, log: Log) -> None:
+    # No error: another server's clock may be off, and a crash is covered at once anyway.
+    after, limit = seating.fallback_after, seating.move_time
+    if after and limit and after >= limit:
+        log.say(
+            f"warning: --fallback-after {after:g} is not below the {limit:g} s for a move, "
+            f"so a slow bot still runs out of time; try {limit * 0.8:g}"
+        )
 
 
 def _seat(wanted: str | None, game: Game | None, is_needed: bool) -> str | None:

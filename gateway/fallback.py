@@ -1,0 +1,49 @@
+"""The clock of `--fallback-after`."""
+
+from collections.abc import Callable
+
+import trio
+
+from turnwire.adapters.moves import MoveDesk
+
+from .alarm import Alarm
+from .log import Say
+
+_NO_ENGINE = (
+    "warning: --fallback-after cannot help from here on, because no engine of ours "
+    "knows the legal moves of this game"
+)
+
+
+class Fallback:
+    """Calls `stand_in` with the reason when a turn has lasted `seconds`; never, if that is None."""
+
+    def __init__(
+        self, seconds: float | None, desk: MoveDesk, stand_in: Callable[[str], None], say: Say
+    ) -> None:
+        self.alarm = Alarm(lambda: stand_in(f"the bot has not moved within {seconds:g} s"))
+        self._seconds = seconds
+        self._desk = desk
+        self._say = say
+        self._turn = 0
+        self._deadline = 0.0
+        desk.has_fallback = seconds is not None
+
+    @property
+    def is_possible(self) -> bool:
+        """Until a request shows otherwise, we take it that the game has an engine."""
+        return self._desk.has_fallback
+
+    def asked(self) -> None:
+        if not (self._seconds and self.is_possible and self._desk.awaits_move):
+            return
+        if not self._desk.can_stand_in:
+            self._desk.has_fallback = False
+            self.alarm.clear()
+            self._say(_NO_ENGINE)
+            return
+        # The server's clock runs on while a refused move is asked for again, and so does ours.
+        if self._turn != self._desk.turns_asked:
+            self._turn = self._desk.turns_asked
+            self._deadline = trio.current_time() + self._seconds
+        self.alarm.set(self._deadline - trio.current_time())
