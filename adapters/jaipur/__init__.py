@@ -1,0 +1,52 @@
+"""Jaipur over our own JSON lines.
+
+`host` seats players at `table`s. A STATE is one seat's View: `position` turns one into the other,
+and `seat` hands it to a bot line by line. `notation` has the spellings of a move.
+"""
+
+from turnwire.codecs import Message
+from turnwire.engines.jaipur import SEATS, State, imagine
+
+from ..model import Model
+from ..plugins import Game, GameProtocol
+from .console import JaipurConsole
+from .host import JaipurHost
+from .messages import CATALOGUE, LINES
+from .notation import move_line, read_move
+from .options import add_rule_options
+from .player import greedy
+from .position import view_of_block
+from .seat import JaipurSeat
+
+
+def _model() -> Model:
+    def read_position(board: Message, block: Message) -> State:
+        view = view_of_block(block)
+        return imagine(view, seed=view.turn)
+
+    return Model(read_position, move_line)
+
+
+PROTOCOL = GameProtocol(
+    name="jaipur",
+    native_format="json",
+    catalogue=CATALOGUE,
+    move_time=60.0,
+    client_picks_seat=True,
+)
+GAME = Game(
+    name="jaipur",
+    summary="a card game for two traders, with hidden hands",
+    protocol=PROTOCOL,
+    seat=JaipurSeat,
+    lines=LINES,
+    host=JaipurHost,
+    seats=SEATS,
+    add_host_options=add_rule_options,
+    recorded_options=("rules_of", "turn_limit"),
+    player=greedy,
+    greedy=greedy,
+    model=_model,
+    move_meaning=lambda move: move_line(read_move(move)),
+    console=JaipurConsole,
+)

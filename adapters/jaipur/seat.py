@@ -1,0 +1,112 @@
+"""One trader's place, as the bot's conversation."""
+
+from turnwire.codecs import Message
+from turnwire.engines.jaipur import SEATS, Refusal, View
+
+from .. import conversation
+from ..conversation import line
+from ..moves import BadMove, MoveDesk
+from ..notice import Notice
+from ..seat import Fail, SeatAction, SeatOptions, TellBot, TellServer
+from . import messages
+from .notation import move_line, read_move
+from .position import state_block, view_of_state
+
+
+class _Turn:
+    def __init__(self, view: View) -> None:
+        self._view = view
+
+    def legal_moves(self) -> list[Message]:
+        return list(map(move_line, self._view.legal_moves()))
+
+    def example_move(self) -> Message:
+        return self.legal_moves()[0]
+
+    def encode_move(self, message: Message) -> Message:
+        move = read_move(message)
+        try:
+            self._view.check_move(move)
+        except Refusal as fault:
+            raise BadMove(str(fault), move_line(move)) from None
+        return move_line(move)
+
+
+class JaipurSeat:
+    catalogue = messages.LINES
+
+    def __init__(self, options: SeatOptions) -> None:
+        self.desk = MoveDesk(options)
+        self._options = options
+        self._seat: str | None = None
+        self._view: View | None = None
+        self._refusal: str | None = None
+
+    @property
+    def has_begun(self) -> bool:
+        return self._seat is not None
+
+    def bot_attached(self) -> list[SeatAction]:
+        return [TellBot(conversation.BEGIN_GAME)]
+
+    def server_connected(self) -> list[SeatAction]:
+        waiting = Notice("waiting for an opponent", is_progress=True)
+        return [TellServer(line("JOIN", seat=self._options.seat)), waiting]
+
+    def from_server(self, message: Message, /) -> list[SeatAction]:
+        try:
+            return self._hear(message)
+        except ValueError as error:
+            return [Fail(f"the gateway left, as the server's {message.type} is amiss: {error}")]
+
+    def server_closed(self) -> list[SeatAction]:
+        return [Fail("the server closed the connection without a result")]
+
+    def close(self, error: str | None) -> list[SeatAction]:
+        return conversation.goodbye(error)
+
+    def _hear(self, message: Message) -> list[SeatAction]:
+        match message.type:
+            case "WELCOME" if not self._seat:
+                welcome = messages.read(message, messages.Welcome)
+                self._seat = welcome.seat
+                move_time = welcome.time_limit / 1000 if welcome.time_limit else None
+                return [TellBot(conversation.welcome("jaipur", self._seat, move_time))]
+            case "STATE" if self._seat:
+                self._view, self._refusal = view_of_state(message), None
+                self.desk.withdraw()
+                return [TellBot(state_block(message))]
+            case "MOVE_REQUEST" if self._view:
+                return self._ask(self._view)
+            case "REFUSED":
+                self._refusal = messages.read(message, messages.Error).message
+                return []
+            case "ERROR":
+                text = f"the server says: {messages.read(message, messages.Error).message}"
+                return [Notice(text) if self._seat else Fail(text)]
+            case "RESULT" if self._seat:
+                return self._finish(self._seat, messages.read(message, messages.Result))
+        unexpected = self._options.spell(message)
+        return [Notice(f"ignored an unexpected message from the server: {unexpected}")]
+
+    def _ask(self, view: View) -> list[SeatAction]:
+        if not view.legal_moves():
+            raise ValueError("its last STATE leaves this seat no move")
+        if self._refusal is not None:
+            return self.desk.refused_by_server(_Turn(view), self._refusal)
+        return [] if self.desk.awaits_move else self.desk.ask(_Turn(view))
+
+    def _finish(self, seat: str, result: messages.Result) -> list[SeatAction]:
+        best = [result.winner] if result.winner else SEATS
+        parts: dict[str, list[int]] = {s.seat: [s.seals, s.points] for s in result.scores}
+        causes: dict[str, str] = {score.seat: score.cause for score in result.scores}
+        reason = f"{result.reason}: {self._refusal}" if self._refusal else result.reason
+        [told, _] = conversation.finish(seat, best, reason, ["Seals", "Points"], parts)
+        assert isinstance(told, TellBot)
+        lines = (
+            Message("SCORE", row.data | {"cause": causes[row.data["seat"]]})
+            if row.type == "SCORE"
+            else row
+            for row in told.message.lines
+        )
+        return conversation.report(Message("Result", {}, tuple(lines)), seat)
