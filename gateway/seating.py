@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import socket
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
@@ -19,6 +18,7 @@ from turnwire.codecs import Message, raw
 from .bots import Bot
 from .bots.child import open_child
 from .bots.inside import BuiltinBot, Person
+from .bots.pair import socket_pair
 from .channel import Wire
 from .journal import Journal
 from .log import Say
@@ -61,6 +61,9 @@ class Seating:
     journal: Journal | None = None
     is_opponent: bool = False
     fallback_after: float | None = None
+    bot_writes_lines: bool = True
+    watch: Callable[[Message], None] | None = None
+    """Is shown each message for the bot, and none for its opponents."""
 
     async def play(self, bot: Bot, tap: Tap, say: Say) -> bool:
         """True if the game came to a result."""
@@ -89,7 +92,9 @@ class Seating:
             self.journal,
             reports_progress=isinstance(self.server, Remote),
             reports_result=not self.is_opponent,
-            fallback_after=self.fallback_after,
+            fallback_after=None if self.is_opponent else self.fallback_after,
+            bot_writes_lines=self.bot_writes_lines or self.is_opponent,
+            watch=None if self.is_opponent else self.watch,
         )
         return await run_session(self.new_seat(options), bot, connect, tap, setup, say, call_off)
 
@@ -118,7 +123,7 @@ class Seating:
         return has_result
 
     def _for_opponent(self, local: Local, seat: str) -> "Seating":
-        seating = replace(self, seat=seat, is_opponent=True, fallback_after=None)
+        seating = replace(self, seat=seat, is_opponent=True)
         if local.opponent:
             return seating
         return replace(
@@ -159,9 +164,6 @@ class Seating:
 
 async def _connect_in_process(server: Server, seat: str | None) -> Transport:
     """A real socket pair, so that our engine's games take the same path as everybody's."""
-    ours, theirs = socket.socketpair()
-    if ours.family in (socket.AF_INET, socket.AF_INET6):  # Windows builds it from TCP
-        for end in (ours, theirs):
-            end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    ours, theirs = socket_pair()
     server.handle_soon(SocketTransport(theirs), seat)
     return SocketTransport(ours)

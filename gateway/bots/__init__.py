@@ -1,4 +1,4 @@
-"""The three ways to attach a bot: `socket`, `stdio` and `child`."""
+"""The ways to attach a bot: `socket`, `stdio`, `child`, `threaded` and `inside`."""
 
 from typing import Protocol
 

@@ -13,17 +13,18 @@ from ..seating import Local, Remote
 from ..tcp import Address
 from . import common, running, seat_command
 from .arguments import Parser, server_address, server_port
+from .caller import SHELL, Caller
 from .remote import remote_server
 
 
 def run(arguments: Sequence[str]) -> int:
     """Seat a bot or yourself in a game, on a server or against our own engine."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
+    return running.run_command("turnwire", lambda log: execute(arguments, log))
 
 
-def _run(arguments: Sequence[str], log: Log) -> int:
+def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     usage = "%(prog)s GAME [OPTIONS] [-- BOT...]"
-    parser = Parser("turnwire play", run.__doc__ or "", usage, add_help=False)
+    parser = Parser(caller.program or "turnwire play", run.__doc__ or "", usage, add_help=False)
     add = parser.add_argument
     add("--help", action="help", help="show this help, with the options of GAME")
     if named := common.add_game(parser, arguments):
@@ -56,7 +57,9 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         # A person should not lose on time against our own engine, unless they ask for a clock.
         options.no_timeout |= options.human and not options.move_time
         server = seat_command.local_table(game, options, "; name a server with --connect HOST:PORT")
-    return seat_command.seat_bots(options, log, game.protocol, game, server, many=True)
+    return seat_command.seat_bots(
+        options, log, game.protocol, game, server, many=True, caller=caller
+    )
 
 
 def _address(game: Game, options: argparse.Namespace) -> Address | None:

@@ -1,8 +1,10 @@
 """What `xml_proxy` and `turnwire play` share: seating bots as the options say."""
 
 import argparse
+from collections.abc import Callable
 from dataclasses import replace
 from random import Random
+from typing import TYPE_CHECKING
 
 from turnwire.adapters.options import seconds
 from turnwire.adapters.plugins import Game, GameProtocol
@@ -20,8 +22,12 @@ from ..seating import Local, Remote, Seating
 from ..server import new_host
 from ..traffic import Traffic
 from ..transport import SocketTransport
-from . import common, running
+from . import common
 from .arguments import Parser
+from .caller import SHELL, Caller
+
+if TYPE_CHECKING:
+    from ..bot import Bot as PythonBot
 
 
 def add_seating_options(parser: Parser) -> None:
@@ -29,6 +35,12 @@ def add_seating_options(parser: Parser) -> None:
     common.add_connect_timeout(parser)
     add = parser.add_argument_group("the bot").add_argument
     add("--stdio", action="store_true", help="speak on this program's stdin and stdout")
+    add(
+        "--logic_class",
+        "--logic-class",
+        metavar="MODULE:CLASS",
+        help="play with this subclass of turnwire.gateway.bot.Bot",
+    )
     add("--format", default="pipe", metavar="F", help="pipe (the default), json or xml")
     add("--no-legal-moves", action="store_true", help="leave out the lists of legal moves")
     add(
@@ -60,15 +72,17 @@ def seat_bots(
     game: Game | None,
     server: Remote | Local,
     many: bool,
+    caller: Caller = SHELL,
 ) -> int:
     """Without `game`, the seat finds out which it is. With `many`, a listener serves any number."""
     common.check_attachment(options, log)
+    logic = _python_bot(options, log, caller)
     local = server if isinstance(server, Local) else None
     new_seat = game.seat if game else protocol.seat
     assert new_seat
     is_inside = options.human or options.auto
     inside_wire = common.wire_of("pipe", options, protocol)
-    bot_wire = inside_wire if is_inside else common.wire_of(options.format, options, protocol)
+    bot_wire = common.wire_of("pipe" if is_inside or logic else options.format, options, protocol)
     if bot_wire.codec.only_for:
         raise UsageError(
             f"the format {bot_wire.format} cannot express the bot's conversation; "
@@ -86,17 +100,43 @@ def seat_bots(
         server_wire=common.wire_of("native", options, protocol),
         server=server,
         fallback_after=options.fallback_after,
+        bot_writes_lines=not logic,
+        watch=caller.watch,
     )
     _check_fallback(seating, log)
     header = common.game_header(game, local.host_options if local else None, seating.move_time)
     with common.open_traffic(
         options, protocol, log, seating.server_wire, bot_wire, **header
     ) as traffic:
-        if game and is_inside:
-            return running.run_until_stopped(
-                lambda: _play_inside(seating, game, options, traffic, log)
-            )
-        return running.run_until_stopped(lambda: _attach(seating, options, traffic, log, many))
+
+        async def play() -> bool:
+            if not (logic or is_inside):
+                is_many = many and not caller.wants_one_game
+                return await _attach(seating, options, traffic, log, is_many, caller.on_ready)
+            caller.on_ready(None)
+            if logic:
+                return await _play_threaded(seating, logic, traffic, log)
+            assert game
+            return await _play_inside(seating, game, options, traffic, log)
+
+        return caller.run(play)
+
+
+def _python_bot(options: argparse.Namespace, log: Log, caller: Caller) -> "PythonBot | None":
+    """Made before the game, so that a slow start is not on the clock."""
+    if options.logic_class is None and not caller.new_bot:
+        return None
+    if options.stdio or options.human or options.auto or options.bot:
+        raise UsageError(
+            "a Python class is the bot, so leave out --stdio, --human, -a and a command after --"
+        )
+    if options.listen:
+        log.say(f"warning: not listening on {options.listen}, because a Python class is the bot")
+    if options.logic_class is None and caller.new_bot:
+        return caller.new_bot()
+    from ..bot.loading import load_class, new_bot
+
+    return new_bot(load_class(options.logic_class))
 
 
 def _check_fallback(seating: Seating, log: Log) -> None:
@@ -132,8 +172,21 @@ async def _play_inside(
         return await replace(seating, journal=journal).play(bot, tap, log.say)
 
 
+async def _play_threaded(seating: Seating, logic: "PythonBot", traffic: Traffic, log: Log) -> bool:
+    from ..bots.threaded import open_threaded
+
+    tap = traffic.new_tap(bot_leg=True)
+    async with open_threaded(logic, tap, log.say) as bot:
+        return await seating.play(bot, tap, log.say)
+
+
 async def _attach(
-    seating: Seating, options: argparse.Namespace, traffic: Traffic, log: Log, many: bool
+    seating: Seating,
+    options: argparse.Namespace,
+    traffic: Traffic,
+    log: Log,
+    many: bool,
+    on_ready: Callable[[int | None], None],
 ) -> bool:
     async def seat_one_of_many(transport: SocketTransport) -> None:
         tap = traffic.new_tap(bot_leg=True)
@@ -142,13 +195,16 @@ async def _attach(
         )
 
     if options.stdio:
+        on_ready(None)
         return await seating.play(StdioBot(), traffic.new_tap(bot_leg=True), log.say)
     if options.bot:
         tap = traffic.new_tap(bot_leg=True)
         async with open_child(options.bot, tap, log.say) as bot:
+            on_ready(None)
             return await seating.play(bot, tap, log.say)
     address = options.listen or common.USUAL_ADDRESS
     async with tcp.listening(address, "for bots" if many else "for the bot", log.say) as listeners:
+        on_ready(listeners[0].socket.getsockname()[1])
         if many:
             await tcp.accept_all(listeners, seat_one_of_many, log.say)
         transport = await tcp.accept_one(listeners)

@@ -13,6 +13,7 @@ from ..seating import Local, Remote
 from ..tcp import Address
 from . import common, running, seat_command
 from .arguments import Parser, server_port
+from .caller import SHELL, Caller
 from .remote import remote_server
 
 _PURPOSE = (
@@ -23,11 +24,11 @@ _PURPOSE = (
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
-    return running.run_command("xml_proxy", lambda log: _run(words, log))
+    return running.run_command("xml_proxy", lambda log: execute(words, log))
 
 
-def _parser(protocol: GameProtocol) -> Parser:
-    parser = Parser("xml_proxy", _PURPOSE, "%(prog)s [OPTIONS] [-- BOT...]", add_help=False)
+def _parser(protocol: GameProtocol, program: str) -> Parser:
+    parser = Parser(program, _PURPOSE, "%(prog)s [OPTIONS] [-- BOT...]", add_help=False)
     add = parser.add_argument
     add("--help", action="help", help="show this help")
     add("-i", "--info", action="store_true", help="say what this program is")
@@ -41,9 +42,9 @@ def _parser(protocol: GameProtocol) -> Parser:
     return parser
 
 
-def _run(arguments: Sequence[str], log: Log) -> int:
+def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     protocol = plugins.protocol("socha")
-    options = _parser(protocol).parse_with_bot(arguments)
+    options = _parser(protocol, caller.program or "xml_proxy").parse_with_bot(arguments)
     if options.info:
         print(f"xml_proxy, part of turnwire {metadata.version('turnwire')}.\n{_PURPOSE}")
         return 0
@@ -60,7 +61,9 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         address = Address(options.host or "localhost", options.port or protocol.port)
         advice = "Start the server, or play without one: --engine GAME (turnwire list shows them)"
         server = remote_server(address, options, protocol, advice)
-    return seat_command.seat_bots(options, log, protocol, game or engine, server, many=False)
+    return seat_command.seat_bots(
+        options, log, protocol, game or engine, server, many=False, caller=caller
+    )
 
 
 if __name__ == "__main__":

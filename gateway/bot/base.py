@@ -1,0 +1,100 @@
+"""The class that a Python bot extends."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from turnwire.codecs import Message
+
+from .view import Result, View
+
+
+class Bot(ABC):
+    """Implement `move_requested`; all else is optional.
+
+    class FirstMove(Bot):
+        def move_requested(self):
+            return self.legal_moves[0]
+
+    if __name__ == "__main__":
+        FirstMove.main()
+    """
+
+    # Set for each game, so that a subclass need not call our __init__.
+    _turnwire_view: View | None = None
+
+    @abstractmethod
+    def move_requested(self) -> object:
+        """Return one of `legal_moves`, or a move's fields as a dict or a text: `"x:7;y:7"`."""
+
+    def game_started(self) -> None:
+        """Called once, when the first state is there. The clock may be running already."""
+        return
+
+    def game_ended(self, result: Result) -> None:
+        """Called once, if the game comes to a result."""
+        return
+
+    @property
+    def game(self) -> str:
+        """The game's name, as `turnwire list` has it."""
+        return str(self.__view.welcome.get("game", ""))
+
+    @property
+    def seat(self) -> str:
+        """Our own side, such as `ONE`, `RED` or `black`."""
+        return str(self.__view.welcome.get("seat", ""))
+
+    @property
+    def time_limit(self) -> float | None:
+        """Seconds for each move; None if there is no limit."""
+        limit = self.__view.welcome.get("timeLimit")
+        return limit / 1000 if limit else None
+
+    @property
+    def state(self) -> Message:
+        """The lines of the latest state, as in `self.state.first("CURRENT").data["turn"]`."""
+        return self.__view.block("GameState")
+
+    @property
+    def board(self) -> Any:
+        """The board of `position`: a grid's rows, or a map. Without one, the Board block."""
+        return self.__view.board()
+
+    @property
+    def position(self) -> Any:
+        """The state for a search; None in a game that has no model.
+
+        It has `player`, `is_over`, `legal_moves()` and `after(move)`, which gives the next
+        position and leaves this one as it is. Each game adds names of its own.
+        """
+        return self.__view.position()
+
+    @property
+    def legal_moves(self) -> list[Any]:
+        """A new list each time: the moves of `position`, or without one the listed MOVE lines."""
+        position = self.__view.position()
+        return list(position.legal_moves() if position else self.__view.block("LegalMoves").lines)
+
+    @property
+    def refusal(self) -> str | None:
+        """Why our last move was refused, while `move_requested` is called again for it."""
+        return self.__view.refusal
+
+    @classmethod
+    def main(cls, flags: Sequence[str] | None = None) -> NoReturn:
+        """Play one game as the command line says, and exit.
+
+        The flags are those of `xml_proxy`, or a game's name and those of `turnwire play`.
+        Started without any on a pipe, or with just `--stdio`, it speaks the bot's lines there.
+        """
+        from .program import run_program
+
+        sys.exit(run_program(cls, sys.argv[1:] if flags is None else flags))
+
+    @property
+    def __view(self) -> View:
+        if self._turnwire_view is None:
+            raise RuntimeError("no game has begun yet; ask in game_started or move_requested")
+        return self._turnwire_view

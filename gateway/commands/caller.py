@@ -1,0 +1,42 @@
+"""Who runs `xml_proxy` or `turnwire play`: a shell, a bot's own file, or a Python program."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from turnwire.codecs import Message
+
+from ..log import Log
+from . import running
+
+if TYPE_CHECKING:
+    from ..bot import Bot
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caller:
+    """The defaults are a shell's."""
+
+    program: str | None = None
+    """For help and errors, in place of the command's name."""
+
+    new_bot: "Callable[[], Bot] | None" = None
+    wants_one_game: bool = False
+    run: Callable[[Callable[[], Awaitable[bool]]], int] = running.run_until_stopped
+    on_ready: Callable[[int | None], None] = lambda port: None
+    """Is told once that all is set up, with the port if a bot is to connect."""
+
+    watch: Callable[[Message], None] | None = None
+    """Is shown each message for the bot."""
+
+
+SHELL = Caller()
+
+
+def seat_one_bot(arguments: Sequence[str], log: Log, caller: Caller) -> int:
+    """`turnwire play` if the arguments begin with a game's name, and otherwise `xml_proxy`."""
+    from . import play, xml_proxy
+
+    if arguments and not arguments[0].startswith("-"):
+        return play.execute(arguments, log, caller)
+    return xml_proxy.execute(arguments, log, caller)
