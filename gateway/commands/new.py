@@ -1,0 +1,79 @@
+"""The `turnwire new` command."""
+
+import contextlib
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import starters
+from ..errors import Failure, describe
+from ..log import printable
+from . import running
+from .arguments import Parser
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Write a starter bot that plays at once, in the language of your choice."""
+    return running.run_command("turnwire", lambda _: _run(arguments))
+
+
+def _run(arguments: Sequence[str]) -> int:
+    parser = Parser("turnwire new", run.__doc__ or "", "%(prog)s LANGUAGE [DIR]")
+    names = ", ".join(language.name for language in starters.LANGUAGES)
+    parser.add_argument("language", metavar="LANGUAGE", help=f"one of: {names}")
+    parser.add_argument("folder", metavar="DIR", nargs="?", help="its folder (LANGUAGE-bot)")
+    options = parser.parse_args(arguments)
+    language = starters.language_named(options.language)
+    folder = Path(options.folder or f"{language.name}-bot")
+    files = starters.starter_files(language, sys.executable)
+    _write(folder, files)
+    for line in _next_steps(language, folder, files):
+        print(printable(line))
+    return 0
+
+
+def _write(folder: Path, files: dict[str, str]) -> None:
+    """All files or none."""
+    if taken := [name for name in files if os.path.lexists(folder / name)]:
+        raise Failure(
+            f"{folder} already holds {', '.join(taken)}, so nothing was written; "
+            "name another folder"
+        )
+    if os.path.isfile(folder):
+        raise Failure(f"{folder} is a file; name a folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with contextlib.ExitStack() as undo:
+            for name, text in files.items():
+                with open(folder / name, "xb") as file:
+                    undo.callback(os.remove, folder / name)
+                    file.write(text.encode("utf-8", "surrogateescape"))
+                if text.startswith("#!"):
+                    with contextlib.suppress(OSError):  # a USB stick may know no modes
+                        (folder / name).chmod(0o755)
+            undo.pop_all()
+    except OSError as error:
+        raise Failure(f"cannot write into {folder}: {describe(error)}") from None
+
+
+def _next_steps(language: starters.Language, folder: Path, files: dict[str, str]) -> list[str]:
+    on_windows = sys.platform == "win32"
+    quoted = f'"{folder}"' if on_windows else shlex.quote(str(folder))
+    command = language.command
+    if not on_windows:
+        command = command.replace("python", "python3")
+    steps = [
+        f"cd {quoted}" if folder != Path() else "",
+        starters.build_command(language, on_windows),
+        f"turnwire play blokus -- {command}",
+    ]
+    start = "start.bat" if on_windows else "start.sh"
+    return [
+        f"Wrote {', '.join(files)} into {folder}. To play a game:",
+        "",
+        *(f"    {step}" for step in steps if step),
+        "",
+        f"Then look for YOUR IDEA in {language.source}. In the contest's GUI, choose {start}.",
+    ]

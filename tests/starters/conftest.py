@@ -1,0 +1,19 @@
+import shutil
+import subprocess
+
+import pytest
+
+from tests.end_to_end.conftest import stage  # noqa: F401
+
+
+@pytest.fixture
+def island():
+    """What to put before a command for a network of its own: only loopback, all ports free."""
+    if not all(map(shutil.which, ("unshare", "nsenter", "ip"))):
+        pytest.skip("unshare, nsenter or ip is not installed")
+    script = "ip link set lo up && echo up && exec cat"
+    command = ["unshare", "--map-root-user", "--net", "sh", "-c", script]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        if holder.stdout.readline() != b"up\n":
+            pytest.skip("this system allows no network namespace")
+        yield ["nsenter", "--target", holder.pid, "--user", "--net", "--preserve-credentials"]
