@@ -1,25 +1,37 @@
 """The Software-Challenge protocol, as the 2011 server and today's speak it.
 
-`seat` follows one player's connection and leaves the game's own lines to a `Season`: `sheep`, or
-`generic` for any other. `host` is the lobby, `room` runs one `Match`, and a `Dialect` holds what
-differs between the two generations of servers.
+`seat` follows one player's connection and leaves the game's own lines to a `Season`: `sheep`,
+`blokus`, `piranhas`, or `generic` for any other. `host` is the lobby, `room` runs one `Match`, and
+a `Dialect` holds what differs between the two generations of servers.
 """
 
+import importlib
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from .. import conversation
+from turnwire.codecs import Message
+
 from ..host import Host, HostOptions
 from ..playback import Playback
 from ..plugins import Game, GameProtocol
+from .blokus import lines as blokus_lines
+from .blokus.season import BlokusSeason
 from .generic import GenericSeason
 from .messages import CATALOGUE
-from .season import Season
+from .piranhas import lines as piranhas_lines
+from .piranhas.season import PiranhasSeason
+from .season import Season, catalogue_of
 from .seat import SochaSeat
-from .sheep.console import SheepConsole
-from .sheep.season import SheepSeason
+from .sheep import season as sheep_season
 
-SEASONS: tuple[type[Season], ...] = (SheepSeason, GenericSeason)
+SEASONS: tuple[type[Season], ...] = (
+    sheep_season.SheepSeason,
+    BlokusSeason,
+    PiranhasSeason,
+    GenericSeason,
+)
 """Those that are recognised unasked."""
 
 
@@ -40,12 +52,38 @@ def _add_seat_options(parser: ArgumentParser) -> None:
     )
 
 
-def _host_sheep(options: HostOptions) -> Host:
-    # Imported here because a seat at somebody else's server should start without them.
-    from .host import SochaHost
-    from .sheep.match import SHEEP_RULES
+def _later(module: str, name: str) -> Any:
+    """A seat at somebody else's server should start without hosts, consoles and strategies."""
+    return getattr(importlib.import_module(f".{module}", __name__), name)
 
-    return SochaHost(SHEEP_RULES, options)
+
+def _game(
+    season: type[Season],
+    summary: str,
+    seats: tuple[str, str],
+    move_meaning: Callable[[Message], Message],
+) -> Game:
+    """Its package has the modules `match`, `console` and `strategy`."""
+    name = season.name
+
+    def host(options: HostOptions) -> Host:
+        from .host import SochaHost
+
+        return SochaHost(_later(f"{name}.match", f"{name.upper()}_RULES"), options)
+
+    return Game(
+        name=name,
+        summary=summary,
+        protocol=PROTOCOL,
+        seat=partial(SochaSeat, (season,)),
+        lines=catalogue_of(season),
+        host=host,
+        seats=seats,
+        greedy=lambda *view: _later(f"{name}.strategy", "greedy")(*view),
+        model=lambda: _later(f"{name}.strategy", "MODEL"),
+        move_meaning=move_meaning,
+        console=lambda: _later(f"{name}.console", f"{name.title()}Console")(),
+    )
 
 
 def _playback() -> Playback:
@@ -65,20 +103,28 @@ PROTOCOL = GameProtocol(
     secret_fields=("password", "passphrase", "reservation", "reservationCode"),
     playback=_playback,
 )
-SHEEP = Game(
-    name="sheep",
-    summary="Schäfchen im Trockenen, the Software-Challenge game of 2011",
-    protocol=PROTOCOL,
-    seat=partial(SochaSeat, (SheepSeason,)),
-    lines=conversation.catalogue(SheepSeason.lines),
-    host=_host_sheep,
-    seats=("RED", "BLUE"),
-    console=SheepConsole,
+SHEEP = _game(
+    sheep_season.SheepSeason,
+    "Schäfchen im Trockenen, the Software-Challenge game of 2011",
+    ("RED", "BLUE"),
+    sheep_season.move_meaning,
+)
+BLOKUS = _game(
+    BlokusSeason,
+    "Blokus, the Software-Challenge game of 2027",
+    ("ONE", "TWO"),
+    blokus_lines.move_meaning,
+)
+PIRANHAS = _game(
+    PiranhasSeason,
+    "Piranhas, the Software-Challenge game of 2026",
+    ("ONE", "TWO"),
+    piranhas_lines.move_meaning,
 )
 ANY_SEASON = Game(
     name="socha",
     summary="any Software-Challenge season, in generic lines",
     protocol=PROTOCOL,
     seat=partial(SochaSeat, (GenericSeason,)),
-    lines=conversation.catalogue({}),
+    lines=catalogue_of(GenericSeason),
 )

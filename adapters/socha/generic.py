@@ -24,6 +24,7 @@ class GenericSeason:
     lines: ClassVar[Mapping[str, type[Struct]]] = {}
     first_lines: ClassVar[Sequence[Message]] = ()
     last_lines: ClassVar[Sequence[Message]] = ()
+    is_known_by_state: ClassVar[bool] = False
 
     def __init__(self) -> None:
         self._state: Message | None = None
@@ -65,8 +66,12 @@ class GenericSeason:
 
     def _announce(self, state: Message, player: str) -> list[SeatAction]:
         self._announced = player
-        current = line("CURRENT", turn=field(state, "turn"), player=player)
-        return [TellBot(Message("GameState", {}, (current, *flatten(state, ""))))]
+        return [TellBot(generic_state(state, player))]
+
+
+def generic_state(state: Message, player: str) -> Message:
+    current = line("CURRENT", turn=field(state, "turn"), player=player)
+    return Message("GameState", {}, (current, *flatten(state, "")))
 
 
 def player_to_move(state: Message) -> str:

@@ -8,10 +8,7 @@ from typing import Any, NamedTuple, Protocol
 from turnwire.codecs import Message
 
 from .dialects import Dialect
-
-
-class MalformedMove(ValueError):
-    """The real server could not even have read this move."""
+from .xstream import MalformedMove as MalformedMove
 
 
 class Verdict(NamedTuple):
@@ -28,6 +25,10 @@ class Match(Protocol):
     @property
     def verdict(self) -> Verdict | None:
         """None while the game goes on."""
+
+    @property
+    def standing(self) -> Verdict:
+        """The verdict if the game ended now, as it does when it is cancelled."""
 
     def welcome(self, seat: str) -> Message: ...
 

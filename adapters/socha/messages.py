@@ -38,6 +38,14 @@ def text_of(element: Message) -> str:
     return spell(element.data.get(TEXT)).strip()
 
 
+def turn_of(state: Message) -> int:
+    """Raises ValueError."""
+    text = field(state, "turn") or ""
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise ValueError(f"the turn must be a whole number, not '{text[:40]}'")
+    return int(text)
+
+
 def field(element: Message, *names: str) -> str | None:
     """The first of these fields that is there, as an attribute or as a child element."""
     for name in names:

@@ -11,21 +11,21 @@ from ..seat import Fail, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from .generic import player_to_move
 from .messages import GAME_TYPE_2011, element, field, in_room
 from .result import read_result
-from .season import Season
+from .season import Season, catalogue_of
 
 
 class SochaSeat:
     """Plays the first of `seasons` that recognises the server's game."""
 
     def __init__(self, seasons: Sequence[type[Season]], options: SeatOptions) -> None:
-        lines = {name: struct for season in seasons for name, struct in season.lines.items()}
-        self.catalogue = conversation.catalogue(lines)
+        self.catalogue = catalogue_of(*seasons)
         self._seasons = seasons
         self._options = options
         self._reservation: str | None = options.extra.get("reservation") or None
         self._game_type = seasons[0].game_type if len(seasons) == 1 else None
         self.desk = MoveDesk(options, lambda move: in_room(self._room or "", move))
         self._season: Season | None = None
+        self._held_welcome: Message | None = None
         self._room: str | None = None
         self._seat: str | None = None
         self._state: Message | None = None
@@ -36,7 +36,7 @@ class SochaSeat:
 
     @property
     def has_begun(self) -> bool:
-        return self._season is not None
+        return self._season is not None or self._held_welcome is not None
 
     def bot_attached(self) -> list[SeatAction]:
         return [TellBot(line) for line in (*self._seasons[0].first_lines, conversation.BEGIN_GAME)]
@@ -98,15 +98,29 @@ class SochaSeat:
             return []
         if self._season:
             return self._in_game(self._season, kind, data)
-        self._season = next((s() for s in self._seasons if s.recognises(data)), None)
-        if self._season is None:
-            name = self._seasons[0].name
-            return [Fail(f"the gateway left: the server's game is not {name}, so do not name it")]
         if kind.startswith("welcome"):
             self._seat = (field(data, "color", "team") or "").upper() or None
             self._understands_close = kind == "welcomemessage"
-        welcome = conversation.welcome(self._season.name, self._seat, self._options.move_time)
-        return [TellBot(welcome), *self._in_game(self._season, kind, data)]
+            needs_state = any(season.is_known_by_state for season in self._seasons)
+            if needs_state and self._understands_close and not data.lines:
+                self._held_welcome = data
+                return []
+        return self._begin(kind, data)
+
+    def _begin(self, kind: str, data: Message) -> Sequence[SeatAction]:
+        if self._held_welcome and kind != "memento":
+            # It was cancelled while paused, say; all that we know is what the user named.
+            self._season = self._seasons[-1]()
+        else:
+            self._season = next((s() for s in self._seasons if s.recognises(data)), None)
+        if (season := self._season) is None:
+            name = self._seasons[0].name
+            return [Fail(f"the gateway left: the server's game is not {name}, so do not name it")]
+        return [
+            TellBot(conversation.welcome(season.name, self._seat, self._options.move_time)),
+            *(season.welcomed(self._held_welcome) if self._held_welcome else ()),
+            *self._in_game(season, kind, data),
+        ]
 
     def _in_game(self, season: Season, kind: str, data: Message) -> Sequence[SeatAction]:
         match kind:

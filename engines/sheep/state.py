@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from ..errors import IllegalMove
 from .board import OPPOSITE_HOME, Board
+from .scoring import Standing
 
 Color = Literal["RED", "BLUE"]
 Dog = Literal["PASSIVE", "ACTIVE"]
@@ -69,8 +70,39 @@ class State:
     def is_over(self) -> bool:
         return self.turn >= LAST_TURN or not self.flocks_of(self.player)
 
+    def standing(self, color: Color) -> Standing:
+        flocks = self.flocks_of(color)
+        return Standing(
+            sheep_in_play=len(flocks),
+            captured_sheep=sum(flock.animals(opponent(color)) for flock in flocks),
+            stolen_sheep=self.stocks[color].stolen_sheep,
+            gathered_flowers=sum(flock.flowers for flock in flocks),
+            munched_flowers=self.stocks[color].munched_flowers,
+        )
+
+    @property
+    def scores(self) -> dict[Color, int]:
+        return {color: self.standing(color).points for color in COLORS}
+
+    @property
+    def leader(self) -> Color | None:
+        """Who would win if the game ended now. Having no sheep loses, whatever the points."""
+        if not self.flocks_of(self.player):
+            return opponent(self.player)
+        red, blue = self.scores.values()
+        return None if red == blue else "RED" if red > blue else "BLUE"
+
+    @property
+    def winner(self) -> Color | None:
+        """None in a draw, and while the game goes on."""
+        return self.leader if self.is_over else None
+
     def legal_moves(self) -> list[Move]:
-        return [] if self.is_over else sorted(self.moves_with(*self.dice))
+        return [] if self.is_over else self.possible_moves()
+
+    def possible_moves(self) -> list[Move]:
+        """What the player to move could do, even if the game is over."""
+        return sorted(self.moves_with(*self.dice))
 
     def moves_with(self, *dice: int) -> set[Move]:
         """What the player to move could do with these dice."""

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from turnwire.engines import IllegalMove
-from turnwire.engines.sheep import chance, scoring
+from turnwire.engines.sheep import chance
 from turnwire.engines.sheep.board import STANDARD_BOARD
 from turnwire.engines.sheep.state import COLORS, Flock, Move, Stock, opponent
 
@@ -90,18 +90,18 @@ def test_coming_home_banks_the_flock_and_frees_its_own_animals():
         Flock(15, "RED", 64, 62, red=1),
         Flock(16, "RED", 64, 62, red=1),
     )
-    assert scoring.standing(after, "RED").points == 2 * 16 - 4
+    assert after.standing("RED").points == 2 * 16 - 4
 
 
 def test_a_wipe_out_wins_whatever_the_points():
     stocks = {"RED": Stock(), "BLUE": Stock(40, 5)}
     after = position(red(5), Flock(1, "BLUE", 6, 63, blue=1), stocks=stocks).after(Move(4, 6))
-    assert (after.is_over, scoring.winner(after), after.legal_moves()) == (True, "RED", [])
+    assert (after.is_over, after.winner, after.legal_moves()) == (True, "RED", [])
 
 
 def test_equal_points_after_sixty_turns_are_a_draw():
     after = position(red(5), FAR_BLUE, turn=59).after(Move(4, 6))
-    assert (after.is_over, scoring.winner(after)) == (True, None)
+    assert (after.is_over, after.winner) == (True, None)
 
 
 def test_the_new_die_leaves_nobody_stuck():

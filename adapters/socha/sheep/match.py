@@ -6,7 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from turnwire.codecs import Message
-from turnwire.engines.sheep import chance, scoring
+from turnwire.engines.sheep import chance
 from turnwire.engines.sheep.board import STANDARD_BOARD
 from turnwire.engines.sheep.state import COLORS, Color, Move, State
 
@@ -29,8 +29,6 @@ class SheepMatch:
     @classmethod
     def resume(cls, state: Message) -> "SheepMatch":
         position = wire.read_state(state, STANDARD_BOARD)
-        if position.stocks.keys() != set(COLORS):
-            raise ValueError("a state has a RED and a BLUE player")
         names = {p.data["color"]: p.data.get("displayName") for p in state.each("player")}
         match = cls(position, Random(0), names)
         match._last_move = list(state.each("lastMove")) if position.turn else []
@@ -52,17 +50,21 @@ class SheepMatch:
 
     @property
     def verdict(self) -> Verdict | None:
+        return self.standing if self._position.is_over else None
+
+    @property
+    def standing(self) -> Verdict:
         position = self._position
-        if not position.is_over:
-            return None
-        winner = scoring.winner(position)
+        winner = position.leader
         # The original's words, with its literal backslash.
         if not position.flocks_of(position.player):
             loser = self._names[position.player]
             reason = f"Das Spiel ist vorzeitig zu Ende.\\n'{loser}' hat keine Schafe mehr."
         else:
-            outcome = "Sieg" if winner else "Gleichstand"
-            reason = f"Das Rundenlimit wurde erreicht.\\n{outcome} nach Punkten."
+            event = (
+                "Das Rundenlimit wurde erreicht" if position.is_over else "Das Spiel wurde beendet"
+            )
+            reason = f"{event}.\\n{'Sieg' if winner else 'Gleichstand'} nach Punkten."
         return Verdict(winner, reason)
 
     def welcome(self, seat: str) -> Message:
@@ -93,7 +95,7 @@ class SheepMatch:
         self._last_move = [element("lastMove", *shown, sheep=chosen.sheep, target=chosen.target)]
 
     def parts(self, seat: str) -> list[int]:
-        standing = scoring.standing(self._position, _COLORS[seat])
+        standing = self._position.standing(_COLORS[seat])
         return [*standing, standing.points]
 
     def player(self, seat: str) -> Message:

@@ -1,5 +1,7 @@
 """Sheep for the bot, in the lines of the Ruby proxy."""
 
+import functools
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -16,9 +18,9 @@ from turnwire.engines.sheep.state import Move, State
 from ...conversation import line
 from ...move_fields import move_fields, move_values, whole_number
 from ...moves import BadMove
-from ...notice import Notice
 from ...seat import SeatAction, TellBot
 from ..messages import GAME_TYPE_2011, field, text_of
+from ..trust import Trust
 from . import wire
 
 _LINE_TYPES = {"player": "PLAYER", "sheep": "SHEEP", "flowers": "FLOWERS", "die": "DIE"}
@@ -28,11 +30,6 @@ class NodeLine(Struct, rename={"id": "ID"}):
     id: int
     type: str
     neighbours: list[int]
-
-
-class MoveLine(Struct):
-    sheep: int
-    target: int
 
 
 def _ruby_line(text: bytes) -> Message:
@@ -48,17 +45,18 @@ class SheepSeason:
         "SHEEP": wire.Sheep,
         "FLOWERS": wire.Flowers,
         "DIE": wire.Die,
-        "MOVE": MoveLine,
+        "MOVE": wire.Step,
     }
     first_lines: ClassVar[Sequence[Message]] = [
         _ruby_line(b"// Welcome this is the Software-Challenge 2011 Proxy // ")
     ]
     last_lines: ClassVar[Sequence[Message]] = [_ruby_line(b"CLOSING SOCKET!")]
+    is_known_by_state: ClassVar[bool] = False
 
     def __init__(self) -> None:
         self._board: Board | None = None
-        self._source: Message | None = None
         self._position: State | None = None
+        self._trust = Trust()
 
     @staticmethod
     def recognises(first_message: Message) -> bool:
@@ -83,11 +81,10 @@ class SheepSeason:
         try:
             self._board = wire.read_board(welcome)
         except ValueError as error:
-            return [board, self._stop_checking("board", error)]
+            return [board, *self._trust.lose(f"we cannot read its board ({error})")]
         return [board]
 
     def state_arrived(self, state: Message) -> list[SeatAction]:
-        self._source, self._position = state, None
         lines = [
             line("CURRENT", turn=state.data.get("turn"), player=state.data.get("currentPlayer"))
         ]
@@ -96,23 +93,22 @@ class SheepSeason:
                 lines.append(line("PLAYER", **child.data))
             elif child.type in _LINE_TYPES:
                 lines.append(Message(_LINE_TYPES[child.type], child.data))
-        return [TellBot(Message("GameState", {}, tuple(lines)))]
+        return [TellBot(Message("GameState", {}, tuple(lines))), *self._follow(state)]
 
     def move_requested(self, seat: str | None) -> list[SeatAction]:
-        if self._board and self._source:
-            try:
-                self._position = wire.read_state(self._source, self._board)
-            except ValueError as error:
-                return [self._stop_checking("state", error)]
-        return []
+        if (position := self._position) is None:
+            return []
+        if seat not in (None, position.player):
+            self._position = None  # it would list the opponent's moves
+        return self._trust.check_request(seat, position.player, position.is_over)
 
     def legal_moves(self) -> list[Message] | None:
-        return [_move_line(m) for m in self._position.legal_moves()] if self._position else None
+        return list(map(listed_line, self._position.possible_moves())) if self._position else None
 
     def encode_move(self, move: Message) -> Message:
         chosen, hints = _read_move(move)
         encoded = wire.write_move(chosen, hints)
-        if self._position:
+        if self._position and self._trust.is_intact:
             try:
                 self._position.check(chosen)
             except IllegalMove as fault:
@@ -120,15 +116,40 @@ class SheepSeason:
         return encoded
 
     def example_move(self) -> Message:
-        return (self.legal_moves() or [_move_line(Move(3, 7))])[0]
+        return (self.legal_moves() or [listed_line(Move(3, 7))])[0]
 
-    def _stop_checking(self, what: str, error: ValueError) -> Notice:
-        self._board = None
-        return Notice(f"our engine cannot read the server's {what} ({error}); moves go unchecked")
+    def _follow(self, state: Message) -> list[SeatAction]:
+        before, self._position = self._position, None
+        if self._board is None:
+            return []
+        try:
+            position = self._position = wire.read_state(state, self._board)
+            last = wire.read_last_move(state)
+        except ValueError as error:
+            return self._trust.lose(f"we cannot read its state ({error})")
+        if not (before and last and position.turn == before.turn + 1):
+            return []
+        return self._trust.compare(
+            position.turn,
+            lambda: _foreseeable(before.after(last), before),
+            _foreseeable(position, before),
+        )
 
 
-def _move_line(move: Move) -> Message:
+def _foreseeable(position: State, before: State) -> object:
+    """All but the new die and the numbers of new sheep."""
+    known = {flock.number for flock in before.flocks}
+    flocks = Counter(f if f.number in known else f._replace(number=-1) for f in position.flocks)
+    return position.player, flocks, position.flowers, position.stocks, sorted(position.dice[:2])
+
+
+@functools.lru_cache(maxsize=4096)
+def listed_line(move: Move) -> Message:
     return Message("MOVE", {"sheep": str(move.sheep), "target": str(move.target)})
+
+
+def move_meaning(move: Message) -> Message:
+    return listed_line(_read_move(move)[0])
 
 
 def _read_move(move: Message) -> tuple[Move, list[str]]:

@@ -53,6 +53,11 @@ class Die(Struct):
     value: int
 
 
+class Step(Struct):
+    sheep: int
+    target: int
+
+
 def read_board(welcome: Message) -> Board:
     """Raises ValueError, as does `read_state`."""
     nodes = list(zip(_each(welcome, "node", Node), welcome.each("node"), strict=True))
@@ -73,6 +78,8 @@ def read_state(state: Message, board: Board) -> State:
     )
     if any(flock.node not in board.terrain for flock in flocks):
         raise ValueError("a sheep stands on a node that the board does not have")
+    if {line.data.get("color") for line in state.each("player")} != set(COLORS):
+        raise ValueError("a state has a RED and a BLUE player")
     return State(
         board,
         head.turn,
@@ -86,6 +93,10 @@ def read_state(state: Message, board: Board) -> State:
         },
         max([12, *(flock.number for flock in flocks)]) + 1,
     )
+
+
+def read_last_move(state: Message) -> Move | None:
+    return next((Move(last.sheep, last.target) for last in _each(state, "lastMove", Step)), None)
 
 
 def _each(parent: Message, name: str, struct: type[_T]) -> list[_T]:

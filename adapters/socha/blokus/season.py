@@ -1,0 +1,64 @@
+"""Blokus for the bot."""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from msgspec import Struct
+
+from turnwire.codecs import Message
+from turnwire.engines import IllegalMove
+from turnwire.engines.blokus.pieces import Move
+from turnwire.engines.blokus.state import COLORS, State
+
+from ...moves import BadMove
+from ..dotted_moves import move_element
+from ..engine_season import EngineSeason
+from ..messages import field, turn_of
+from ..move_keys import MoveKeys
+from ..xstream import MalformedMove
+from . import lines as bot_lines
+from . import wire
+
+
+class BlokusSeason(EngineSeason[State]):
+    name: ClassVar[str] = "blokus"
+    game_type: ClassVar[str | None] = wire.GAME_TYPE
+    lines: ClassVar[Mapping[str, type[Struct]]] = bot_lines.LINES
+    any_move = Message(
+        "MOVE", {"kind": "PENTO_L", "rotation": "NONE", "isFlipped": "false", "x": "7", "y": "0"}
+    )
+
+    _has_its_form = staticmethod(wire.has_its_form)
+    _read_state = staticmethod(wire.read_state)
+
+    @staticmethod
+    def _read_move(element: Message, position: State) -> Move:
+        return wire.read_move_in(element, position)
+
+    @staticmethod
+    def _played_line(element: Message) -> Message:
+        return bot_lines.move_line(wire.read_move(element)[1])
+
+    @staticmethod
+    def _is_by_mover(element: Message, position: State) -> bool:
+        return field(element.first("piece") or element, "color") == position.color
+
+    def _describe(self, position: State, last_move: Message | None) -> Message:
+        last = None
+        with contextlib.suppress(MalformedMove, IllegalMove):
+            last = wire.read_move(last_move) if last_move else None
+        return bot_lines.write_state(position, self._seat, last)
+
+    def _list(self, moves: Sequence[Move]) -> list[Message]:
+        return list(map(bot_lines.listed_line, moves))
+
+    def _write_move(self, move: Message) -> Message:
+        keys = MoveKeys(move)
+        if "class" in keys and keys.text("class") not in (wire.SET_MOVE, wire.SKIP_MOVE):
+            return move_element(move)
+        color, chosen = bot_lines.read_move(keys)
+        try:
+            return wire.write_move("data", color or COLORS[turn_of(self._state) % 4], chosen)
+        except ValueError:
+            raise BadMove("the server has not said whose turn it is; add a color") from None

@@ -1,0 +1,162 @@
+"""The Blokus engine's values as the server's elements, and back."""
+
+import functools
+from collections.abc import Iterator, Sequence
+
+from turnwire.codecs import Message
+from turnwire.codecs.message import TEXT
+from turnwire.engines import IllegalMove
+from turnwire.engines.blokus import grid
+from turnwire.engines.blokus.pieces import ROTATIONS, SHAPES, SKIP, Move
+from turnwire.engines.blokus.state import COLORS, State
+
+from ..messages import classed, element, field, text_element, turn_of
+from ..xstream import CrashingMove, MalformedMove, Record, coordinates
+
+GAME_TYPE = "swc_2027_blokus"
+SET_MOVE = "sc.plugin2027.SetMove"
+SKIP_MOVE = "sc.plugin2027.SkipMove"
+
+_HANDS = [f"{color.lower()}Shapes" for color in COLORS]
+_PARTS = {"board", "validColors", *_HANDS}
+_PARTS_OF_2021 = {"first", "second", "orderedColors", "startTeam"}
+_COLUMNS = {str(x): x for x in range(grid.SIZE)}
+_ROWS = {str(y): 1 << y * grid.STRIDE for y in range(grid.SIZE)}
+
+
+def has_its_form(state: Message) -> bool:
+    """The game of 2021 was Blokus too, with other rules."""
+    parts = {child.type for child in state.lines}
+    return (
+        state.data.keys() >= {"startTeam", "startPiece"}
+        and parts >= _PARTS
+        and not parts & _PARTS_OF_2021
+    )
+
+
+def read_state(state: Message) -> State:
+    """Raises ValueError."""
+    parts = {child.type: child for child in state.lines}
+    if missing := _PARTS - parts.keys():
+        raise ValueError(f"the state has no {min(missing)}")
+    if (start_piece := field(state, "startPiece")) not in SHAPES:
+        raise ValueError(f"there is no start piece {start_piece}")
+    return State(
+        start_piece,
+        turn_of(state),
+        _read_board(parts["board"]),
+        tuple(_read_names(parts[hand], "shape", tuple(SHAPES)) for hand in _HANDS),
+        _read_names(parts["validColors"], "color", COLORS),
+        frozenset(color for color, mono_last in read_finishers(state).items() if mono_last),
+    )
+
+
+def read_finishers(state: Message) -> dict[str, bool]:
+    """The colours that have laid everything, and whether MONO came last."""
+    entries = (state.first("lastMoveMono") or Message("")).each("entry")
+    return {field(entry, "color") or "": field(entry, "boolean") == "true" for entry in entries}
+
+
+def _read_names(parent: Message, name: str, known: Sequence[str]) -> tuple[str, ...]:
+    listed = {child.data.get(TEXT) for child in parent.lines if child.type == name}
+    if unknown := listed.difference(known):
+        raise ValueError(f"there is no {name} {unknown.pop()}")
+    return tuple([item for item in known if item in listed])
+
+
+def _read_board(board: Message) -> tuple[int, ...]:
+    covered = dict.fromkeys((*COLORS, "EMPTY"), 0)
+    squares = [child.data for child in board.lines if child.type == "field"]
+    try:
+        for square in squares:
+            covered[square["content"]] += _ROWS[square["y"]] << _COLUMNS[square["x"]]
+    except (KeyError, TypeError):
+        raise ValueError(f"the board cannot have the field {square}") from None
+    if sum(covered.values()).bit_count() != len(squares):
+        raise ValueError("the board has a square twice")
+    return tuple(covered[color] for color in COLORS)
+
+
+def write_state(state: State, last_move: Message | None, finishers: Sequence[str]) -> Message:
+    entries = (
+        element("entry", text_element("color", c), text_element("boolean", c in state.mono_last))
+        for c in finishers
+    )
+    return classed(
+        "state",
+        "state",
+        *([last_move] if last_move else []),
+        element("board", *(square for row in rows_of(state) for square in _write_row(*row))),
+        element("lastMoveMono", *entries),
+        *(
+            _write_names(name, "shape", hand)
+            for name, hand in zip(_HANDS, state.hands, strict=True)
+        ),
+        _write_names("validColors", "color", state.valid_colors),
+        startTeam="ONE",
+        turn=state.turn,
+        startPiece=state.start_piece,
+        round=state.round,
+    )
+
+
+def rows_of(state: State) -> Iterator[tuple[int, int, int, int, int]]:
+    """Each y with each colour's bits in that row: a key under which to keep what the row gave."""
+    blue, yellow, red, green = state.covered
+    row = grid.ROW
+    for y, at in enumerate(range(0, grid.SIZE * grid.STRIDE, grid.STRIDE)):
+        yield y, blue >> at & row, yellow >> at & row, red >> at & row, green >> at & row
+
+
+@functools.lru_cache(maxsize=128)
+def _write_row(y: int, *covered: int) -> list[Message]:
+    colors = zip(COLORS, covered, strict=True)
+    squares = sorted((x, color) for color, bits in colors for x, _ in grid.squares_in(bits))
+    return [Message("field", {"x": str(x), "y": str(y), "content": color}) for x, color in squares]
+
+
+@functools.lru_cache(maxsize=32)
+def _write_names(name: str, item_name: str, items: tuple[str, ...]) -> Message:
+    return Message(name, {}, tuple([Message(item_name, {TEXT: item}) for item in items]))
+
+
+def read_move(move: Message) -> tuple[str | None, Move]:
+    """With the colour that it names. Raises MalformedMove or IllegalMove, as the server would."""
+    if move.data.get("class") == SKIP_MOVE:
+        return Record(move, children=("color",)).choice("color", COLORS), SKIP
+    if move.data.get("class") != SET_MOVE:
+        raise MalformedMove(f"the class of a move is {SET_MOVE} or {SKIP_MOVE}")
+    piece = Record(
+        Record(move, children=("piece",)).child("piece"),
+        ("color", "kind", "rotation", "isFlipped"),
+        ("position",),
+    )
+    color, kind = piece.choice("color", COLORS), piece.choice("kind", SHAPES)
+    rotation = piece.choice("rotation", ROTATIONS)
+    x, y = coordinates(piece.child("position"))
+    if rotation is None:
+        raise CrashingMove("the piece has no rotation")
+    if kind is None:
+        raise IllegalMove("the piece has no kind")
+    return color, Move(kind, rotation, piece.flag("isFlipped"), x, y)
+
+
+def read_move_in(move: Message, state: State) -> Move:
+    color, chosen = read_move(move)
+    if color != state.color:
+        raise IllegalMove(f"it is {state.color}'s turn, but the move names {color or 'no color'}")
+    return chosen
+
+
+def write_move(name: str, color: str, move: Move) -> Message:
+    if move.is_skip:
+        return classed(name, SKIP_MOVE, text_element("color", color))
+    piece = element(
+        "piece",
+        element("position", x=move.x, y=move.y),
+        color=color,
+        kind=move.kind,
+        rotation=move.rotation,
+        isFlipped=move.is_flipped,
+    )
+    return Message(name, {"class": SET_MOVE}, (piece,))

@@ -1,0 +1,142 @@
+"""What the seats of Blokus and Piranhas share: following the server's states with an engine."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+from turnwire.codecs import Message
+from turnwire.engines import IllegalMove
+
+from ..model import Position
+from ..moves import BadMove
+from ..seat import SeatAction, TellBot
+from .dotted_moves import dotted_move
+from .generic import generic_state, player_to_move
+from .messages import field
+from .trust import Trust
+from .xstream import MalformedMove
+
+
+class CheckedPosition(Position, Protocol):
+    @property
+    def turn(self) -> int: ...
+
+    def possible_moves(self) -> Sequence[Any]: ...
+
+    def check(self, move: Any, /) -> object: ...
+
+
+_P = TypeVar("_P", bound=CheckedPosition)
+
+
+class EngineSeason(ABC, Generic[_P]):
+    first_lines: ClassVar[Sequence[Message]] = ()
+    last_lines: ClassVar[Sequence[Message]] = ()
+    is_known_by_state: ClassVar[bool] = True
+    any_move: ClassVar[Message]
+    """An example for when there is no position."""
+
+    def __init__(self) -> None:
+        self._seat: str | None = None
+        self._state = Message("state")
+        self._position: _P | None = None
+        self._trust = Trust()
+
+    @staticmethod
+    @abstractmethod
+    def _has_its_form(state: Message) -> bool: ...
+
+    @staticmethod
+    @abstractmethod
+    def _read_state(state: Message) -> _P:
+        """Raises ValueError."""
+
+    @staticmethod
+    @abstractmethod
+    def _read_move(element: Message, position: _P) -> Any:
+        """The engine's move. Raises MalformedMove or IllegalMove."""
+
+    @staticmethod
+    @abstractmethod
+    def _played_line(element: Message) -> Message:
+        """Raises MalformedMove or IllegalMove."""
+
+    @staticmethod
+    @abstractmethod
+    def _is_by_mover(element: Message, position: _P) -> bool:
+        """Whether the move is made by whoever is to move in that position."""
+
+    @abstractmethod
+    def _describe(self, position: _P, last_move: Message | None) -> Message:
+        """The GameState block."""
+
+    @abstractmethod
+    def _list(self, moves: Sequence[Any]) -> list[Message]: ...
+
+    @abstractmethod
+    def _write_move(self, move: Message) -> Message:
+        """The bot's MOVE as the server's element, legal or not. Raises BadMove."""
+
+    @classmethod
+    def recognises(cls, first_message: Message) -> bool:
+        state = first_message.first("state")
+        if state is None or not cls._has_its_form(state):
+            return False
+        try:
+            cls._read_state(state)
+        except ValueError:
+            return False
+        return True
+
+    @classmethod
+    def move_line(cls, move: Message) -> Message:
+        try:
+            return cls._played_line(move)
+        except (MalformedMove, IllegalMove):
+            return dotted_move(move)
+
+    def welcomed(self, welcome: Message) -> list[SeatAction]:
+        self._seat = (field(welcome, "color", "team") or "").upper() or None
+        return []
+
+    def state_arrived(self, state: Message) -> list[SeatAction]:
+        before, self._position, self._state = self._position, None, state
+        try:
+            position = self._position = self._read_state(state)
+        except ValueError as error:
+            warning = self._trust.lose(f"we cannot read its state ({error})")
+            return [TellBot(generic_state(state, player_to_move(state))), *warning]
+        last = state.first("lastMove")
+        actions: list[SeatAction] = [TellBot(self._describe(position, last))]
+        if before and last and self._follows(before, last, position):
+            actions += self._trust.compare(
+                position.turn, lambda: before.after(self._read_move(last, before)), position
+            )
+        return actions
+
+    def move_requested(self, seat: str | None) -> list[SeatAction]:
+        if (position := self._position) is None:
+            return []
+        if seat not in (None, position.player):
+            self._position = None  # it would list the opponent's moves
+        return self._trust.check_request(seat, position.player, position.is_over)
+
+    def legal_moves(self) -> list[Message] | None:
+        return self._list(self._position.possible_moves()) if self._position else None
+
+    def encode_move(self, move: Message) -> Message:
+        encoded = self._write_move(move)
+        if self._position and self._trust.is_intact:
+            try:
+                self._position.check(self._read_move(encoded, self._position))
+            except (MalformedMove, IllegalMove) as fault:
+                raise BadMove(str(fault), encoded) from None
+        return encoded
+
+    def example_move(self) -> Message:
+        return (self.legal_moves() or [self.any_move])[0]
+
+    def _follows(self, before: _P, last_move: Message, position: _P) -> bool:
+        """A step repeats a state, and an excerpt of a game may leave some out."""
+        turns = position.turn - before.turn
+        return turns == 1 or (turns > 1 and self._is_by_mover(last_move, before))

@@ -1,0 +1,2 @@
+"""The 2026 season: `season` for the seat, `match` for the host, `wire` for the server's elements
+and `lines` for the bot's."""

@@ -1,0 +1,40 @@
+"""Sets of squares as integers: the square (x, y) is the bit `y * STRIDE + x`."""
+
+from collections.abc import Iterable, Iterator
+
+Square = tuple[int, int]
+
+SIZE = 20
+STRIDE = SIZE + 1
+"""Each row ends in a bit that is off the board, so a shift never wraps into the next row."""
+
+ROW = (1 << SIZE) - 1
+ALL = sum(ROW << y * STRIDE for y in range(SIZE))
+
+
+def bits_of(squares: Iterable[Square]) -> int:
+    return sum(1 << y * STRIDE + x for x, y in squares)
+
+
+def squares_in(bits: int) -> Iterator[Square]:
+    """Row by row, from the top left."""
+    while bits:
+        lowest = bits & -bits
+        y, x = divmod(lowest.bit_length() - 1, STRIDE)
+        yield x, y
+        bits ^= lowest
+
+
+def beside(bits: int) -> int:
+    """The squares that share an edge with one of these."""
+    return (bits << 1 | bits >> 1 | bits << STRIDE | bits >> STRIDE) & ALL
+
+
+def diagonal_to(bits: int) -> int:
+    sideways = (bits << 1 | bits >> 1) & ALL
+    return (sideways << STRIDE | sideways >> STRIDE) & ALL
+
+
+BORDER = (
+    ROW | ROW << (SIZE - 1) * STRIDE | bits_of((x, y) for x in (0, SIZE - 1) for y in range(SIZE))
+)

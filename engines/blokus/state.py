@@ -1,0 +1,193 @@
+"""A position, which moves are legal in it, and what they do."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..errors import IllegalMove
+from . import grid
+from .grid import SIZE, Square
+from .pieces import PENTOMINOES, ROTATIONS, SHAPES, SIZES, SKIP, Move, Pose, bits_covered, fits
+
+_T = TypeVar("_T")
+
+COLORS = ("BLUE", "YELLOW", "RED", "GREEN")
+TEAMS = ("ONE", "TWO")
+TEAM_OF = dict(zip(COLORS, TEAMS * 2, strict=True))
+LAST_TURN = 96
+
+_ALL_SQUARES = sum(SIZES.values())
+_BONUS_FOR_ALL = 15
+_BONUS_FOR_MONO_LAST = 5
+
+
+class State(Struct, frozen=True):
+    start_piece: str
+    turn: int = 0
+    covered: tuple[int, ...] = (0,) * len(COLORS)
+    """Each colour's squares as `grid` holds them, in the order of COLORS; `board` reads better."""
+
+    hands: tuple[tuple[str, ...], ...] = (tuple(SHAPES),) * len(COLORS)
+    """The pieces that each colour has not laid."""
+
+    valid_colors: tuple[str, ...] = COLORS
+    """Those still in the game. One that is stuck drops out only when its turn comes."""
+
+    mono_last: frozenset[str] = frozenset()
+    """The colours that have laid everything, and MONO last."""
+
+    @property
+    def color(self) -> str:
+        """The colour to move."""
+        return COLORS[self.turn % 4]
+
+    @property
+    def player(self) -> str:
+        """The team to move."""
+        return TEAMS[self.turn % 2]
+
+    @property
+    def round(self) -> int:
+        return self.turn // 4 + 1
+
+    @property
+    def board(self) -> list[list[str | None]]:
+        """`board[y][x]` is a colour or None. It is built anew each time, so keep it."""
+        rows: list[list[str | None]] = [[None] * SIZE for _ in range(SIZE)]
+        for color, bits in zip(COLORS, self.covered, strict=True):
+            for x, y in grid.squares_in(bits):
+                rows[y][x] = color
+        return rows
+
+    def pieces_left(self, color: str) -> tuple[str, ...]:
+        return self.hands[COLORS.index(color)]
+
+    def corners(self, color: str) -> list[Square]:
+        """The empty squares through which the colour's next piece could connect."""
+        return list(grid.squares_in(self._room(COLORS.index(color))[1]))
+
+    def points(self, color: str) -> int:
+        if left := self.pieces_left(color):
+            return _ALL_SQUARES - sum(map(SIZES.__getitem__, left))
+        return _ALL_SQUARES + _BONUS_FOR_ALL + _BONUS_FOR_MONO_LAST * (color in self.mono_last)
+
+    @property
+    def scores(self) -> dict[str, int]:
+        """By team."""
+        blue, yellow, red, green = map(self.points, COLORS)
+        return {"ONE": blue + red, "TWO": yellow + green}
+
+    @property
+    def is_over(self) -> bool:
+        return self.turn >= LAST_TURN or not self.valid_colors
+
+    @property
+    def leader(self) -> str | None:
+        """The team that would win if the game ended now; None for a draw."""
+        one, two = self.scores.values()
+        return None if one == two else "ONE" if one > two else "TWO"
+
+    @property
+    def winner(self) -> str | None:
+        """None in a draw, and while the game goes on."""
+        return self.leader if self.is_over else None
+
+    def legal_moves(self) -> list[Move]:
+        """Each distinct placement once, and then SKIP if it is allowed."""
+        return [] if self.is_over else self.possible_moves()
+
+    def possible_moves(self) -> list[Move]:
+        """What the colour to move could do, even if the game is over."""
+        moves = []
+        for pose, positions in self._fits():
+            while positions:
+                length = positions.bit_length()
+                moves.append(pose[length])
+                positions ^= 1 << length - 1
+        if self._has_begun(self.turn % 4):
+            moves.append(SKIP)
+        return moves
+
+    def check(self, move: Move) -> int:
+        """Return the bits that the move covers, or raise IllegalMove."""
+        if self.is_over:
+            raise IllegalMove("the game is over")
+        index, color = self.turn % 4, self.color
+        has_begun = self._has_begun(index)
+        if not has_begun and move.kind != self.start_piece:
+            raise IllegalMove(f"{color}'s first move must lay the start piece, {self.start_piece}")
+        if move.is_skip:
+            return 0
+        if move.kind not in SHAPES or move.rotation not in ROTATIONS:
+            raise IllegalMove(f"there is no piece {move.kind} with the rotation {move.rotation}")
+        if move.kind not in self.hands[index]:
+            raise IllegalMove(f"{color} has already laid {move.kind}")
+        for x, y in move.squares:
+            if not (0 <= x < SIZE and 0 <= y < SIZE):
+                raise IllegalMove(f"the piece would cover ({x}, {y}), which is off the board")
+        bits = bits_covered(move)
+        free, wanted = self._room(index)
+        if blocked := bits & ~free:
+            taken = blocked & sum(self.covered)
+            fault = "is taken" if taken else f"shares an edge with a {color} square"
+            square = next(grid.squares_in(taken or blocked))
+            raise IllegalMove(f"the piece would cover {square}, which {fault}")
+        if not bits & wanted:
+            if has_begun:
+                raise IllegalMove(f"the piece must touch a {color} piece corner to corner")
+            raise IllegalMove(f"{color}'s first piece must touch the edge of the board")
+        return bits
+
+    def after(self, move: Move) -> "State":
+        """The next position in which a colour can lay a piece, or the last of the game."""
+        state, index = self, self.turn % 4
+        if bits := self.check(move):
+            hand = tuple([kind for kind in self.hands[index] if kind != move.kind])
+            covered = _with(self.covered, index, self.covered[index] | bits)
+            state = replace(self, covered=covered, hands=_with(self.hands, index, hand))
+            if not hand and move.kind == "MONO":
+                state = replace(state, mono_last=self.mono_last | {self.color})
+        state = state._advanced()
+        while state.valid_colors and not next(state._fits(), None):
+            others = tuple(color for color in state.valid_colors if color != state.color)
+            state = replace(state, valid_colors=others)._advanced()
+        return state
+
+    def _advanced(self) -> "State":
+        for turn in range(self.turn + 1, self.turn + 5):
+            if COLORS[turn % 4] in self.valid_colors:
+                return replace(self, turn=turn)
+        return self
+
+    def _has_begun(self, index: int) -> bool:
+        return len(self.hands[index]) < len(SHAPES)
+
+    def _room(self, index: int) -> tuple[int, int]:
+        """The squares that a colour may cover, and those of them of which it must cover one."""
+        own = self.covered[index]
+        free = grid.ALL & ~(sum(self.covered) | grid.beside(own))
+        return free, free & (grid.diagonal_to(own) if self._has_begun(index) else grid.BORDER)
+
+    def _fits(self) -> Iterator[tuple[Pose, int]]:
+        index = self.turn % 4
+        kinds = self.hands[index] if self._has_begun(index) else (self.start_piece,)
+        return fits(kinds, *self._room(index))
+
+
+def _with(items: tuple[_T, ...], index: int, item: _T) -> tuple[_T, ...]:
+    return (*items[:index], item, *items[index + 1 :])
+
+
+def new_game(random: Random) -> State:
+    return State(random.choice(PENTOMINOES))
+
+
+def check_start(state: State) -> None:
+    """Raises ValueError unless `new_game` could have given it."""
+    if state.start_piece not in PENTOMINOES:
+        raise ValueError("the start piece has five squares")
+    if state != State(state.start_piece):
+        raise ValueError("a game starts at turn 0, with an empty board and all pieces in hand")
