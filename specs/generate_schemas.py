@@ -1,13 +1,15 @@
 """Writes schemas/ anew from the protocols' catalogues; `make schemas` runs it."""
 
 import json
+from importlib import metadata
 from pathlib import Path
 
 from turnwire.codecs.schema import json_schema
 from turnwire.gateway import plugins
 
 FOLDER = Path(__file__).parent / "schemas"
-PROTOCOLS = ("gomoku", "kierki", "socha")
+_OUR_PLUGINS = metadata.distribution("turnwire").entry_points
+PROTOCOLS = sorted(_OUR_PLUGINS.select(group="turnwire.protocols").names)
 
 
 def schema_text(name: str) -> str:

@@ -1,0 +1,40 @@
+"""The poker protocol: a dealer, its players and an audience, over plain lines or XMPP.
+
+`host` gathers the players and `dealer` runs their tournament. `seat` plays for a bot, with the
+counts that `table` keeps.
+"""
+
+from turnwire.codecs.xmpp import LOGIN_STEPS
+
+from ..plugins import Game, GameProtocol
+from . import options
+from .console import PokerConsole
+from .host import PokerHost
+from .messages import CATALOGUE
+from .player import bet_on_good_cards
+from .seat import PokerSeat
+from .view import LINES, move_meaning
+
+PROTOCOL = GameProtocol(
+    name="poker",
+    native_format="poker",
+    catalogue=CATALOGUE,
+    move_time=10.0,
+    add_seat_options=options.add_seat_options,
+    secret_fields=LOGIN_STEPS,
+)
+GAME = Game(
+    name="poker",
+    summary="a no-limit hold'em tournament",
+    protocol=PROTOCOL,
+    seat=PokerSeat,
+    lines=LINES,
+    host=PokerHost,
+    seats=options.seats_with({}),
+    add_host_options=options.add_host_options,
+    recorded_options=options.RULE_OPTIONS,
+    player=bet_on_good_cards,
+    greedy=bet_on_good_cards,
+    move_meaning=move_meaning,
+    console=PokerConsole,
+)

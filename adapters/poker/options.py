@@ -1,0 +1,83 @@
+"""The dealer's options."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from typing import Any
+
+from turnwire.engines.poker.cards import MOST_PLAYERS
+from turnwire.engines.poker.tournament import Rules
+
+from ..options import seconds
+from ..xmpp import OverXmpp
+
+USUAL_WAIT = 5.0
+RULE_OPTIONS = tuple(field.name for field in fields(Rules))
+PLAIN_NAME = re.compile(r"[\w.@+-]{1,64}")
+XMPP = OverXmpp(
+    account="dealer@pokerchat",
+    password="password",
+    flags={
+        "account": ("-d", "--dealerjid"),
+        "password": ("-p", "--dealerpwd"),
+        "audience": ("-a", "--audiencejid"),
+        "host": ("-o", "--domain"),
+        "port": ("-r", "--port"),
+    },
+)
+_USUAL_PLAYERS = 2
+_MOST = 10**7
+
+
+def seats_with(options: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(f"P{n + 1}" for n in range(options.get("players") or _USUAL_PLAYERS))
+
+
+def rules_of(options: Mapping[str, Any]) -> Rules:
+    return Rules(**{name: options[name] for name in RULE_OPTIONS if options.get(name)})
+
+
+def add_seat_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--name", type=_name, help="the player's name over plain lines (bot)")
+
+
+def add_host_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("the tournament").add_argument
+
+    def add_rule(*flags: str, least: int = 1, default: int, help: str) -> None:
+        add(*flags, type=_count(least, _MOST), default=default, metavar="N", help=help)
+
+    add_rule("-c", "--chips", default=Rules.chips, help="each player's stack (%(default)s)")
+    add_rule("--hands", default=Rules.hands, help="after so many, most chips wins (%(default)s)")
+    add_rule("--blinds", least=0, default=Rules.blinds, help="the first small blind (none)")
+    add_rule(
+        "--double-every", default=Rules.double_every, help="hands for each blind (%(default)s)"
+    )
+    add(
+        "--players",
+        type=_count(2, MOST_PLAYERS),
+        metavar="N",
+        help=f"begin once so many have joined (play: {_USUAL_PLAYERS}; serve: all who come)",
+    )
+    add(
+        *("-w", "--wait"),
+        type=seconds,
+        metavar="SECONDS",
+        help=f"how long serve waits for players ({USUAL_WAIT:g})",
+    )
+
+
+def _name(text: str) -> str:
+    if not PLAIN_NAME.fullmatch(text):
+        raise ArgumentTypeError(f"'{text}' is no name of up to 64 letters, digits and . @ + - _")
+    return text
+
+
+def _count(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (re.fullmatch(r"\s*[0-9]{1,20}\s*", text) and least <= int(text) <= most):
+            raise ArgumentTypeError(f"'{text}' is no whole number from {least} to {most}")
+        return int(text)
+
+    return read

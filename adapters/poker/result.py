@@ -1,0 +1,35 @@
+"""The end of a tournament as the bot's Result block."""
+
+from collections.abc import Sequence
+
+from turnwire.codecs import Message
+
+from .. import conversation
+from ..seat import SeatAction, TellBot
+from .table import Table
+
+_CAUSES = {"LEFT": "LEFT", "TIMEOUT": "HARD_TIMEOUT"}
+
+
+def finish(table: Table, seat: str, best: Sequence[str], chips: int) -> list[SeatAction]:
+    """The `best` each have `chips`."""
+    stacks = {name: table.hand.stacks.get(name, 0) for name in (*table.seats, *best)}
+    # Nobody beaten has as much as the winner; the original does not tell us whom it has expelled.
+    parts = {
+        name: [chips if name in best else stack if stack < chips else 0]
+        for name, stack in stacks.items()
+    }
+    verb = "has" if len(best) == 1 else "each have"
+    reasons = [f"{' and '.join(best)} {verb} {chips} chips after hand {table.hand_number}"]
+    reasons += (f"{name} was expelled: {why}" for name, why in table.expelled.items())
+    told = conversation.finish(seat, best, "; ".join(reasons), ["Chips"], parts)[0]
+    assert isinstance(told, TellBot)
+    lines = tuple(_with_cause(line, table) for line in told.message.lines)
+    return conversation.report(Message("Result", {}, lines), seat)
+
+
+def _with_cause(line: Message, table: Table) -> Message:
+    reason = table.expelled.get(line.data["seat"]) if line.type == "SCORE" else None
+    if reason is None:
+        return line
+    return Message(line.type, line.data | {"cause": _CAUSES.get(reason, "RULE_VIOLATION")})

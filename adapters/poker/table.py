@@ -1,0 +1,128 @@
+"""What a player can work out from the dealer's messages: stacks, stakes and whose turn it is.
+
+It believes the dealer wherever the rules say otherwise, because the original breaks them.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from turnwire.engines.poker.cards import BOARD_SIZES
+from turnwire.engines.poker.hand import Hand
+
+from .messages import Won
+
+
+class Action(NamedTuple):
+    seat: str
+    action: str
+    amount: int
+
+
+@dataclass
+class Shown:
+    hand_number: int
+    cards: list[str]
+    name: str | None
+    takes: int = 0
+
+
+class Table:
+    def __init__(self, chips: int) -> None:
+        self.chips = chips
+        self.seats: list[str] = []
+        self.hand = Hand({})
+        self.hand_number = 0
+        self.turn = 0
+        self.hole: list[str] = []
+        self.board: list[str] = []
+        self.blinds: tuple[int, int] | None = None
+        self.last: Action | None = None
+        self.shown: dict[str, Shown] = {}
+        self.is_settled = False
+        self.expelled: dict[str, str] = {}
+        self.folded: set[str] = set()
+        self._blinds_to_come = 0
+
+    def new_hand(self, players: list[str]) -> None:
+        before = self.hand
+        stacks = {n: before.stacks.get(n, 0) if n in self.seats else self.chips for n in players}
+        self.seats += [name for name in stacks if name not in self.seats]
+        self.hand = Hand(stacks)
+        # After a split, the original leaves the rest of a stake in for the next hand.
+        self.hand.stakes.update((n, max(0, before.stakes[n])) for n in stacks if n in before.stakes)
+        self.hand_number += 1
+        self.hole, self.board, self.folded = [], [], set()
+        self.blinds, self.last, self.is_settled, self._blinds_to_come = None, None, False, 0
+
+    def post_blinds(self, small: int, big: int) -> None:
+        if self.hand.stacks:
+            self.blinds = small, big
+            self._blinds_to_come = len(self.hand.post_blinds(small, big))
+
+    def deal(self, cards: list[str]) -> None:
+        if len(cards) == 2:
+            self.hole = cards
+        elif len(self.board) < BOARD_SIZES[-1]:
+            self.board = self.board + cards
+            self.hand.next_round()
+
+    def bet(self, name: str, amount: int) -> None:
+        self._meet(name)
+        hand = self.hand
+        if self._blinds_to_come:
+            self._blinds_to_come -= 1
+            self.last = Action(name, "blind", amount)
+            return
+        self.turn += 1
+        if not amount and not self.can_bet(name):
+            return  # the original also asks those who have nothing to decide
+        hand.stacks[name] = max(hand.stacks[name], amount)
+        is_raise = amount > hand.shortfall(name)
+        hand.player = name
+        hand.holders.add(name)
+        if hand.bet(amount):
+            self.folded.discard(name)
+            action = "raise" if is_raise else "call" if amount else "check"
+        else:
+            hand.pay(name, amount)
+            self.folded.add(name)
+            action = "fold"
+        self.last = Action(name, action, amount)
+
+    def expel(self, name: str, reason: str) -> None:
+        self._meet(name)
+        self.expelled[name] = reason
+        self.hand.expel(name)
+
+    def pay(self, won: Won) -> None:
+        self._meet(won.winner)
+        self._meet(won.loser)
+        if not self.is_settled:
+            self.is_settled, self.shown, self.hand.player = True, {}, None
+        shown = self.shown.setdefault(won.winner, Shown(self.hand_number, won.cards, won.hand))
+        shown.takes += won.amount
+        self.hand.stakes[won.loser] -= won.amount
+        self.hand.stacks[won.winner] += 0 if won.winner in self.expelled else won.amount
+
+    def can_bet(self, name: str) -> bool:
+        return name in self.hand.holders and self.hand.stacks[name] > 0
+
+    def status(self, name: str) -> str:
+        stack = self.hand.stacks.get(name, 0)
+        if name in self.folded and stack:
+            return "folded"
+        if stack:
+            return "playing"
+        is_all_in = name in self.hand.holders and not self.is_settled
+        return "allIn" if is_all_in and name not in self.expelled else "out"
+
+    def _meet(self, name: str) -> None:
+        """The original seats a latecomer in the middle of a hand."""
+        if name not in self.hand.stacks:
+            stack = 0 if name in self.seats else self.chips
+            if not self.hand.stacks:
+                self.hand = Hand({name: stack})
+            self.hand.stacks[name], self.hand.stakes[name] = stack, 0
+            if name not in self.seats:
+                self.seats.append(name)
+                self.hand.holders.add(name)

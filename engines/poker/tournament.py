@@ -1,0 +1,78 @@
+"""From hand to hand, until one player has all chips or the hands run out."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from .hand import Hand
+from .pots import Payment, settle
+
+_MOST_DOUBLINGS = 30  # by then a blind is more than all chips
+
+
+@dataclass(frozen=True)
+class Rules:
+    chips: int = 1000
+    hands: int = 200
+    blinds: int = 0
+    """The first small blind. The big one is twice as much."""
+
+    double_every: int = 20
+
+    def blinds_in(self, hand_number: int) -> tuple[int, int]:
+        small = self.blinds << min((hand_number - 1) // self.double_every, _MOST_DOUBLINGS)
+        return small, 2 * small
+
+
+class Tournament:
+    def __init__(self, names: Sequence[str], rules: Rules) -> None:
+        self.rules = rules
+        self.hand_number = 0
+        self.hand = Hand(dict.fromkeys(names, rules.chips))
+        self.expelled: set[str] = set()
+        self.forfeited = 0
+        """The chips that have left the game with expelled players."""
+
+    @property
+    def standing(self) -> dict[str, int]:
+        """Between hands: those who have chips."""
+        return {name: stack for name, stack in self.hand.stacks.items() if stack}
+
+    @property
+    def is_over(self) -> bool:
+        """Between hands."""
+        return len(self.standing) < 2 or self.hand_number >= self.rules.hands
+
+    @property
+    def leaders(self) -> list[str]:
+        most = max(self.standing.values(), default=0)
+        return [name for name, stack in self.standing.items() if stack == most]
+
+    def next_hand(self) -> Hand:
+        """The first seat moves to the end, and whoever has no chips leaves."""
+        seats, stacks = list(self.hand.stacks), self.standing
+        if self.hand_number:
+            seats = seats[1:] + seats[:1]
+        self.hand_number += 1
+        self.hand = Hand({name: stacks[name] for name in seats if name in stacks})
+        return self.hand
+
+    def is_playing(self, name: str) -> bool:
+        return name in self.standing or (name in self.hand.holders and name not in self.expelled)
+
+    def expel(self, name: str) -> None:
+        self.expelled.add(name)
+        self.forfeited += self.hand.stacks[name]
+        self.hand.expel(name)
+
+    def pay_out(self, places: Mapping[str, int]) -> list[Payment]:
+        """Ends the hand. `places` ranks those who hold cards; lower is better."""
+        hand = self.hand
+        payments = settle(hand.stakes, places)
+        for winner, loser, amount in payments:
+            hand.stakes[loser] -= amount
+            if winner in self.expelled:
+                self.forfeited += amount
+            else:
+                hand.stacks[winner] += amount
+        hand.holders.clear()
+        return payments
