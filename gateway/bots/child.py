@@ -1,9 +1,7 @@
 """A bot that the gateway starts, and speaks to on the bot's stdin and stdout."""
 
 import contextlib
-import os
-import signal
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 
 import trio
 
@@ -17,9 +15,6 @@ from .stdio import open_standard, write_all
 
 _PATIENCE = 5.0
 _MOMENT = 1.0
-
-# A Python bot then needs no flush, and reads UTF-8 on Windows too.
-_DEFAULT_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
 
 
 class PipeTransport:
@@ -79,7 +74,7 @@ class ChildBot:
         with trio.move_on_after(_MOMENT):
             await self._process.wait()
             await self._stderr_ended.wait()  # so that its last words come before ours
-        return f"{self._role} {_describe_status(self.exit_status)}"
+        return f"{self._role} {launch.describe_status(self.exit_status)}"
 
     async def wait_until_done(self, input_ended: trio.Event, is_behind: bool) -> None:
         with trio.move_on_after(PATIENCE_WHEN_BEHIND if is_behind else _PATIENCE):
@@ -94,13 +89,14 @@ class ChildBot:
         await self._process.wait()
         await self._tree.kill()
 
-    async def pass_on_stderr(self, tap: Tap, scope: trio.CancelScope) -> None:
+    async def pass_on_stderr(self, tap: Tap, is_shown: bool, scope: trio.CancelScope) -> None:
         assert self._process.stderr
         with scope, contextlib.suppress(trio.BrokenResourceError):
             async for data in self._process.stderr:
                 tap.passed("stderr", bytes(data))
-                with contextlib.suppress(OSError):
-                    await write_all(open_standard(2), bytes(data))
+                if is_shown:
+                    with contextlib.suppress(OSError):
+                        await write_all(open_standard(2), bytes(data))
         tap.flush("stderr")
         self._stderr_ended.set()
 
@@ -117,13 +113,20 @@ class ChildBot:
 
 @contextlib.asynccontextmanager
 async def open_child(
-    command: Sequence[str], tap: Tap, say: Say, role: str = "the bot"
+    command: Sequence[str],
+    tap: Tap,
+    say: Say,
+    role: str = "the bot",
+    *,
+    shows_stderr: bool = True,
+    environment: Mapping[str, str] | None = None,
 ) -> AsyncIterator[ChildBot]:
-    tree = ProcessTree()
+    """`environment` is laid over our own. The tap gets stderr whether or not it is shown."""
+    tree, variables = ProcessTree(), {**launch.environment(), **(environment or {})}
     async with contextlib.AsyncExitStack() as cleanup:
         cleanup.push_async_callback(tree.kill)
         try:
-            process = await tree.start(launch.resolve(command), _DEFAULT_ENVIRONMENT | os.environ)
+            process = await tree.start(launch.resolve(command), variables)
         except OSError as error:
             cause = launch.explain(command[0], error)
             raise Failure(f"cannot start {role} '{command[0]}': {cause}") from None
@@ -132,7 +135,7 @@ async def open_child(
         bot = ChildBot(process, tree, say, role)
         async with trio.open_nursery() as nursery:
             passing = trio.CancelScope(shield=True)
-            nursery.start_soon(bot.pass_on_stderr, tap, passing)
+            nursery.start_soon(bot.pass_on_stderr, tap, shows_stderr, passing)
             nursery.start_soon(bot.watch)
             try:
                 yield bot
@@ -141,14 +144,3 @@ async def open_child(
                     await bot.stop()
                 passing.cancel()
                 nursery.cancel_scope.cancel()
-
-
-def _describe_status(status: int | None) -> str:
-    if status is None:
-        return "closed its stdin or stdout"
-    if status == 0:
-        return "exited with status 0"
-    if status < 0:
-        return f"crashed with signal {-status} ({signal.strsignal(-status)})"
-    # Windows reports crashes as large codes, which are known by their hexadecimal form.
-    return f"crashed with exit status {status if status < 256 else hex(status)}"

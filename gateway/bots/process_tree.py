@@ -36,7 +36,6 @@ if sys.platform == "win32":
             self._job.close()
 
 else:
-    import os
     import signal
 
     from . import reaper
@@ -45,13 +44,13 @@ else:
         """A process group and a mark in the environment, watched over by a reaper process."""
 
         def __init__(self) -> None:
-            self._mark = os.urandom(16).hex()
+            self._mark = reaper.new_mark()
             self._group: int | None = None
             self._reaper: trio.Process | None = None
 
         async def start(self, command: Sequence[str], env: Mapping[str, str]) -> trio.Process:
             self._reaper = await trio.lowlevel.open_process(
-                [sys.executable, "-I", "-S", reaper.__file__, self._mark],
+                reaper.command(self._mark),
                 stdin=_PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -62,12 +61,12 @@ else:
                 stdin=_PIPE,
                 stdout=_PIPE,
                 stderr=_PIPE,
-                env={**env, reaper.MARK: self._mark},
+                env={**env, self._mark: "1"},
                 start_new_session=True,
             )
             self._group = process.pid
             if self._reaper.stdin:
-                await self._reaper.stdin.send_all(b"%d" % process.pid)
+                await self._reaper.stdin.send_all(b"%d\n" % process.pid)
             return process
 
         def ask_to_stop(self) -> None:

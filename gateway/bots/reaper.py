@@ -1,14 +1,26 @@
-"""Ends a bot's processes on POSIX, even if the gateway is killed.
+"""Ends bots' processes on POSIX, even if the gateway is killed.
 
-Run as a script, it is told a process group on stdin and acts when stdin closes, which happens
-however the gateway ends. It imports nothing of ours, so that it starts fast and stays small.
+Run as a script, it reads process groups from stdin, one a line; a negative one is forgotten again.
+It acts when stdin closes, which happens however the gateway ends. It imports nothing of ours, so
+that it starts fast and stays small.
 """
 
 import os
 import signal
 import sys
 
-MARK = "TURNWIRE_BOT"
+
+def new_mark() -> str:
+    """The name of a variable for a bot's environment, which its descendants inherit.
+
+    A name and not a value, so that a bot that is itself a gateway adds its mark to ours.
+    """
+    return f"TURNWIRE_BOT_{os.urandom(16).hex()}"
+
+
+def command(mark: str) -> list[str]:
+    return [sys.executable, "-I", "-S", __file__, mark]
+
 
 if sys.platform != "win32":
 
@@ -29,16 +41,22 @@ if sys.platform != "win32":
                 return
 
     def _marked(mark: str) -> list[int]:
-        """The mark is in the bot's environment, which its descendants inherit."""
         found = []
         for name in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else []):
             try:
                 with open(f"/proc/{name}/environ", "rb") as environment:
-                    if f"{MARK}={mark}".encode() in environment.read():
+                    if mark.encode() in environment.read():
                         found.append(int(name))
             except OSError:
                 continue
         return found
 
+    def _watch(mark: str) -> None:
+        groups: set[int] = set()
+        for number in map(int, sys.stdin.buffer):
+            groups.add(number) if number > 0 else groups.discard(-number)
+        for group in groups or [0]:
+            kill_tree(group, mark)
+
     if __name__ == "__main__":
-        kill_tree(int(sys.stdin.read() or 0), sys.argv[1])
+        _watch(sys.argv[1])

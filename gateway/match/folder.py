@@ -1,0 +1,89 @@
+"""Reading a match's folder. docs/match.md describes it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ..errors import Failure, describe
+from .plan import Entrant
+from .results import GameResult
+
+VERSION = 1
+DESCRIPTION = "match.json"
+RESULTS = "results.jsonl"
+RECORDINGS = "recordings"
+STANDINGS = "standings.csv"
+
+
+class Description(Struct, frozen=True, kw_only=True):
+    match: int = VERSION
+    game: str
+    seats: list[str]
+    bots: list[Entrant]
+    """Those that play; a result names them by their place here, from 0."""
+
+    skipped: list[Entrant]
+    games_each: int
+    seed: int
+    settings: dict[str, Any]
+
+
+class _Version(Struct):
+    match: int
+
+
+def is_match_folder(folder: str | Path) -> bool:
+    return Path(folder, DESCRIPTION).is_file()
+
+
+def read_match(folder: str | Path) -> tuple[Description, Iterator[GameResult]]:
+    """The games come one by one, in the order in which they ended. Raises Failure."""
+    description = _read_description(Path(folder, DESCRIPTION))
+    return description, _read_results(Path(folder, RESULTS), description)
+
+
+def recording_name(number: int) -> str:
+    """Within the folder."""
+    return f"{RECORDINGS}/game-{number:06}.jsonl.gz"
+
+
+def _read_description(path: Path) -> Description:
+    try:
+        content = path.read_bytes()
+        if (version := msgspec.json.decode(content, type=_Version).match) > VERSION:
+            raise Failure(f"{path} is of version {version}; this turnwire reads up to {VERSION}")
+        return msgspec.json.decode(content, type=Description)
+    except OSError as error:
+        raise Failure(f"cannot read {path}: {describe(error)}") from None
+    except (ValueError, RecursionError) as error:
+        raise Failure(f"{path} is damaged: {error}") from None
+
+
+def _read_results(path: Path, description: Description) -> Iterator[GameResult]:
+    decoder = msgspec.json.Decoder(GameResult)
+    try:
+        with open(path, "rb") as file:
+            for number, line in enumerate(file, 1):
+                try:
+                    if line.strip() and line.endswith(b"\n"):  # else it was torn
+                        yield _checked(decoder.decode(line), description)
+                except (ValueError, RecursionError) as error:
+                    raise Failure(f"{path} is damaged in line {number}: {error}") from None
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise Failure(f"cannot read {path}: {describe(error)}") from None
+
+
+def _checked(result: GameResult, description: Description) -> GameResult:
+    named = [seat.bot for seat in result.seats] + ([result.forfeit.bot] if result.forfeit else [])
+    if not all(0 <= bot < len(description.bots) for bot in named):
+        raise ValueError("it names a bot that the match does not have")
+    if result.number < 1 or [seat.seat for seat in result.seats] != description.seats:
+        raise ValueError("it is no game of this match")
+    if result.recording not in (None, recording_name(result.number)):
+        raise ValueError("it names a file that is not its recording")
+    return result

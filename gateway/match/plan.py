@@ -1,0 +1,77 @@
+"""Who plays, under which conditions, and in which seats."""
+
+import itertools
+import math
+from random import Random
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from ..errors import UsageError
+
+RANDOM = "builtin:random"
+GREEDY = "builtin:greedy"
+_MOST_PAIRINGS = 100_000
+
+
+class Entrant(Struct, frozen=True):
+    name: str
+    command: str
+    folder: str | None = None
+
+
+class Conditions(Struct, frozen=True, kw_only=True):
+    """All that a job needs to know besides the fixture."""
+
+    game: str
+    bots: tuple[Entrant, ...]
+    move_time: float | None
+    """As the host and the bots are told it."""
+
+    time_limit: float | None
+    """As it is enforced, also in a game that has no limit of its own."""
+
+    startup_time: float
+    options: dict[str, Any]
+    bot_format: str = "pipe"
+    legal_moves: bool = True
+    records_all: bool = False
+    usual_folder: str = ""
+    """For a bot without a folder, on each machine that has it."""
+
+
+class Fixture(NamedTuple):
+    number: int
+    seed: int
+    bots: tuple[int, ...]
+    """Seat by seat."""
+
+
+class Schedule:
+    """A round is the games of one pairing on one set-up, with each bot once in each seat.
+
+    The pairings take turns, so a game keeps its number and its seed when more games are asked for.
+    """
+
+    def __init__(self, bots: int, seats: int, games_each: int, seed: int) -> None:
+        if (count := math.comb(bots, seats)) > _MOST_PAIRINGS:
+            raise UsageError(
+                f"{bots} bots at {seats} seats make {count} pairings, and the limit is "
+                f"{_MOST_PAIRINGS}; play in groups"
+            )
+        self.pairings = list(itertools.combinations(range(bots), seats))
+        self.total = games_each * count
+        self.seats = seats
+        self._seed = seed
+
+    def round_of(self, number: int) -> int:
+        turn, pairing = divmod(number - 1, len(self.pairings))
+        return turn // self.seats * len(self.pairings) + pairing
+
+    def fixture(self, number: int) -> Fixture:
+        turn, pairing = divmod(number - 1, len(self.pairings))
+        random = Random(f"{self._seed} {self.round_of(number)}")
+        first, *others = self.pairings[pairing]
+        random.shuffle(others)  # rotating alone would give a bot the same neighbours for ever
+        order, shift = (first, *others), turn % self.seats
+        return Fixture(number, random.randrange(2**31), order[shift:] + order[:shift])

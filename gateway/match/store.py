@@ -1,0 +1,129 @@
+"""Writing a match's folder, so that the match can be stopped at any moment and resumed."""
+
+import contextlib
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from ..commands.output import write_output
+from ..errors import Failure, UsageError, describe
+from . import folder
+from .folder import Description
+from .results import GameResult, Played
+
+_LOCK = ".lock"
+_LONGEST_RESULT = 1024 * 1024
+
+
+class Store:
+    """Without a path, it keeps only recordings, in a temporary folder that it makes when needed."""
+
+    def __init__(self, path: str | None) -> None:
+        self.path = Path(path) if path else None
+        self.earlier: Description | None = None
+        self._is_wanted = bool(path)
+        self._files = contextlib.ExitStack()
+        self._results: BinaryIO | None = None
+
+    def open(self) -> None:
+        if not self.path:
+            return
+        with self._writing():
+            if self.path.exists() and not self.path.is_dir():
+                raise Failure(f"{self.path} is a file; --out needs a folder")
+            self.path.mkdir(parents=True, exist_ok=True)
+            if not _lock(self._files.enter_context(open(self.path / _LOCK, "ab"))):  # noqa: SIM115
+                raise Failure(f"another match is using {self.path}")
+        if folder.is_match_folder(self.path):
+            self.earlier = folder.read_match(self.path)[0]
+            return
+        for name in (folder.RESULTS, folder.RECORDINGS, folder.STANDINGS):
+            if (self.path / name).exists():
+                raise Failure(f"{self.path} has a {name} but is no match; name another folder")
+
+    def close(self) -> None:
+        self._files.close()
+
+    def saved_results(self, description: Description) -> Iterator[GameResult]:
+        """Refuses a folder that holds games of another match."""
+        if self.path and self.earlier:
+            if difference := _difference(self.earlier, description):
+                raise UsageError(
+                    f"{self.path} holds a match with {difference}; repeat that command to resume "
+                    "it, or name another folder"
+                )
+            yield from folder.read_match(self.path)[1]
+
+    def describe(self, description: Description) -> None:
+        if self.path and description != self.earlier:
+            content = msgspec.json.format(msgspec.json.encode(description)) + b"\n"
+            write_output(str(self.path / folder.DESCRIPTION), [content])
+            self.earlier = description
+
+    def save(self, played: Played) -> GameResult:
+        """The recording first, so that no result names one that is not there."""
+        result = played.result
+        with self._writing():
+            if played.recording:
+                self.path = self.path or Path(tempfile.mkdtemp(prefix="turnwire-match-"))
+                name = folder.recording_name(result.number)
+                (self.path / folder.RECORDINGS).mkdir(exist_ok=True)
+                (self.path / name).write_bytes(played.recording)
+                result = msgspec.structs.replace(result, recording=name)
+            if self.path and self._is_wanted:
+                self._results = self._results or self._open_results(self.path / folder.RESULTS)
+                line = msgspec.json.encode(result) + b"\n"
+                while line:
+                    line = line[self._results.write(line) :]
+        return result
+
+    def _open_results(self, path: Path) -> BinaryIO:
+        file = self._files.enter_context(open(path, "a+b", buffering=0))  # noqa: SIM115
+        start = file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_RESULT))
+        file.truncate(start + file.read().rfind(b"\n") + 1)  # drops a torn last line
+        return file
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            where = self.path or tempfile.gettempdir()
+            raise Failure(f"cannot write to {where}: {describe(error)}") from None
+
+
+def _difference(earlier: Description, now: Description) -> str | None:
+    if earlier.game != now.game:
+        return f"the game {earlier.game}"
+    if earlier.bots != now.bots:
+        return f"other bots, commands or folders ({', '.join(bot.name for bot in earlier.bots)})"
+    if earlier.seed != now.seed:
+        return f"the seed {earlier.seed}"
+    for name in sorted(earlier.settings.keys() | now.settings.keys()):
+        if earlier.settings.get(name) != now.settings.get(name):
+            value = msgspec.json.encode(earlier.settings.get(name)).decode()
+            return f"{name.replace('_', '-')} set to {value}"
+    return None
+
+
+def _lock(file: BinaryIO) -> bool:
+    """The system releases it however we end."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    except OSError:
+        pass  # some network drives have no locks
+    return True
