@@ -1,8 +1,8 @@
 """The Software-Challenge protocol, as the 2011 server and today's speak it.
 
 `seat` follows one player's connection and leaves the game's own lines to a `Season`: `sheep`,
-`blokus`, `piranhas`, or `generic` for any other. `host` is the lobby, `room` runs one `Match`, and
-a `Dialect` holds what differs between the two generations of servers.
+`blokus`, `piranhas`, or `generic` for any other. `host` is the lobby of all `rooms`, `room` runs
+one `Match`, and a `Dialect` holds what differs between the two generations of servers.
 """
 
 import importlib
@@ -52,6 +52,14 @@ def _add_seat_options(parser: ArgumentParser) -> None:
     )
 
 
+def _add_host_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--admin-password",
+        metavar="TEXT",
+        help="what lets a client prepare, observe and pause games (the official server's own)",
+    )
+
+
 def _later(module: str, name: str) -> Any:
     """A seat at somebody else's server should start without hosts, consoles and strategies."""
     return getattr(importlib.import_module(f".{module}", __name__), name)
@@ -79,6 +87,7 @@ def _game(
         lines=catalogue_of(season),
         host=host,
         seats=seats,
+        add_host_options=_add_host_options,
         greedy=lambda *view: _later(f"{name}.strategy", "greedy")(*view),
         model=lambda: _later(f"{name}.strategy", "MODEL"),
         move_meaning=move_meaning,

@@ -9,13 +9,30 @@ from turnwire.codecs import Message
 
 from .messages import classed, element, text_element
 
-Cause = Literal["RULE_VIOLATION", "LEFT", "SOFT_TIMEOUT", "HARD_TIMEOUT"]
+Cause = Literal["RULE_VIOLATION", "OUT_OF_TURN", "LEFT", "SOFT_TIMEOUT", "HARD_TIMEOUT"]
+
+# As today's server puts it.
+_REASONS: dict[Cause, str] = {
+    "RULE_VIOLATION": "Regelverletzung von {name}: {detail}",
+    "OUT_OF_TURN": "Missachtung des Spielablaufs von {name}: {detail}",
+    "LEFT": "{name} hat das Spiel verlassen: {detail}",
+    "SOFT_TIMEOUT": (
+        "{name} hat fuer die Antwort auf die Zugaufforderung laenger als {limit:g} Sekunden "
+        "gebraucht."
+    ),
+    "HARD_TIMEOUT": (
+        "{name} hat innerhalb von {limit:g} Sekunden nach Aufforderung keinen Zug gesendet."
+    ),
+}
 
 
 class Forfeit(NamedTuple):
     seat: str
     cause: Cause
     detail: str
+
+    def in_words(self, name: str, move_time: float | None) -> str:
+        return _REASONS[self.cause].format(name=name, detail=self.detail, limit=move_time)
 
 
 class Standing(NamedTuple):
@@ -30,6 +47,7 @@ class Ending(NamedTuple):
     winner: str | None
     reason: str
     forfeit: Forfeit | None
+    """With a forfeit and no winner, neither player was there."""
 
 
 def _score(parts: Sequence[int], cause: str | None = None) -> Message:
@@ -48,7 +66,13 @@ class Dialect(ABC):
     drops_abruptly: bool
     """Whether a client that cannot be understood is dropped without `</protocol>`."""
 
+    checks_every_game_type: bool
+    """Otherwise a `join` takes any free seat, and its game type matters only for a new room."""
+
     reserves_every_slot: bool
+    reserves_once: bool
+    """Whether a player with a reservation forfeits by leaving even before the game."""
+
     holds_back_joined: bool
     """Whether a player with a reservation hears nothing until both are there."""
 
@@ -89,12 +113,16 @@ class _DialectToday(Dialect):
         return classed("data", "error", *originals, message=text)
 
     def result(self, ending: Ending) -> list[Message]:
-        loser = ending.forfeit.seat if ending.forfeit else None
+        is_regular = ending.forfeit is None
         entries = (
-            element("entry", player, _score([0] * len(parts) if seat == loser else parts))
+            element(
+                "entry",
+                player,
+                _score(parts if is_regular or seat == ending.winner else [0] * len(parts)),
+            )
             for seat, player, parts in ending.standings
         )
-        winner = element("winner", team=ending.winner, regular=not loser, reason=ending.reason)
+        winner = element("winner", team=ending.winner, regular=is_regular, reason=ending.reason)
         return [element("scores", *entries), winner]
 
 
@@ -103,7 +131,9 @@ DIALECT_2011: Dialect = _Dialect2011(
     admin_password=None,
     explains_refusals=False,
     drops_abruptly=False,
+    checks_every_game_type=True,
     reserves_every_slot=True,
+    reserves_once=False,
     holds_back_joined=True,
     punishes_out_of_turn=False,
     expels_offender=True,
@@ -113,7 +143,9 @@ DIALECT_TODAY: Dialect = _DialectToday(
     admin_password="examplepassword",  # as the official server ships it
     explains_refusals=True,
     drops_abruptly=True,
+    checks_every_game_type=False,
     reserves_every_slot=False,
+    reserves_once=True,
     holds_back_joined=False,
     punishes_out_of_turn=True,
     expels_offender=False,

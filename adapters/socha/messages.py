@@ -54,3 +54,7 @@ def field(element: Message, *names: str) -> str | None:
         if child := element.first(name):
             return text_of(child)
     return None
+
+
+def is_true(element: Message, *names: str) -> bool:
+    return (field(element, *names) or "").lower() == "true"

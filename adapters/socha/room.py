@@ -1,7 +1,7 @@
-"""One game on our server: turns, time limits and endings."""
+"""One game on our server: turns, pauses, time limits and endings."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from random import Random
 
@@ -10,9 +10,10 @@ from turnwire.engines import IllegalMove
 
 from ..host import Close, HostAction, HostOptions, Send, SetTimer
 from ..notice import Notice
-from .dialects import Ending, Forfeit, Standing
-from .match import MalformedMove, Match, Rules, Verdict
-from .messages import classed, element, field, in_room, text_element
+from . import endings
+from .dialects import Forfeit
+from .match import MalformedMove, Rules, Verdict
+from .messages import classed, element, field, in_room
 
 # The contest allows 2 s for a move, and stops waiting for it after 10 s.
 _HARD_LIMIT_FACTOR = 5
@@ -38,146 +39,145 @@ class Room:
         self.id = str(uuid.uuid4())
         self.slots = slots
         self.observers: set[int] = set()
+        self.has_begun = False
+        self.is_paused = False
         self.is_over = False
         self._rules = rules
-        self._options = options
+        self._dialect = rules.dialect
+        self._move_time = options.move_time
         self._number = number
-        self._match: Match | None = None
+        chance = Random(f"chance {options.seed} {number}")
+        self._match = rules.new_match(chance, {slot.seat: slot.name for slot in slots})
+        self._request = in_room(self.id, classed("data", rules.dialect.move_request))
+        self._asked: Slot | None = None
         self._is_late = False
-
-    @property
-    def has_begun(self) -> bool:
-        return self._match is not None
 
     @property
     def players(self) -> list[int]:
         return [slot.connection for slot in self.slots if slot.connection is not None]
 
     def begin(self) -> Actions:
-        chance = Random(f"chance {self._options.seed} {self._number}")
-        self._match = match = self._rules.new_match(chance, {s.seat: s.name for s in self.slots})
+        self.has_begun = True
         yield Notice(f"game {self._number} begins")
         for slot in self.slots:
-            yield from self._tell(slot, match.welcome(slot.seat))
-        yield from self._next_turn(match)
+            yield from _tell([slot.connection], in_room(self.id, self._match.welcome(slot.seat)))
+        yield from self._next_turn(self.is_paused)
 
     def move(self, connection: int, request: Message) -> Actions:
-        match, dialect = self._match, self._rules.dialect
         slot = next(slot for slot in self.slots if slot.connection == connection)
-        if match is None:
+        if not self.has_begun:
             return
         if field(request, "roomId") != self.id:
             forfeit = Forfeit(slot.seat, "LEFT", "wrong room")
-            yield from self._punish(match, slot, request, "There is no such room.", forfeit)
-        elif slot.seat != match.to_move:
-            if dialect.punishes_out_of_turn:
-                forfeit = Forfeit(slot.seat, "RULE_VIOLATION", "it moved out of turn")
-                yield from self._punish(match, slot, request, "It's not your turn yet.", forfeit)
+            yield from self._punish(slot, request, "There is no such room.", forfeit)
+        elif slot is not self._asked:
+            if self._dialect.punishes_out_of_turn:
+                text = "It's not your turn yet."
+                yield from self._punish(
+                    slot, request, text, Forfeit(slot.seat, "OUT_OF_TURN", text)
+                )
         elif self._is_late:
-            late = f"its move took more than {self._options.move_time:g} s"
-            yield from self._end(match, Forfeit(slot.seat, "SOFT_TIMEOUT", late))
+            late = f"its move took more than {self._move_time:g} s"
+            yield from self._end(Forfeit(slot.seat, "SOFT_TIMEOUT", late))
         else:
-            yield from self._play(match, slot, request)
+            yield from self._play(connection, slot, request)
 
     def leave(self, connection: int, detail: str) -> Actions:
         self.observers.discard(connection)
         for slot in self.slots:
             if slot.connection == connection:
                 slot.connection = None
-                if self._match and not self.is_over:
-                    yield from self._end(self._match, Forfeit(slot.seat, "LEFT", detail))
+                is_used_up = slot.reservation and self._dialect.reserves_once
+                if (self.has_begun or is_used_up) and not self.is_over:
+                    yield from self._end(Forfeit(slot.seat, "LEFT", detail))
+
+    def pause(self, is_paused: bool) -> Actions:
+        """A move that has been asked for can still be made."""
+        if is_paused != self.is_paused:
+            event = classed("data", "paused", paused=is_paused)
+            yield from _tell(self.observers, in_room(self.id, event))
+            yield from self.step(is_forced=False)
+            self.is_paused = is_paused
+
+    def step(self, is_forced: bool) -> Actions:
+        """Before the game, a forced step stops waiting for whoever has not come."""
+        if is_forced and not self.has_begun:
+            yield from self.cancel()
+        elif self.has_begun and self.is_paused and not self._asked:
+            yield from self._next_turn(holds_back=False)
+
+    def cancel(self) -> Actions:
+        absent = [Forfeit(s.seat, "LEFT", "NOT_CONNECTED") for s in self.slots if not s.is_taken]
+        yield from self._end(absent[0] if absent else self._match.standing)
 
     def time_is_up(self) -> Actions:
-        limit = self._options.move_time
-        if self._match is None or limit is None:
+        if self._asked is None or self._move_time is None:
             return
         if self._is_late:
-            silence = f"it sent no move in {limit * _HARD_LIMIT_FACTOR:g} s"
-            yield from self._end(self._match, Forfeit(self._match.to_move, "HARD_TIMEOUT", silence))
+            silence = f"it sent no move in {self._move_time * _HARD_LIMIT_FACTOR:g} s"
+            yield from self._end(Forfeit(self._asked.seat, "HARD_TIMEOUT", silence))
         else:
             self._is_late = True
-            yield SetTimer(self.id, limit * (_HARD_LIMIT_FACTOR - 1))
+            yield SetTimer(self.id, self._move_time * (_HARD_LIMIT_FACTOR - 1))
 
-    def _play(self, match: Match, slot: Slot, request: Message) -> Actions:
+    def _play(self, connection: int, slot: Slot, request: Message) -> Actions:
         try:
             if [line.type for line in request.lines] != ["data"]:
                 raise MalformedMove("a room message holds exactly one data element")
-            match.play(request.lines[0])
+            self._match.play(request.lines[0])
         except MalformedMove as fault:
-            connection = slot.connection
-            if connection is not None:
-                yield Close(
-                    connection, f"malformed move: {fault}", self._rules.dialect.drops_abruptly
-                )
-                yield from self.leave(connection, "PROTOCOL_ERROR")
+            yield Close(connection, f"malformed move: {fault}", self._dialect.drops_abruptly)
+            yield from self.leave(connection, fault.disconnect_cause)
         except IllegalMove as fault:
             text = f"Ungültiger Zug von '{slot.name or 'Unknown'}'.\n{fault}"
             forfeit = Forfeit(slot.seat, "RULE_VIOLATION", str(fault))
-            yield from self._punish(match, slot, request, text, forfeit)
+            yield from self._punish(slot, request, text, forfeit)
         else:
-            yield from self._next_turn(match)
+            yield from self._next_turn(self.is_paused)
 
-    def _next_turn(self, match: Match) -> Actions:
-        yield from self._tell_all(in_room(self.id, classed("data", "memento", match.state())))
-        if match.verdict:
-            yield from self._end(match, match.verdict)
-            return
-        slot = next(slot for slot in self.slots if slot.seat == match.to_move)
-        yield from self._tell(slot, classed("data", self._rules.dialect.move_request))
-        yield SetTimer(self.id, self._options.move_time if slot.can_time_out else None)
+    def _next_turn(self, holds_back: bool) -> Actions:
+        """What it holds back, only the observers see."""
+        match, self._asked = self._match, None
+        memento = in_room(self.id, Message("data", {"class": "memento"}, (match.state(),)))
+        yield from _tell(self.observers if holds_back else self._everybody(), memento)
+        if verdict := match.verdict:
+            yield from self._end(verdict)
+        elif holds_back:
+            yield SetTimer(self.id, None)
+        else:
+            slot = self._asked = self.slots[self._rules.seats.index(match.to_move)]
+            yield from _tell([slot.connection], self._request)
+            yield SetTimer(self.id, self._move_time if slot.can_time_out else None)
 
-    def _punish(
-        self, match: Match, slot: Slot, request: Message, text: str, forfeit: Forfeit
-    ) -> Actions:
-        error = self._rules.dialect.error(text, request)
-        if self._rules.dialect.expels_offender and slot.connection is not None:
-            yield from self._tell_all(in_room(self.id, error))
+    def _punish(self, slot: Slot, request: Message, text: str, forfeit: Forfeit) -> Actions:
+        error = in_room(self.id, self._dialect.error(text, request))
+        if self._dialect.expels_offender and slot.connection is not None:
+            yield from _tell(self._everybody(), error)
             yield Close(slot.connection, f"illegal move: {forfeit.detail}")
             slot.connection = None
         else:
-            yield from self._tell(slot, error)
-        yield from self._end(match, forfeit)
+            onlookers = self.observers if forfeit.cause == "RULE_VIOLATION" else set()
+            yield from _tell({slot.connection} | onlookers, error)
+        yield from self._end(forfeit)
 
-    def _end(self, match: Match, how: Verdict | Forfeit) -> Actions:
+    def _end(self, how: Verdict | Forfeit) -> Actions:
         self.is_over = True
         yield SetTimer(self.id, None)
         if isinstance(how, Forfeit):
-            winner: str | None = next(seat for seat in self._rules.seats if seat != how.seat)
-            reason, forfeit = f"{how.seat} forfeits ({how.cause}): {how.detail}", how
+            loser, other = sorted(self.slots, key=lambda slot: slot.seat != how.seat)
+            reason = how.in_words(loser.name or loser.seat, self._move_time)
+            winner = other.seat if other.is_taken else None
+            ending = endings.ending_of(self._rules, self._match, winner, reason, how)
         else:
-            winner, reason, forfeit = how.winner, how.reason, None
-        standings = [
-            Standing(seat, match.player(seat), [_win_points(seat, winner), *match.parts(seat)])
-            for seat in self._rules.seats
-        ]
-        scores = self._rules.dialect.result(Ending(standings, winner, reason, forfeit))
-        result = classed("data", "result", self._definition(), *scores)
-        yield from self._tell_all(in_room(self.id, result))
-        yield from self._tell_all(element("left", roomId=self.id))
-        points = ", ".join(f"{seat} {parts[-1]}" for seat, _, parts in standings)
-        verdict = f"{winner} wins" if winner else "a draw"
-        yield Notice(f"game {self._number} is over: {verdict}; {reason if forfeit else points}")
+            ending = endings.ending_of(self._rules, self._match, *how, None)
+        result = endings.write_result(self._rules, ending)
+        yield from _tell(self._everybody(), in_room(self.id, result))
+        yield from _tell(self._everybody(), element("left", roomId=self.id))
+        yield Notice(f"game {self._number} is over: {endings.summary(ending)}")
 
-    def _definition(self) -> Message:
-        fragments = (
-            element(
-                "fragment",
-                text_element("aggregation", fragment.aggregation),
-                text_element("relevantForRanking", fragment.relevant_for_ranking),
-                name=fragment.name,
-            )
-            for fragment in self._rules.fragments
-        )
-        return element("definition", *fragments)
-
-    def _tell(self, slot: Slot, data: Message) -> Actions:
-        if slot.connection is not None:
-            yield Send(slot.connection, in_room(self.id, data))
-
-    def _tell_all(self, message: Message) -> Actions:
-        for connection in dict.fromkeys([*self.players, *self.observers]):
-            yield Send(connection, message)
+    def _everybody(self) -> Iterable[int]:
+        return dict.fromkeys([*self.players, *self.observers])
 
 
-def _win_points(seat: str, winner: str | None) -> int:
-    return 1 if winner is None else 2 if seat == winner else 0
+def _tell(connections: Iterable[int | None], message: Message) -> list[Send]:
+    return [Send(connection, message) for connection in connections if connection is not None]

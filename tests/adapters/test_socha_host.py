@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.hosted import HostedSocha
-from turnwire.adapters.socha import host
+from turnwire.adapters.socha import rooms
 from turnwire.adapters.socha.dialects import DIALECT_TODAY
 from turnwire.adapters.socha.sheep.match import SHEEP_RULES
 
@@ -116,7 +116,7 @@ def test_todays_administrator_prepares_and_observes():
     prepared = hosted.heard(0)[1]
     [code] = prepared
     room = prepared.get("roomId")
-    hosted.say(0, f'<observe roomId="{room}"/><pause roomId="{room}" pause="true"/>')
+    hosted.say(0, f'<observe roomId="{room}"/><pause roomId="other" pause="true"/>')
     hosted.say(1, f'<protocol><joinPrepared reservationCode="{code.text}"/>')
     assert hosted.kinds(1) == ["joined"]
     hosted.say(2, f'<protocol><joinRoom roomId="{room}"/><close/>')
@@ -126,7 +126,7 @@ def test_todays_administrator_prepares_and_observes():
 
 
 def test_rooms_are_limited(monkeypatch):
-    monkeypatch.setattr(host, "MAX_ROOMS", 3)
+    monkeypatch.setattr(rooms, "MAX_ROOMS", 3)
     hosted = HostedSocha(SHEEP_RULES)
     hosted.say(0, "<protocol>" + f"<prepare>{SLOTS}</prepare>" * 5)
     assert (hosted.kinds(0), hosted.closed) == (["prepared"] * 3, {0})

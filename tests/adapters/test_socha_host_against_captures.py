@@ -1,5 +1,6 @@
 """Driven by the recorded clients, our host must answer as the official servers did."""
 
+import itertools
 import re
 from dataclasses import replace
 from random import Random
@@ -10,11 +11,12 @@ import pytest
 from tests.support import captures
 from tests.support.coding import decode
 from tests.support.hosted import HostedSocha
-from turnwire.adapters.socha.dialects import DIALECT_TODAY
-from turnwire.adapters.socha.match import Fragment, MalformedMove, Verdict
-from turnwire.adapters.socha.messages import classed, element
+from turnwire.adapters.socha.blokus import wire as blokus_wire
+from turnwire.adapters.socha.blokus.match import BLOKUS_RULES, BlokusMatch
+from turnwire.adapters.socha.piranhas import wire as piranhas_wire
+from turnwire.adapters.socha.piranhas.match import PIRANHAS_RULES, PiranhasMatch
 from turnwire.adapters.socha.sheep.match import SHEEP_RULES, SheepMatch
-from turnwire.engines import IllegalMove
+from turnwire.codecs import Message
 from turnwire.engines.sheep import chance
 
 UUID = re.compile(rb"[0-9a-f]{8}-[0-9a-f-]{27}")
@@ -62,7 +64,7 @@ def comparable(stream, own_words):
     for inner in (inner for message in found for inner in message.iter()):
         for key in own_words & inner.attrib.keys():
             inner.set(key, "")
-    return [captures.tree(message) for message in found if message.tag != "joinedGameRoom"]
+    return [captures.tree(message) for message in found]
 
 
 class GivenDice(Random):
@@ -106,65 +108,49 @@ def play_both_sides(recorded, hosted):
         hosted.say(turn % 2, ElementTree.tostring(room))
 
 
-class RecordedMatch:
-    """No rules, only the recorded states: what is tested is today's dialect around them."""
-
-    def __init__(self, recorded, names):
-        self._states, self._result, self._names = list(recorded.states), recorded.result, names
-
-    @property
-    def to_move(self):
-        return ("ONE", "TWO")[int(self._states[0].get("turn")) % 2]
-
-    @property
-    def verdict(self):
-        winner = self._result.find("winner")
-        is_over = len(self._states) == 1 and winner.get("regular") == "true"
-        return Verdict(winner.get("team"), winner.get("reason")) if is_over else None
-
-    def welcome(self, seat):
-        return classed("data", "welcomeMessage", color=seat)
-
-    def state(self):
-        return decode("xml", b"<protocol>" + ElementTree.tostring(self._states[0]))[0]
-
-    def play(self, move):
-        if len(self._states) == 1:
-            unreadable = "PROTOCOL_ERROR" in self._result.find("winner").get("reason")
-            raise MalformedMove if unreadable else IllegalMove
-        del self._states[0]
-
-    def parts(self, seat):
-        entry = next(e for e in self._result.iter("entry") if e[0].get("team") == seat)
-        return [int(part.text) or 99 for part in entry.iter("part")][1:]
-
-    def player(self, seat):
-        return element("player", name=self._names[seat], team=seat)
+def rules_starting_as(recorded):
+    """The real engine, with what chance gave the official server."""
+    if not recorded.states:
+        return PIRANHAS_RULES
+    [state] = decode("xml", b"<protocol>" + ElementTree.tostring(recorded.states[0]))
+    for rules, match, wire in (
+        (BLOKUS_RULES, BlokusMatch, blokus_wire),
+        (PIRANHAS_RULES, PiranhasMatch, piranhas_wire),
+    ):
+        if rules.recognises(state):
+            rules.check_start(state)
+            start = wire.read_state(state)
+            return replace(rules, new_match=lambda _, names, new=match, at=start: new(at, names))
+    raise AssertionError("the game is not recognised")
 
 
-# The administrator's pause, step and cancel are not part of our host.
-TODAY = {name: path for name, path in captures.captures("socha").items() if "admin" not in name}
+TODAY = {name: path for name, path in captures.captures("socha").items() if "hui" not in name}
 
 
 @pytest.mark.parametrize("path", captures.each(TODAY))
-def test_todays_dialect(path):
+def test_blokus_and_piranhas_are_served_as_the_official_server_does(path):
     recorded = Recorded(path)
-    fragments = [
-        Fragment(fragment.get("name"), fragment[0].text, fragment[1].text == "true")
-        for fragment in ([] if recorded.result is None else recorded.result.iter("fragment"))
-    ]
-    asked_for = re.search(rb"swc_20\w+", captures.stream(recorded.entries, "client"))
-    rules = replace(
-        SHEEP_RULES,
-        game_type=asked_for[0].decode() if asked_for else "any",
-        dialect=DIALECT_TODAY,
-        seats=("ONE", "TWO"),
-        fragments=fragments,
-        new_match=lambda _, names: RecordedMatch(recorded, names),
-    )
-    hosted = HostedSocha(rules)
+    hosted = HostedSocha(rules_starting_as(recorded))
     recorded.drive(hosted)
+    was_refused = any(captures.room_data(heard, "error") for heard in recorded.heard.values())
+    own_words = {"message", "reason"} if was_refused else {"message"}
     for number, heard in recorded.heard.items():
-        own_words = {"message", "reason"}
         assert comparable(hosted.sent[number], own_words) == comparable(heard, own_words)
         assert (b"</protocol>" in hosted.sent[number]) == (b"</protocol>" in heard)
+
+
+@pytest.mark.parametrize("path", captures.each(captures.captures("socha")))
+def test_a_match_resumed_at_any_state_reaches_the_next(path):
+    heard = max(Recorded(path).heard.values(), key=len)
+    rooms = [message.first("data") for message in decode("xml", heard) if message.type == "room"]
+    states = [data.lines[0] for data in rooms if data.data["class"] == "memento"]
+    known = [r for r in (BLOKUS_RULES, PIRANHAS_RULES) if states and r.recognises(states[0])]
+    assert len(known) == (bool(states) and "hui" not in path.name)
+    for rules, (before, after) in itertools.product(known, itertools.pairwise(states)):
+        match = rules.resume(before)
+        assert match.state() == before
+        if after != before:
+            last = after.first("lastMove")
+            match.play(Message("data", {"class": "move", **last.data}, last.lines))
+            rules.take_chance(match, after)
+            assert match.state() == after
