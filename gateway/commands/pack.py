@@ -1,0 +1,110 @@
+"""The `turnwire pack` command."""
+
+import argparse
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from turnwire.adapters.options import seconds
+
+from ..errors import Failure, UsageError
+from ..log import Log, printable
+from ..packing import archive, libraries, python_source
+from ..packing.plan import Plan, plan_for_class, plan_for_command
+from . import running
+from .arguments import Parser
+from .output import write_output
+
+_OLDEST_MINOR_VERSION = 11
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Make the ZIP to upload to the Software-Challenge: your bot, turnwire and a start script."""
+    return running.run_command("turnwire", lambda log: _run(arguments, log))
+
+
+def _python_version(text: str) -> str:
+    found = re.fullmatch(r"3\.([1-9][0-9])(\.[0-9]+)?", text.strip())
+    if not found or int(found[1]) < _OLDEST_MINOR_VERSION:
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is no version from 3.{_OLDEST_MINOR_VERSION} on, such as 3.12"
+        )
+    return f"3.{found[1]}"
+
+
+def _parser() -> Parser:
+    purpose = (
+        f"{run.__doc__} A starter bot is found by its name. "
+        "For another, give its main file or its command after --."
+    )
+    parser = Parser("turnwire pack", purpose, "%(prog)s [DIR] [OPTIONS] [-- BOT...]")
+    add = parser.add_argument
+    add("folder", metavar="DIR", nargs="?", type=Path, default=Path(), help="the bot's folder (.)")
+    add("-o", "--output", type=Path, metavar="FILE", help="the ZIP (the folder's name with .zip)")
+    add(
+        "--python",
+        type=_python_version,
+        default="3.12",
+        metavar="VERSION",
+        help="the Python of the contest's image (%(default)s)",
+    )
+    add("--logic_class", "--logic-class", metavar="MODULE:CLASS", help="a bot of the Python API")
+    add("--fallback-after", type=seconds, metavar="SECONDS", help="as for xml_proxy")
+    add(
+        "--image-has",
+        action="append",
+        default=[],
+        metavar="PROGRAM",
+        help="you know that the image has this besides Python, such as node",
+    )
+    return parser
+
+
+def _run(arguments: Sequence[str], log: Log) -> int:
+    options = _parser().parse_with_bot(arguments)
+    folder, python = options.folder, options.python
+    if options.logic_class and options.bot:
+        raise UsageError("choose either --logic_class or a command after --")
+    if not os.path.isdir(folder):
+        raise Failure(f"{folder} is no folder (a bot's file or command goes after --)")
+    output = options.output or Path(f"{folder.resolve().name or 'bot'}.zip")
+    _check_output(output)
+    if options.logic_class:
+        plan = plan_for_class(folder, options.logic_class)
+    else:
+        plan = plan_for_command(folder, options.bot, options.image_has, log.say)
+    if plan.left_out:
+        log.say(f"left out: {', '.join(plan.left_out)}")
+    wishes = libraries.requirements_of(plan.files.get("requirements.txt", b""), python)
+    lib = libraries.fetch(wishes, python, log.say) | libraries.own_files()
+    for doubt in python_source.doubts(plan.files, lib, python):
+        log.say(f"warning: {doubt}")
+    gateway = list(plan.gateway)
+    if options.fallback_after:
+        gateway += ["--fallback-after", f"{options.fallback_after:g}"]
+    content = archive.make_zip(plan.files, lib, python, gateway, plan.bot)
+    write_output(os.path.abspath(output), [content])
+    for line in _summary(output, len(content), plan, python, options.image_has):
+        print(printable(line))
+    return 0
+
+
+def _check_output(output: Path) -> None:
+    if os.path.isdir(output) or not os.path.isdir(output.parent):
+        raise Failure(f"cannot write {output}; name a file in a folder that exists with -o")
+    if os.path.exists(output) and os.path.getsize(output) and not archive.is_ours(output):
+        raise Failure(f"{output} exists and is no earlier pack; move it, or name another with -o")
+
+
+def _summary(output: Path, size: int, plan: Plan, python: str, image_has: list[str]) -> list[str]:
+    image = " and ".join([f"Python {python}", *image_has])
+    yours = ", ".join(sorted(plan.files)) if len(plan.files) < 6 else f"{len(plan.files)} files"
+    return [
+        f"Wrote {output} ({size / 1e6:.1f} MB) with turnwire and {yours}.",
+        "The contest's Python image runs bots in Python and shell, and static Linux programs",
+        "(C, C++, Rust). Bots in JavaScript, Java or Ruby need their runtime as well.",
+        "Upload the ZIP, and choose:",
+        f"    Main file (Hauptdatei):  {archive.MAIN_FILE}",
+        f"    Docker image:            {image}",
+    ]

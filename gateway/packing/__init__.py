@@ -1,0 +1,12 @@
+"""Making the ZIP that is uploaded to the contest.
+
+    start.sh    the main file; it finds Python and hands over to `launch`
+    bot/        the user's folder (`folder`), and what was built from it (`compilers`)
+    lib/        turnwire and the packages that it and the bot need (`libraries`)
+
+`plan` decides how the bot is started, and refuses what the contest's machine cannot run.
+`archive` writes it all down.
+"""
+
+Files = dict[str, bytes]
+"""Contents by path, with / between folders."""

@@ -1,0 +1,204 @@
+"""What goes into the ZIP and what is refused. No package is fetched here."""
+
+import gzip
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.starters.support import succeed
+from tests.support.programs import needs, posix_only
+from turnwire.gateway.commands import new, pack
+from turnwire.gateway.packing import libraries, programs
+from turnwire.gateway.packing.launch import sort_arguments
+
+WINDOWS = b"MZ\x90\0" + bytes(100)
+LINUX = b"\x7fELF\x02\x01".ljust(18, b"\0") + b"\x3e\0" + bytes(100)
+ARM = LINUX.replace(b"\x3e", b"\xb7")
+API_BOT = b"""
+from turnwire.gateway.bot import Bot
+class Mine(Bot):
+    def move_requested(self): ...
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(libraries, "fetch", lambda *_: {"fetched.py": b""})
+    monkeypatch.setattr(libraries, "own_files", lambda: {"turnwire/gateway/__init__.py": b""})
+    (tmp_path / "mine").mkdir()
+    monkeypatch.chdir(tmp_path / "mine")
+    return tmp_path / "mine"
+
+
+def write(files):
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content)
+
+
+def packed(*arguments):
+    assert pack.run(arguments) == 0
+    with zipfile.ZipFile("mine.zip") as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def started(*arguments):
+    return packed(*arguments)["start.sh"].decode().partition(" exec ")[2].partition("\n")[0]
+
+
+def test_it_ends_by_naming_the_main_file_and_the_image(capsys):
+    write({"bot.py": b""})
+    assert b"!= (3, 13)" in packed("--python", "3.13.1")["start.sh"]
+    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    assert lines[-2:] == ["Main file (Hauptdatei): start.sh", "Docker image: Python 3.13"]
+
+
+def test_source_gets_lf_and_data_stays_as_it_is():
+    mark = b"\xef\xbb\xbf"
+    write({"bot.sh": mark + b"a\r\n", "tool": mark + b"#!/bin/sh\r\n", "data/book": b"1\r\n"})
+    files = packed()
+    assert (files["bot/bot.sh"], files["bot/tool"]) == (b"a\n", b"#!/bin/sh\n")
+    assert files["bot/data/book"] == b"1\r\n"
+    assert b"chmod +x ./tool " in files["start.sh"]
+    assert b"\r" not in files["start.sh"]
+    with zipfile.ZipFile("mine.zip") as archive:
+        assert archive.getinfo("start.sh").external_attr >> 16 == 0o100755
+
+
+def test_what_has_no_use_there_is_left_out_and_named(capsys):
+    recording = b'{"recording": 1}\n'
+    useless = {".env": b"", "bot.exe": WINDOWS, "a.jsonl": recording, "start.bat": b""}
+    useless["b.jsonl.gz"] = gzip.compress(recording)
+    useful = {"bot.py": b"", "c.jsonl": b"{}", "d.gz": b"?", "A.class": b"\xca\xfe\xba\xbe\0\0\0="}
+    write(useless | useful | {"env/pyvenv.cfg": b"", "__pycache__/bot.pyc": b""})
+    first = packed()
+    assert {name[4:] for name in first if name.startswith("bot/")} == set(useful)
+    assert packed() == first
+    log = capsys.readouterr().err
+    assert all(f"{name} (" in log for name in [*useless, "env", "mine.zip"])
+
+
+@pytest.mark.parametrize(
+    ("files", "words", "command"),
+    [
+        ({"bot.py": b""}, [], '-- "$python" bot.py'),
+        ({"a/b.py": b""}, ["--", "py", "-3", r".\a\b.py", "x y"], "-- \"$python\" a/b.py 'x y'"),
+        ({"b.py": b""}, ["--", r"C:\env\Scripts\python.exe", "b.py"], '-- "$python" b.py'),
+        ({"b": b"#!/home/me/bin/python3\n"}, ["--", "./b"], '-- "$python" b'),
+        ({"b": b"#!/usr/bin/env bash\n"}, ["--", "./b"], "-- bash b"),
+        ({"out/CACHEDIR.TAG": b"", "out/b": LINUX}, ["--", "out/b"], "-- ./out/b"),
+        ({"node": LINUX, "bot.js": b""}, ["--", "./node", "bot.js"], "-- ./node bot.js"),
+        ({"bot.rb": b""}, ["--image-has", "ruby"], "-- ruby bot.rb"),
+        ({"bot.sh": b""}, ["--fallback-after", "1.7"], '--fallback-after 1.7 "$@" -- sh bot.sh'),
+        ({"bot.py": API_BOT}, [], 'xml_proxy --logic_class bot.py:Mine "$@"'),
+        ({"bot.py": API_BOT + b"Mine.main()"}, [], '"$python" bot.py "$@"'),
+        ({"a/b.py": API_BOT}, ["--logic_class", "a.b:Mine"], '--logic_class a.b:Mine "$@"'),
+    ],
+)
+def test_how_the_bot_is_started(files, words, command):
+    write(files)
+    assert started(*words).endswith(command)
+
+
+@pytest.mark.parametrize(
+    ("files", "words", "reason"),
+    [
+        ({"bot.exe": WINDOWS}, ["--", r".\bot.exe"], "bot.exe is a program for Windows"),
+        ({"bot.exe": WINDOWS}, ["--", "./bot"], "bot.exe is a program for Windows"),
+        ({"bot.exe": WINDOWS}, [], "bot.exe is a program for Windows"),
+        ({"bot": b"\xcf\xfa\xed\xfe"}, ["--", "./bot"], "for macOS"),
+        ({"bot": ARM}, ["--", "./bot"], "for another processor"),
+        ({"go.bat": b""}, ["--", "go.bat"], "a script for Windows"),
+        ({"bot": b"echo"}, ["--", "./bot"], "has no #! line"),
+        ({"bot.js": b""}, [], "--image-has node"),
+        ({"Bot.java": b""}, [], "--image-has java"),
+        ({"bot": b"#!/usr/bin/perl\n"}, ["--", "./bot"], "--image-has perl"),
+        ({"bot.py": "a".encode("utf-16")}, [], "save it as UTF-8"),
+        ({}, [], "holds none of bot.py"),
+        ({"bot.py": b"", "bot.c": b""}, [], "several bots (bot.py, bot.c)"),
+        ({}, ["--", "./bot"], "./bot is not in"),
+        ({}, ["--", "python", "typo.py"], "typo.py is not in"),
+        ({"../b.py": b""}, ["--", "python", "../b.py"], "../b.py is not in"),
+        ({"bot.py": b""}, ["bot.py"], "bot.py is no folder"),
+        ({"bot.py": b""}, ["-o", "no/bot.zip"], "a folder that exists"),
+        ({"bot.py": b"", "requirements.txt": b"\n-e ."}, [], "line 2: '-e .' names no package"),
+        ({"bot.py": API_BOT + API_BOT}, [], "name the class"),
+        ({"bot.py": API_BOT}, ["--logic_class", "bot:Min"], "no class Min in bot.py"),
+        ({"bot.py": API_BOT}, ["--logic_class", "other:Mine"], "needs module:Class"),
+    ],
+)
+def test_what_cannot_run_there_is_refused(capsys, files, words, reason):
+    write(files)
+    assert pack.run(words) == 1
+    assert reason in capsys.readouterr().err
+    assert not list(Path().glob("*.zip*"))
+
+
+@pytest.mark.parametrize(
+    "words", [["--python", "3.10"], ["--python", "12"], ["--logic_class", "a:B", "--", "bot.py"]]
+)
+def test_wrong_usage(words):
+    assert pack.run(words) == 2
+
+
+def test_the_gui_s_start_script_is_no_bot(capsys):
+    new.run(["python", "."])
+    assert pack.run(["--", "./start.sh"]) == 1
+    assert "starts a gateway" in capsys.readouterr().err
+
+
+def test_somebody_else_s_file_is_not_replaced():
+    write({"bot.py": b"", "mine.zip": b"my backup"})
+    assert pack.run([]) == 1
+    assert Path("mine.zip").read_bytes() == b"my backup"
+
+
+def test_python_that_may_fail_there_gets_a_warning(capsys):
+    imports = b"import os, fetched, helper, numpy.linalg\ntry: import fast\nexcept: pass"
+    write({"bot.py": imports, "helper.py": b"def broken(:"})
+    packed()
+    first, second = capsys.readouterr().err.splitlines()
+    assert "bot.py imports numpy, which is not in the ZIP" in first
+    assert "helper.py may not be valid in Python 3.12" in second
+
+
+@posix_only
+@needs("cc")
+def test_c_is_built_from_its_parts_and_a_dynamic_program_gets_a_warning(capsys):
+    main = b'#include "table.c"\nint part(void);\nint main(void) { return part() - table; }'
+    parts = {"part.c": b"int part(void) { return 3; }", "table.c": b"int table = 3;"}
+    write({"bot.c": main, "old.c": main} | parts)
+    assert not programs.needs_shared_libraries(packed()["bot/bot-linux"])
+    assert "building bot.c, part.c with" in capsys.readouterr().err
+    succeed("cc", "-o", "dynamic", "bot.c", "part.c")
+    packed("--", "./dynamic")
+    assert "dynamic needs shared libraries" in capsys.readouterr().err
+
+
+@needs("rustc")
+def test_a_compiler_s_complaint_is_shown(capfd):
+    write({"bot.rs": b'compile_error!("my mistake");'})
+    assert pack.run([]) == 1
+    assert "my mistake" in capfd.readouterr().err
+
+
+def test_without_a_compiler_the_extra_is_named(monkeypatch, capsys):
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
+    write({"bot.cpp": b""})
+    assert pack.run([]) == 1
+    assert "pip install ziglang" in capsys.readouterr().err
+
+
+@needs("javac")
+def test_java_is_packed_with_its_classes():
+    new.run(["java", "."])
+    assert {"bot/Bot.class", "bot/Bot$State.class"} <= set(packed("--image-has", "java"))
+
+
+def test_a_team_s_own_parameters_go_to_the_bot():
+    mixed = ["-p", "3", "--depth", "3", "--host=h", "fast", "-rCODE", "--", "./bot", "-v"]
+    ours = ["-p", "3", "--host=h", "-rCODE"]
+    assert sort_arguments(mixed) == [*ours, "--", "./bot", "-v", "--depth", "3", "fast"]
