@@ -15,6 +15,12 @@ from .values import read_value, write_value
 
 _needs_no_escape = re.compile(r"[\w.-]*").fullmatch
 
+# A seat lists the same few Message objects turn after turn, hundreds at a time. Each is kept
+# beside its text, so that its id cannot pass to another.
+_remembered: dict[int, tuple[Message, str]] = {}
+_MOST_REMEMBERED = 4096
+_LONGEST_REMEMBERED = 160
+
 
 class PipeEncoder:
     def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
@@ -34,8 +40,11 @@ class PipeEncoder:
     def _write(self, messages: Iterable[Message], lines: list[str]) -> None:
         blocks = self._catalogue.blocks
         line = self._relaxed_line if self._catalogue.relaxed else self._line
+        recall = (_remembered if self._catalogue.relaxed else {}).get
         for message in messages:
-            if message.lines or message.type in blocks:
+            if known := recall(id(message)):
+                lines.append(known[1])
+            elif message.lines or message.type in blocks:
                 name = escape_type(message.type)
                 payload = self._payload(message)
                 lines.append(f"BEGIN|{name}|{payload}" if payload else f"BEGIN|{name}")
@@ -53,7 +62,7 @@ class PipeEncoder:
         try:
             joined = "".join(values)
         except TypeError:
-            return self._line(message)
+            return _remember(message, _with_lists(message) or self._line(message))
         if (joined.isalnum() or _needs_no_escape(joined)) and not message.envelope:
             return _template(name, *data) % values
         return self._line(message)
@@ -90,6 +99,31 @@ class PipeEncoder:
             return None
         text = write_value(value)
         return text if self._catalogue.relaxed or same(read_value(text, shape), value) else None
+
+
+def _with_lists(message: Message) -> str | None:
+    """The line, if it holds only words and lists of words."""
+    words, texts = [], []
+    try:
+        for value in message.data.values():
+            if type(value) is list:
+                words += value
+                texts.append(",".join(value))
+            else:
+                words.append(value)
+                texts.append(value)
+        is_plain = _needs_no_escape("".join(words)) and not message.envelope
+    except TypeError:
+        return None
+    return _template(message.type, *message.data) % tuple(texts) if is_plain else None
+
+
+def _remember(message: Message, line: str) -> str:
+    if len(line) <= _LONGEST_REMEMBERED:
+        if len(_remembered) >= _MOST_REMEMBERED:
+            _remembered.clear()
+        _remembered[id(message)] = message, line
+    return line
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,0 +1,190 @@
+"""Compares Blokus in turnwire with `socha`, the contest's own Python client, on the same positions.
+
+The positions are those of a recorded game, in the official server's own bytes. Each game is played
+by fresh processes, as in the contest, so that nothing is remembered from the game before.
+"""
+
+import argparse
+import contextlib
+import importlib.util
+import itertools
+import re
+import socket
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from turnwire.adapters.socha import PROTOCOL
+from turnwire.adapters.socha.blokus import wire
+from turnwire.codecs import Limits
+from turnwire.codecs.xml import CODEC
+from turnwire.engines.blokus.pieces import Move
+from turnwire.engines.blokus.state import State
+from turnwire.gateway.recording.reader import read_entries
+
+from .rig import open_rig, read_through, xml_proxy
+
+ROOT = Path(__file__).parent.parent
+GAME = ROOT / "tests/data/captures/socha/blokus-random.jsonl.gz"
+
+
+class Script(NamedTuple):
+    """What the server sent to one player."""
+
+    opening: bytes
+    states: list[tuple[bytes, bytes | None]]
+    """Each with the move request that followed it, if one did."""
+
+
+class Player(NamedTuple):
+    server: socket.socket
+    await_state: Callable[[], object]
+    answer: Callable[[], None]
+
+
+def _script(connection: int) -> Script:
+    entries = read_entries(str(GAME))
+    heard = b"".join(e.content for e in entries if (e.conn, e.sender) == (connection, "server"))
+    rooms = re.findall(rb"\s*<room .*?</room>", heard, re.DOTALL)
+    states = [
+        (room, following if b"moveRequest" in following else None)
+        for room, following in itertools.pairwise(rooms)
+        if b"memento" in room
+    ]
+    return Script(heard[: heard.index(states[0][0])], states)
+
+
+@contextlib.contextmanager
+def _turnwire() -> Iterator[Player]:
+    with open_rig(xml_proxy()) as rig:
+
+        def answer() -> None:
+            moves = read_through(rig.bot, b"MOVE_REQUEST|").splitlines(keepends=True)[1:-2]
+            rig.bot.sendall(moves[0])
+
+        yield Player(rig.server, lambda: read_through(rig.bot, b"END|GameState"), answer)
+
+
+@contextlib.contextmanager
+def _socha(*flags: str) -> Iterator[Player]:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(30)
+        port = str(listener.getsockname()[1])
+        command = [sys.executable, "-m", "benchmarks.socha_bot", port, *flags]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as bot:
+            try:
+                with listener.accept()[0] as server:
+                    server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+                    server.settimeout(30)
+                    assert bot.stdout
+                    yield Player(server, bot.stdout.readline, lambda: None)
+            finally:
+                bot.kill()
+
+
+def _time_moves(player: Player, script: Script) -> Iterator[float]:
+    read_through(player.server, b"/>")
+    player.server.sendall(script.opening)
+    time.sleep(0.4)  # socha waits 0.1 s for each message that came in one read with another
+    for state, request in script.states:
+        time.sleep(0.03)  # the opponent thinks, and socha collects its garbage
+        start = time.perf_counter()
+        player.server.sendall(state)
+        player.await_state()
+        if request:
+            # Sent any sooner, it could be read with the state, and socha would lose those 0.1 s.
+            player.server.sendall(request)
+            player.answer()
+            read_through(player.server, b"</room>")
+            yield time.perf_counter() - start
+
+
+def _positions(scripts: Sequence[Script]) -> Iterator[tuple[State, Any]]:
+    """Each position in which a move was asked for, in our engine and in theirs."""
+    from socha.api.networking.utils import message_to_state
+    from socha.api.networking.xml_protocol_interface import custom_class_factory
+    from socha.api.protocol.protocol import Room
+    from xsdata.formats.dataclass.parsers import XmlParser
+    from xsdata.formats.dataclass.parsers.config import ParserConfig
+
+    parser = XmlParser(config=ParserConfig(class_factory=custom_class_factory))
+    for state in (state for script in scripts for state, request in script.states if request):
+        [room] = CODEC.decoder(PROTOCOL.catalogue, Limits(), print).feed(state)
+        theirs = message_to_state(parser.from_bytes(state.strip(), Room))
+        yield wire.read_state(room.lines[0].lines[0]), theirs
+
+
+def _as_ours(their_piece: Any) -> Move:
+    from socha.api.networking.utils import map_piece_to_protocol
+
+    piece = map_piece_to_protocol(their_piece)
+    at = piece.position
+    return Move(piece.kind, piece.rotation, piece.is_flipped, at.x, at.y).as_listed()
+
+
+def _timed(job: Callable[[Any], object], position: object) -> float:
+    start = time.perf_counter()
+    job(position)
+    return time.perf_counter() - start
+
+
+def _compare_generation(scripts: Sequence[Script], rounds: int) -> None:
+    from socha._socha import GameRuleLogic
+
+    # Its `possible_moves` leaves out some early moves on purpose; this lists them all, as we do.
+    list_theirs = GameRuleLogic.get_all_possible_moves
+    positions = list(_positions(scripts))
+    times: dict[str, list[float]] = {"socha": [], "turnwire": []}
+    for _ in range(rounds):
+        for ours, theirs in positions:
+            times["socha"].append(_timed(list_theirs, theirs))
+            times["turnwire"].append(_timed(State.legal_moves, ours))
+    counts = []
+    for ours, theirs in positions:
+        listed = {move for move in ours.legal_moves() if not move.is_skip}
+        if listed != set(map(_as_ours, list_theirs(theirs))):
+            sys.exit(f"socha and turnwire list different moves at turn {ours.turn}")
+        counts.append(len(listed))
+    print(f"{len(counts)} positions with {min(counts)} to {max(counts)} moves each\n")
+    _report("listing the moves", times)
+
+
+def _report(title: str, times: dict[str, list[float]]) -> None:
+    ours = times["turnwire"]
+    print(f"{title:26} {'median':>10} {'x turnwire':>10} {'mean':>10} {'x turnwire':>10}")
+    for name, samples in times.items():
+        figures = (
+            f"{average(samples) * 1e3:7.3f} ms {average(samples) / average(ours):10.1f}"
+            for average in (statistics.median, statistics.fmean)
+        )
+        print(f"{name:26}", *figures)
+    print()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=4, help="for each contestant (%(default)s)")
+    options = parser.parse_args()
+    if not importlib.util.find_spec("socha"):
+        sys.exit("this benchmark compares with socha, which is not installed: pip install socha")
+    scripts = [_script(0), _script(1)]
+    _compare_generation(scripts, options.games)
+    contestants: dict[str, Callable[[], contextlib.AbstractContextManager[Player]]] = {
+        "socha": _socha,
+        "socha without gc.collect": lambda: _socha("--no-collect"),
+        "turnwire": _turnwire,
+    }
+    times: dict[str, list[float]] = {name: [] for name in contestants}
+    for game in range(options.games):
+        for name, start in contestants.items():
+            with start() as player:
+                times[name] += _time_moves(player, scripts[game % 2])
+    _report("a whole move", times)
+
+
+if __name__ == "__main__":
+    main()
