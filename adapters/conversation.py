@@ -88,6 +88,7 @@ def finish(
     reason: str,
     fragments: Sequence[str],
     parts: Mapping[str, Sequence[float]],
+    causes: Mapping[str, str] | None = None,
 ) -> list[SeatAction]:
     """The result where the server has no form of its own. Several `best` seats share a draw."""
     lines = [
@@ -96,7 +97,8 @@ def finish(
     ]
     for other, rest in parts.items():
         win_points = 0 if other not in best else 2 if len(best) == 1 else 1
-        lines.append(line("SCORE", cause="REGULAR", parts=[win_points, *rest], seat=other))
+        cause = (causes or {}).get(other, "REGULAR")
+        lines.append(line("SCORE", cause=cause, parts=[win_points, *rest], seat=other))
     if len(best) == 1:
         lines.append(line("WINNER", seat=best[0]))
     outcome = "loss" if seat not in best else "win" if len(best) == 1 else "draw"

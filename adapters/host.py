@@ -36,6 +36,9 @@ class SetTimer:
 class Stop:
     """The host has nothing more to offer; the server ends once its connections have closed."""
 
+    problem: str | None = None
+    """Why there was no game; the server then fails with it."""
+
 
 HostAction = Send | Close | SetTimer | Stop | Notice
 

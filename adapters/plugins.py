@@ -1,9 +1,10 @@
 """The objects that `turnwire.protocols` and `turnwire.games` entry points name."""
 
 from argparse import ArgumentParser
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 from turnwire.codecs import Catalogue, Message
 
@@ -13,6 +14,8 @@ from .model import Model
 from .move_fields import plain_move
 from .playback import Playback
 from .seat import Seat, SeatOptions
+from .server_check import ServerCheck
+from .xmpp import OverXmpp
 
 Player = Callable[[Message, Sequence[Message], Random], Message]
 """Sees a GameState and the legal moves, as a bot would, and picks one."""
@@ -53,6 +56,15 @@ class GameProtocol:
     playback: Callable[[], Playback] = Playback
     """A function, so that a game starts without loading the referee."""
 
+    server_check: Callable[[], ServerCheck] | None = None
+    """Tests somebody's server."""
+
+    xmpp: OverXmpp | None = None
+    """Its native lines can also travel as XMPP chat messages."""
+
+    client_arguments: Callable[[str, int, str], Sequence[str]] | None = None
+    """From host, port and reservation code to the arguments that start an ordinary client."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Game:
@@ -67,6 +79,9 @@ class Game:
     """None if we have no engine for the game."""
 
     seats: tuple[str, ...] = ()
+    seats_with: Callable[[Mapping[str, Any]], tuple[str, ...]] | None = None
+    """The seats under these host options, if they can change them; `seats` is the usual table."""
+
     add_host_options: Callable[[ArgumentParser], None] = _no_options
     recorded_options: tuple[str, ...] = ()
     """The host options that change the rules; a recording's header keeps them for the referee."""
@@ -82,3 +97,6 @@ class Game:
     """A bot's MOVE in the one spelling that all which mean the same share. May raise BadMove."""
 
     console: Callable[[], Console] = Console
+
+    web_folder: str | None = None
+    """A package whose folder `web` holds the `drawing.js` that shows the game in a browser."""

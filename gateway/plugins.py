@@ -7,8 +7,9 @@ from importlib import metadata
 from typing import Any, TypeVar
 
 from turnwire.adapters.plugins import Game, GameProtocol
-from turnwire.codecs import Codec
+from turnwire.codecs import Codec, Limits
 
+from .channel import Wire
 from .errors import Failure, UsageError
 
 _T = TypeVar("_T")
@@ -34,6 +35,23 @@ def game(name: str) -> Game:
 def command(name: str) -> Callable[[Sequence[str]], int]:
     run: Callable[[Sequence[str]], int] = _load("commands", name)
     return run
+
+
+def wire(format: str, protocol: GameProtocol, limits: Limits) -> Wire:
+    name = protocol.native_format if format == "native" else format
+    found = codec(name)
+    if found.only_for not in (None, protocol.name):
+        raise UsageError(
+            f"the format {name} can express only {found.only_for}, not {protocol.name}"
+        )
+    return Wire(name, found, limits)
+
+
+def protocol_with_traffic_log() -> GameProtocol:
+    found = [p for p in _working(protocol, "protocols") if p.prints_traffic]
+    if len(found) != 1:
+        raise UsageError("name the protocol of this traffic log with --protocol")
+    return found[0]
 
 
 def protocol_speaking(format: str) -> GameProtocol:

@@ -65,6 +65,7 @@ def add_listen(parser: Parser, purpose: str, *flags: str) -> None:
 
 def check_attachment(options: argparse.Namespace, log: Log) -> None:
     ways = {"stdio": "--stdio", "human": "--human", "auto": "-a", "bot": "a command after --"}
+    ways["logic_class"] = "--logic_class"
     chosen = [flag for name, flag in ways.items() if getattr(options, name, None)]
     if len(chosen) > 1:
         raise UsageError(f"choose either {' or '.join(chosen)}")
@@ -97,7 +98,8 @@ def host_options(game: Game, options: argparse.Namespace, advice: str) -> HostOp
 
 
 def seed_of(options: argparse.Namespace) -> int:
-    return int(random.randrange(1_000_000) if options.seed is None else options.seed)
+    # Too many to try out, or a bot could work out the hidden cards from its own.
+    return int(random.SystemRandom().randrange(10**15) if options.seed is None else options.seed)
 
 
 def move_time_of(options: argparse.Namespace, protocol: GameProtocol) -> float | None:
@@ -109,13 +111,7 @@ def limits_of(options: argparse.Namespace) -> Limits:
 
 
 def wire_of(format: str, options: argparse.Namespace, protocol: GameProtocol) -> Wire:
-    name = protocol.native_format if format == "native" else format
-    codec = plugins.codec(name)
-    if codec.only_for not in (None, protocol.name):
-        raise UsageError(
-            f"the format {name} can express only {codec.only_for}, not {protocol.name}"
-        )
-    return Wire(name, codec, limits_of(options))
+    return plugins.wire(format, protocol, limits_of(options))
 
 
 def journal_encoder(protocol: GameProtocol, options: argparse.Namespace) -> Encoder | None:

@@ -1,7 +1,8 @@
-from turnwire.codecs import Catalogue, Limits, json, kierki, pipe, xml
+from turnwire.codecs import Catalogue, Limits, json, pipe, xml
+from turnwire.gateway import plugins
 
 CODECS = {"pipe": pipe.CODEC, "json": json.CODEC, "xml": xml.CODEC}
-ALL_CODECS = {**CODECS, "kierki": kierki.CODEC}
+ALL_CODECS = {name: plugins.codec(name) for name in plugins.names("codecs")}
 NOTHING_KNOWN = Catalogue({})
 USUAL_LIMITS = Limits()
 
