@@ -24,6 +24,10 @@ class Console:
     def draw(self) -> list[str]:
         return [f"{line.type} {_fields(line)}" for line in self.state.lines]
 
+    def picture(self) -> list[str]:
+        """The position for somebody who has not followed the game."""
+        return self.draw()
+
     def parse(self, text: str) -> str | None:
         """The fields of the move that the person typed, in pipe syntax; None if it is no move."""
         words = re.split(r"[\s,;]+", text)

@@ -23,6 +23,11 @@ class RowLine(Struct):
 LINES = conversation.catalogue({"ROW": RowLine, "LAST": PlaceStone, "MOVE": PlaceStone})
 
 
+def move_meaning(move: Message) -> Message:
+    x, y = map(whole_number, "xy", move_values(move, "x", "y"))
+    return message("MOVE", x=x, y=y)
+
+
 class View:
     def __init__(self, state: State, last: tuple[int, int] | None) -> None:
         self._state = state
@@ -44,7 +49,7 @@ class View:
         return moves[len(moves) // 2]
 
     def encode_move(self, move: Message) -> Message:
-        x, y = map(whole_number, "xy", move_values(move, "x", "y"))
+        x, y = move_meaning(move).data.values()
         encoded = message("PLACE_STONE", x=x, y=y)
         try:
             self._state.check(x, y)

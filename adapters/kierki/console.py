@@ -51,6 +51,17 @@ class KierkiConsole(Console):
             f"You may play: {' '.join(map(self.spell, self.moves))}",
         ]
 
+    def picture(self) -> list[str]:
+        [deal] = self._lines("DEAL")
+        lines = [f"Deal {deal['number']}, of type {deal['type']}: avoid {_TO_AVOID[deal['type']]}"]
+        for trick in (*self._lines("TAKEN"), *self._lines("TRICK")):
+            cards = " ".join(f"{card:>3}" for card in trick["cards"])
+            taken = f"  taken by {trick['taker']}" if "taker" in trick else ""
+            lines.append(f"Trick {trick['number']:2}, led by {trick['leader']}: {cards}{taken}")
+        points = (f"{p['seat']} {p['deal']} (total {p['total']})" for p in self._lines("POINTS"))
+        hand = f"Cards of {self.seat}: {' '.join(self._hand())}"
+        return [*lines, hand, f"Points: {', '.join(points)}"]
+
     def show(self, message: Message) -> list[str]:
         earlier = self._lines("POINTS")
         lines = super().show(message)

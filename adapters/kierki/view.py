@@ -50,6 +50,11 @@ LINES = conversation.catalogue(
 )
 
 
+def move_meaning(move: Message) -> Message:
+    [card] = move_values(move, "card")
+    return Message("MOVE", {"card": card.upper()})
+
+
 class View:
     def __init__(self, deal: messages.Deal, number: int, turn: int, totals: Mapping[str, int]):
         """`turn` and `totals` are as they stood before this deal."""
@@ -100,10 +105,9 @@ class View:
         return self.legal_moves()[0]
 
     def encode_move(self, move: Message) -> Message:
-        [text] = move_values(move, "card")
-        card = text.upper()
+        card = move_meaning(move).data["card"]
         if card not in rules.DECK:
-            raise BadMove(f"'{text}' is no card")
+            raise BadMove(f"'{card}' is no card")
         encoded = messages.write(messages.Trick(self.trick_number, [card]))
         try:
             rules.check(card, self.hand, self.table)
