@@ -71,6 +71,10 @@ def _as_it_is(message: Message, from_server: bool) -> Message | None:
     return message
 
 
+def _type_of(message: Message, from_server: bool) -> str:
+    return message.type
+
+
 @dataclass(frozen=True, kw_only=True)
 class Playback:
     referee: Callable[[Tally, Mapping[str, Any]], Referee] | None = None
@@ -87,3 +91,15 @@ class Playback:
 
     id_fields: tuple[str, ...] = ()
     """Fields whose values a server makes up anew in each run, so that a replay must map them."""
+
+    optional_fields: tuple[str, ...] = ()
+    """Fields that `meaning` gives as `***` when they are left out, which then fits any value."""
+
+    kind: Callable[[Message, bool], str] = _type_of
+    """What people call a message, where its type is only a wrapper."""
+
+    server_opens_with: tuple[str, ...] = ()
+    """For a traffic log, which does not say who the server is: types that only a server sends."""
+
+    from_conversation: Callable[[], Callable[[Passed], Sequence[Passed]]] | None = None
+    """For a recording of the bot's conversation alone: gives the server's messages behind it."""

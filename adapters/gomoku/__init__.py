@@ -9,13 +9,15 @@ from argparse import ArgumentParser
 from turnwire.engines.gomoku import COLORS
 
 from ..options import seconds
+from ..playback import Playback
 from ..plugins import Game, GameProtocol
 from .console import GomokuConsole
 from .host import GomokuHost
 from .messages import CATALOGUE
+from .player import longest_line
 from .room import RECONNECT_TIME
 from .seat import GomokuSeat
-from .view import LINES
+from .view import LINES, move_meaning
 
 
 def _add_seat_options(parser: ArgumentParser) -> None:
@@ -34,6 +36,12 @@ def _add_host_options(parser: ArgumentParser) -> None:
     )
 
 
+def _playback() -> Playback:
+    from .playback import PLAYBACK
+
+    return PLAYBACK
+
+
 PROTOCOL = GameProtocol(
     name="gomoku",
     native_format="json",
@@ -41,6 +49,7 @@ PROTOCOL = GameProtocol(
     port=10000,
     move_time=60.0,
     add_seat_options=_add_seat_options,
+    playback=_playback,
 )
 GAME = Game(
     name="gomoku",
@@ -51,5 +60,7 @@ GAME = Game(
     host=GomokuHost,
     seats=COLORS,
     add_host_options=_add_host_options,
+    greedy=longest_line,
+    move_meaning=move_meaning,
     console=GomokuConsole,
 )

@@ -5,13 +5,14 @@ from argparse import ArgumentParser
 from turnwire.engines.kierki.rules import SEATS
 
 from ..options import seconds
+from ..playback import Playback
 from ..plugins import Game, GameProtocol
 from .console import KierkiConsole
 from .host import DEFAULT_TIMEOUT, KierkiHost
 from .messages import CATALOGUE
 from .player import avoid_points
 from .seat import KierkiSeat
-from .view import LINES
+from .view import LINES, move_meaning
 
 
 def _add_seat_options(parser: ArgumentParser) -> None:
@@ -33,6 +34,12 @@ def _add_host_options(parser: ArgumentParser) -> None:
     )
 
 
+def _playback() -> Playback:
+    from .playback import PLAYBACK
+
+    return PLAYBACK
+
+
 PROTOCOL = GameProtocol(
     name="kierki",
     native_format="kierki",
@@ -40,6 +47,7 @@ PROTOCOL = GameProtocol(
     add_seat_options=_add_seat_options,
     client_picks_seat=True,
     prints_traffic=True,
+    playback=_playback,
 )
 GAME = Game(
     name="kierki",
@@ -51,5 +59,7 @@ GAME = Game(
     seats=SEATS,
     add_host_options=_add_host_options,
     player=avoid_points,
+    greedy=avoid_points,
+    move_meaning=move_meaning,
     console=KierkiConsole,
 )

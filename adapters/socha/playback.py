@@ -1,5 +1,61 @@
 """Recorded Software-Challenge traffic."""
 
-from ..playback import Playback
+from turnwire.codecs import Message
+from turnwire.codecs.masking import MASK
+from turnwire.codecs.message import TEXT
 
-PLAYBACK = Playback(id_fields=("roomId", "reservation", "reservationCode"))
+from ..playback import Playback
+from .messages import field, text_of
+from .recorded import kind_of, room_data
+from .referee import SochaReferee
+from .sheep.ruby_lines import RubyLines
+from .witness import SochaWitness
+
+# The Java clients number their objects, and a hint is a remark for whoever watches.
+_NO_PART_OF_A_MOVE = ("id", "hint")
+
+
+def _kind(message: Message, from_server: bool) -> str:
+    data = room_data(message)
+    return message.type if data is None else kind_of(data) if from_server else "move"
+
+
+def _meaning(message: Message, from_server: bool) -> Message | None:
+    if from_server:
+        return message
+    if message.type == "close":
+        return None  # it only announces the hang-up
+    if message.type == "join":
+        return Message("join", {"gameType": field(message, "gameType") or MASK.decode()})
+    return _as_read(message, is_move=message.type == "room")
+
+
+def _as_read(request: Message, is_move: bool) -> Message:
+    """A field may be an attribute or a child, in any order, and a move's values in any case."""
+    fields = {key: value for key, value in request.data.items() if key != TEXT or text_of(request)}
+    names = [line.type for line in request.lines]
+    lines = []
+    for line in sorted(request.lines, key=lambda line: line.type):
+        is_field = list(line.data) == [TEXT] and not line.lines and names.count(line.type) == 1
+        if is_field and line.type not in fields:
+            fields[line.type] = line.data[TEXT]
+        elif not (is_move and line.type in _NO_PART_OF_A_MOVE):
+            lines.append(_as_read(line, is_move))
+    if is_move and request.type != "room":
+        fields = {
+            key: value if key == "class" else str(value).upper()
+            for key, value in fields.items()
+            if key not in _NO_PART_OF_A_MOVE
+        }
+    return Message(request.type, fields, tuple(lines))
+
+
+PLAYBACK = Playback(
+    referee=SochaReferee,
+    witness=SochaWitness,
+    meaning=_meaning,
+    id_fields=("roomId", "reservation", "reservationCode"),
+    optional_fields=("gameType",),
+    kind=_kind,
+    from_conversation=lambda: RubyLines().hear,
+)

@@ -1,0 +1,78 @@
+"""Checks recorded contest games: sorts each connection's messages into the games they are about."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..playback import Disagreement, Passed, Tally
+from .messages import field
+from .recorded import kind_of, room_data, state_in
+from .referee_game import Attendee, RecordedGame
+
+_CONTEST_MOVE_TIME = 2.0
+
+
+class SochaReferee:
+    def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
+        self._tally = tally
+        # Ours says only what the bot was told, unless our engine was the server.
+        limit = options.get("move_time")
+        self._move_time = min(limit if isinstance(limit, float) else 1e9, _CONTEST_MOVE_TIME)
+        self._games: dict[str | None, RecordedGame] = {}
+        self._attendees: dict[int, dict[str | None, Attendee]] = {}
+        self._speakers: set[int] = set()
+
+    def hear(self, passed: Passed, /) -> None:
+        number, message = passed.connection, passed.message
+        if not passed.from_server:
+            self._speakers.add(number)
+            for attendee in self._attendees.get(number, {}).values():
+                attendee.game.from_client(attendee, message, passed.time)
+            if (
+                message
+                and message.type == "cancel"
+                and (game := self._games.get(field(message, "roomId")))
+            ):
+                game.is_cancelled = True
+        elif message is None:
+            self._speakers.discard(number)
+            for attendee in self._attendees.pop(number, {}).values():
+                self._dismiss(attendee)
+        elif message.type == "RAW":
+            raise Disagreement(f"the server's message is unreadable: {message.data['problem']}")
+        elif data := room_data(message):
+            room, kind = field(message, "roomId"), kind_of(data)
+            attendees = self._attendees.setdefault(number, {})
+            if room not in attendees and kind in ("welcome", "memento"):
+                seat = (field(data, "color") or "").upper() if kind == "welcome" else None
+                attendees[room] = self._admit(room, seat, number in self._speakers)
+            if room in attendees:
+                attendee = attendees[room]
+                game = attendee.game
+                if kind == "welcome":
+                    attendee.welcome = data
+                elif kind == "memento":
+                    game.state_shown(attendee, state_in(data))
+                elif kind == "moverequest":
+                    game.move_requested(attendee, passed.time)
+                elif kind == "error":
+                    game.move_refused(attendee, data)
+                elif kind == "result":
+                    game.result_shown(data, passed.time)
+                    self._dismiss(attendees.pop(room))
+
+    def finish(self) -> None:
+        for attendees in self._attendees.values():
+            for attendee in attendees.values():
+                self._dismiss(attendee)
+
+    def _admit(self, room: str | None, seat: str | None, speaks: bool) -> Attendee:
+        game = self._games.get(room)
+        if game is None or game.result or seat in game.players:
+            game = self._games[room] = RecordedGame(room, self._tally, self._move_time)
+        return game.admit(seat, speaks)
+
+    def _dismiss(self, attendee: Attendee) -> None:
+        game = attendee.game
+        game.dismiss(attendee)
+        if not game.attendance and self._games.get(game.room) is game:
+            del self._games[game.room]
