@@ -3,10 +3,12 @@
 import contextlib
 import gzip
 import io
+import os
 import re
+import stat
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from encodings import utf_16
 from typing import Any
 
@@ -15,6 +17,9 @@ from .errors import Failure, describe
 _CHUNK = 64 * 1024
 _GZIP = b"\x1f\x8b"
 _UTF_16 = re.compile(rb"\xff\xfe(?:[\t-~]\0){2}|\xfe\xff(?:\0[\t-~]){2}")
+
+OnProgress = Callable[[int, int | None], None]
+"""Hears how many bytes have been read, and of how many if that is known."""
 
 
 class Source:
@@ -55,7 +60,7 @@ class CutShort(Failure):
 
 
 @contextlib.contextmanager
-def open_source(path: str) -> Iterator[Source]:
+def open_source(path: str, on_progress: OnProgress = lambda done, size: None) -> Iterator[Source]:
     """`-` is stdin."""
     name = "stdin" if path == "-" else str(path)
     try:
@@ -63,7 +68,7 @@ def open_source(path: str) -> Iterator[Source]:
     except OSError as error:
         raise Failure(f"cannot read {name}: {describe(error)}") from None
     with file:
-        source = Source(name, _read(name, file))
+        source = Source(name, _read(name, file, on_progress))
         if source.peek(1).startswith((b"\xff", b"\xfe")) and _UTF_16.match(source.peek(6)):
             source = Source(name, _from_utf_16(source.chunks()))
         yield source
@@ -75,13 +80,16 @@ def _from_utf_16(chunks: Iterator[bytes]) -> Iterator[bytes]:
     return filter(None, (decoder.decode(chunk).encode() for chunk in chunks))
 
 
-def _read(name: str, file: Any) -> Iterator[bytes]:
-    offset = 0
+def _read(name: str, file: Any, on_progress: OnProgress) -> Iterator[bytes]:
+    offset, on_disk = 0, file
     try:
+        status = os.fstat(file.fileno())
+        size = status.st_size if stat.S_ISREG(status.st_mode) else None
         if file.peek(2).startswith(_GZIP):
             file = gzip.GzipFile(fileobj=file)
         while chunk := file.read1(_CHUNK):
             offset += len(chunk)
+            on_progress(offset if size is None else on_disk.tell(), size)
             yield chunk
     except EOFError:
         raise CutShort(f"{name} is cut short at byte {offset} of its content") from None

@@ -1,6 +1,7 @@
 """The `turnwire convert` command."""
 
 import argparse
+import contextlib
 import re
 from collections.abc import Iterable, Sequence
 
@@ -8,10 +9,11 @@ from turnwire.adapters.plugins import GameProtocol
 from turnwire.codecs import Limits, ProtocolError, documents
 from turnwire.codecs.decoding import BOM
 
-from .. import plugins
+from .. import plugins, sniffing
 from ..conversion import Conversion, convert_recording, convert_stream
 from ..errors import Failure, UsageError
 from ..log import Log
+from ..progress import ReadingBar
 from ..recording.reader import Recording
 from ..source import Source, open_source
 from . import common, running
@@ -19,7 +21,6 @@ from .arguments import Parser
 from .output import write_output
 
 _LARGEST_DOCUMENT = 64 * 1024 * 1024
-_FIRST_LINE = re.compile(rb"(?m)(?:^|\r)(?:\xef\xbb\xbf)?+[ \t\r]*+(?!//|#)(<|\S[^\r\n]*[\r\n])")
 _FIRST_TAG = re.compile(rb"<([^?!\s<>/][^\s<>/]*)[\s>/]")
 _STREAM_ROOTS = (b"protocol", b"object-stream")
 
@@ -43,8 +44,11 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     options = parser.parse_args(arguments)
     if options.to != "native":
         plugins.codec(options.to)
-    with open_source(options.file) as source:
-        write_output(options.output, _convert(source, options, log))
+    with (
+        contextlib.closing(ReadingBar(options.file)) as bar,
+        open_source(options.file, bar.advance) as source,
+    ):
+        write_output(options.output, _convert(source, options, log), before_terminal=bar.close)
     return 0
 
 
@@ -53,24 +57,15 @@ def _convert(source: Source, options: argparse.Namespace, log: Log) -> Iterable[
         wires = (common.wire_of(name, options, protocol) for name in (source_format, options.to))
         return Conversion(protocol.catalogue, *wires)
 
-    found = source.peek_until(_FIRST_LINE)
-    first = found[1] if found else source.peek(1).removeprefix(BOM).strip()
-    if re.match(rb'\{(?:.*,)?\s*"recording"\s*:\s*\d', first) and b'"type"' not in first[:10]:
+    first = sniffing.first_line(source)
+    if sniffing.is_recording(first):
         recording = Recording(source, lambda text: log.say(f"warning: {text}"))
         name = options.protocol or recording.header.get("protocol")
         protocol = plugins.protocol(str(name))
         chosen = conversion(protocol, str(recording.header.get("format", "native")))
         return convert_recording(recording, chosen, options.to, log.say)
     if options.protocol:
-        seen = (
-            "xml"
-            if first[:1] == b"<"
-            else "json"
-            if first[:1] == b"{"
-            else "pipe"
-            if b"|" in first
-            else "native"
-        )
+        seen = sniffing.format_of(first)
         chosen = conversion(plugins.protocol(options.protocol), options.source_format or seen)
         return convert_stream(source, chosen, False, log.say)
     if first[:1] == b"<":
