@@ -64,8 +64,8 @@ class Link:
             self._tap.closed(self._peer)
         return data
 
-    async def has_room(self) -> None:
-        while len(self._backlog) > BACKLOG_LIMIT:
+    async def has_room(self, limit: int = BACKLOG_LIMIT) -> None:
+        while len(self._backlog) > limit:
             await self._progress.park()
 
     async def close_output(self, stall: float) -> bool:

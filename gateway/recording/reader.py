@@ -25,6 +25,8 @@ class Entry(msgspec.Struct, frozen=True, rename={"sender": "from"}):
     base64: str | None = None
     event: str | None = None
     reason: str | None = None
+    continues: int | None = None
+    note: str | None = None
 
     @property
     def content(self) -> bytes:

@@ -1,0 +1,37 @@
+"""What the commands that read a recording share."""
+
+import argparse
+import contextlib
+from collections.abc import Iterator
+
+from .. import plugins
+from ..log import Log
+from ..progress import ReadingBar
+from ..review.timeline import Timeline
+from ..source import open_source
+from . import common
+from .arguments import Parser, whole_number
+
+connection_number = whole_number(0, 10**9, "connection")
+turn_number = whole_number(0, 10**9, "turn")
+
+
+def add_file(parser: Parser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a recording, a contest's replay file or a traffic log")
+    protocols = ", ".join(plugins.names("protocols"))
+    add("--protocol", metavar="P", help=f"of a file that does not say: {protocols}")
+    common.add_size_limits(parser)
+
+
+@contextlib.contextmanager
+def open_timeline(options: argparse.Namespace, log: Log) -> Iterator[tuple[Timeline, ReadingBar]]:
+    with (
+        contextlib.closing(ReadingBar(options.file)) as bar,
+        open_source(options.file, bar.advance) as source,
+    ):
+        limits = common.limits_of(options)
+        yield (
+            Timeline(source, limits, lambda text: log.say(f"warning: {text}"), options.protocol),
+            bar,
+        )

@@ -1,0 +1,140 @@
+"""The `turnwire show` command."""
+
+import argparse
+import re
+from collections.abc import Iterator, Sequence
+
+from turnwire.adapters.console import Console
+
+from ..errors import Failure
+from ..log import Log
+from ..review import printout
+from ..review.story import Party, Scene, tell_story, turn_of
+from ..review.summary import Summary
+from ..review.timeline import Timeline
+from . import common, reviewing, running
+from .arguments import Parser
+from .output import write_lines
+
+_MOST_PICTURES = 8
+_MOST_NAMES = 50
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Print a recording as a timeline, with how the game ended and the slowest moves."""
+    return running.run_command("turnwire", lambda log: _run(arguments, log))
+
+
+def _turns(text: str) -> range:
+    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*(?:(-|\.\.)\s*(\d{1,9})?\s*)?", text, re.ASCII)):
+        raise argparse.ArgumentTypeError(f"'{text}' is no turn or range, such as 7, 7-12 or 7-")
+    first, dash, last = match.groups()
+    return range(int(first), int(last or (10**9 if dash else first)) + 1)
+
+
+def _run(arguments: Sequence[str], log: Log) -> int:
+    parser = Parser("turnwire show", run.__doc__ or "", "%(prog)s FILE [OPTIONS]")
+    reviewing.add_file(parser)
+    add = parser.add_argument
+    add("--format", default="pipe", metavar="F", help=f"{common.format_choices()} (pipe)")
+    add("--summary", action="store_true", help="only the ending and the slowest moves")
+    add("--turn", type=_turns, metavar="N[-M]", help="only these turns; a single one is drawn")
+    add("--conn", type=reviewing.connection_number, action="append", metavar="N", help="only it")
+    add("--type", action="append", metavar="T", help="only these messages, as in MOVE,stderr")
+    add("--leg", choices=("server", "bot"), help="only this side of the gateway")
+    options = parser.parse_args(arguments)
+    with reviewing.open_timeline(options, log) as (timeline, bar):
+        write_lines(_Show(timeline, options).lines(), bar.close)
+    return 0
+
+
+class _Show:
+    def __init__(self, timeline: Timeline, options: argparse.Namespace) -> None:
+        self._timeline = timeline
+        self._options = options
+        self._types = {t.strip().casefold() for text in options.type or () for t in text.split(",")}
+        self._printer = printout.Printer(
+            timeline,
+            timeline.wire(options.format),
+            lists_moves="legalmoves" in self._types,
+            folds_states=timeline.has_conversation and not (options.leg or options.type),
+        )
+        self._turn = options.turn.start if options.turn and len(options.turn) == 1 else None
+        self._consoles: dict[Party, Console] = {}
+        self._pictures: dict[tuple[str, ...], str] = {}
+        self._seen: dict[str, dict[object, None]] = {"connections": {}, "types": {}}
+        self._last_turn: int | None = None
+
+    def lines(self) -> Iterator[str]:
+        options, summary, is_empty = self._options, Summary(self._timeline), True
+        is_retold = options.leg == "bot" and "bot_format" not in self._timeline.header
+        for scene in tell_story(
+            self._timeline, legal_moves=is_retold and self._printer.lists_moves
+        ):
+            self._remember("connections", scene.moment.connection)
+            if options.conn and not {scene.moment.connection, scene.party.number} & {*options.conn}:
+                continue
+            move = summary.hear(scene)
+            if self._turn is not None:
+                self._draw(scene)
+            for shown in scene.as_on_a_bots_leg() if is_retold else [scene]:
+                if self._is_wanted(shown):
+                    is_empty = False
+                    yield from () if options.summary else self._printer.lines(shown, move)
+        summary.finish()
+        if is_empty:
+            raise Failure(self._nothing_found())
+        for picture, title in self._pictures.items():
+            yield from ("", title, *picture)
+        if options.summary or not (options.turn or options.type):
+            yield from [] if options.summary else [""]
+            yield from printout.summary_lines(summary)
+
+    def _is_wanted(self, scene: Scene) -> bool:
+        moment, options, turn = scene.moment, self._options, scene.party.turn
+        names: list[str] = [moment.kind]
+        if moment.message:
+            names = [moment.message.type]
+            if moment.leg != "bot":
+                names.append(self._timeline.playback.kind(moment.message, moment.from_server))
+        self._remember("types", names[-1])
+        if turn is not None:
+            self._last_turn = max(turn, self._last_turn or 0)
+        return (
+            (not options.leg or (options.leg == "server") == (moment.leg == "server"))
+            and (options.turn is None or (turn is not None and turn in options.turn))
+            and (not self._types or any(name.casefold() in self._types for name in names))
+        )
+
+    def _draw(self, scene: Scene) -> None:
+        party = scene.party
+        for message in scene.retold if self._timeline.has_server_leg else scene.told:
+            is_wanted = message.type == "GameState" and turn_of(message) == self._turn
+            if message.type == "WELCOME":
+                self._consoles.pop(party, None)
+            if message.type == "Board" or (is_wanted and len(self._pictures) < _MOST_PICTURES):
+                new_console = party.game.console if party.game else Console
+                console = self._consoles.setdefault(party, new_console())
+                console.seat = party.seat or ""
+                if not is_wanted:
+                    console.board = party.typed(message)
+                else:
+                    console.state = party.typed(message)
+                    mover = (message.first("CURRENT") or message).data.get("player")
+                    title = f"Turn {self._turn}" + (f", {mover} to move" if mover else "")
+                    self._pictures.setdefault(tuple(printout.position_lines(console)), title)
+        if party.has_left:
+            self._consoles.pop(party, None)
+
+    def _remember(self, what: str, name: object) -> None:
+        if len(self._seen[what]) < _MOST_NAMES:
+            self._seen[what][name] = None
+
+    def _nothing_found(self) -> str:
+        has = [
+            f"the {what} {', '.join(map(str, seen))}" for what, seen in self._seen.items() if seen
+        ]
+        has += [] if self._last_turn is None else [f"turns up to {self._last_turn}"]
+        if not has:
+            return f"{self._timeline.name} holds no traffic"
+        return f"nothing in {self._timeline.name} is selected. It has {'; '.join(has)}"

@@ -1,0 +1,24 @@
+"""The `turnwire verify` command."""
+
+from collections.abc import Sequence
+
+from ..log import Log
+from ..review.verification import describe, verify
+from . import reviewing, running
+from .arguments import Parser
+from .output import write_lines
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Check each move, each state and the result of a recorded game with our engine."""
+    return running.run_command("turnwire", lambda log: _run(arguments, log))
+
+
+def _run(arguments: Sequence[str], log: Log) -> int:
+    parser = Parser("turnwire verify", run.__doc__ or "", "%(prog)s FILE [OPTIONS]")
+    reviewing.add_file(parser)
+    with reviewing.open_timeline(parser.parse_args(arguments), log) as (timeline, _):
+        tally = verify(timeline)
+    gaps = (f"Not checked, {what}: {count}" for what, count in tally.gaps.items())
+    write_lines([f"Checked {describe(tally)}. Our engine agrees.", *gaps])
+    return 0

@@ -1,0 +1,73 @@
+"""The steps of a replay, and those for standing in for a recorded server or client."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from turnwire.codecs import Message
+
+from ..errors import UsageError
+from ..review.printout import place_of
+from ..review.story import Scene, tell_story
+from ..review.timeline import Timeline
+
+Action = Literal["open", "send", "end", "close", "expect", "expect close"]
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    action: Action
+    peer: int
+    """Which live connection or bot; a recording may use one number twice."""
+
+    place: str
+    time: float | None = None
+    message: Message | None = None
+    """None in a `send` of bytes between messages, and in an `expect` that any move will meet."""
+
+    content: bytes = b""
+
+
+def chosen(
+    scenes: Iterator[Scene], connections: Collection[int] | None, name: str
+) -> Iterator[Scene]:
+    """A connection that a bot made as a second try goes with its first."""
+    seen: set[int] = set()
+    for scene in scenes:
+        numbers = {scene.moment.connection, scene.party.number}
+        seen |= numbers
+        if not connections or not numbers.isdisjoint(connections):
+            yield scene
+    if missing := sorted(set(connections or ()) - seen):
+        there = ", ".join(map(str, sorted(seen)[:50])) or "none"
+        raise UsageError(f"{name} has no connection {missing[0]}; it has {there}")
+
+
+def wire_script(
+    timeline: Timeline, as_server: bool, connections: Collection[int] | None
+) -> list[Step]:
+    steps: list[Step] = []
+    peers: dict[int, int] = {}
+    closed: set[int] = set()
+    leg = "server" if timeline.has_server_leg else "bot"
+    for scene in chosen(tell_story(timeline, exact=True), connections, timeline.name):
+        moment = scene.moment
+        if moment.leg != leg or moment.kind in ("stderr", "note"):
+            continue
+        place = place_of(scene, scene.party.turn)
+        if moment.kind == "open" or moment.connection not in peers:
+            peers[moment.connection] = len(steps)
+            steps.append(Step("open", len(steps), place, moment.time))
+        peer, is_ours = peers[moment.connection], moment.from_server == as_server
+        if moment.kind in ("end", "close"):
+            if is_ours:
+                action: Action = "end" if moment.kind == "end" else "close"
+                steps.append(Step(action, peer, place, moment.time, None, moment.content))
+            elif peer not in closed:
+                closed.add(peer)
+                steps.append(Step("expect close", peer, place, moment.time))
+        elif is_ours and moment.kind != "open":
+            steps.append(Step("send", peer, place, moment.time, moment.message, moment.content))
+        elif moment.message and not moment.is_torn:
+            steps.append(Step("expect", peer, place, moment.time, moment.message))
+    return steps

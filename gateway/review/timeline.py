@@ -1,0 +1,171 @@
+"""Opening a recording, a contest's replay file or a traffic log as a series of moments."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec import structs
+
+from turnwire.adapters import conversation
+from turnwire.adapters.plugins import GameProtocol
+from turnwire.codecs import Limits
+
+from .. import plugins, sniffing
+from ..channel import Wire
+from ..errors import Failure
+from ..log import Say
+from ..recording.reader import Recording
+from ..source import CutShort, Source
+from . import traffic_log
+from .moments import Direction, Leg, Moment
+
+_HEAD = 64 * 1024
+_BEGIN_GAME = re.compile(rb"(?://[^\n]*\n)*\W*(?:protocol\W+|type\W+)?BEGIN\W[^\n]{0,30}Game\b")
+_ANY_CONVERSATION = conversation.catalogue({})
+
+
+class Timeline:
+    """The file is read as `moments` is, and only once."""
+
+    def __init__(
+        self, source: Source, limits: Limits, warn: Say, protocol: str | None = None
+    ) -> None:
+        self.name = source.name
+        self.header: Mapping[str, Any] = {}
+        self.limits = limits
+        self._source = source
+        self._warn = warn
+        self._keeps_bytes = False
+        self._legs: dict[str, Leg] = {"server": "server", "bot": "client"}
+        self._recording: Recording | None = None
+        self._is_log = False
+        self.protocol, format = self._recognise(protocol)
+        self.playback = self.protocol.playback()
+        self.wires: dict[Leg, Wire] = {
+            self._legs["bot"]: self.wire(str(self.header.get("bot_format") or "pipe")),
+            self._legs["server"]: self.wire(format),
+        }
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        options = self.header.get("options")
+        return options if isinstance(options, dict) else {}
+
+    @property
+    def move_time(self) -> float | None:
+        limit = self.options.get("move_time", self.protocol.move_time)
+        return limit if isinstance(limit, int | float) and limit > 0 else None
+
+    @property
+    def has_conversation(self) -> bool:
+        """Whether what a bot was told is there as it passed, and need not be retold."""
+        return "bot" in self._legs.values()
+
+    @property
+    def has_server_leg(self) -> bool:
+        return self._legs["server"] == "server"
+
+    @property
+    def has_clients(self) -> bool:
+        """A replay file holds only what the server said."""
+        return self._is_log or self._recording is not None
+
+    def wire(self, format: str) -> Wire:
+        return plugins.wire(format, self.protocol, self.limits)
+
+    def moments(self, keep_bytes: bool = False) -> Iterator[Moment]:
+        self._keeps_bytes = keep_bytes
+        if self._recording:
+            return self._recorded(self._recording)
+        if self._is_log:
+            types = self.playback.server_opens_with
+            return traffic_log.read_traffic_log(self._source, self._direction, types, self._warn)
+        return self._streamed()
+
+    def _recognise(self, named: str | None) -> tuple[GameProtocol, str]:
+        source = self._source
+        with contextlib.suppress(CutShort):
+            source.peek(_HEAD)
+        head, first = source.peek(0), sniffing.first_line(source)
+        if sniffing.is_recording(first):
+            self._find_conversation(head)
+            self._recording = Recording(source, self._warn)
+            self.header = self._recording.header
+            name = named or self.header.get("protocol")
+            if not isinstance(name, str):
+                raise Failure(f"the header of {self.name} names no protocol; use --protocol")
+            return plugins.protocol(name), str(self.header.get("format", "native"))
+        if first != b"<" and traffic_log.LINE.search(head):
+            self._is_log = True
+            found = plugins.protocol(named) if named else plugins.protocol_with_traffic_log()
+            return found, "native"
+        if named:
+            return plugins.protocol(named), sniffing.format_of(first)
+        if first == b"<":
+            return plugins.protocol_speaking("xml"), "xml"
+        what = "no recording, contest replay or traffic log" if first else "empty"
+        advice = "; for a server's bare messages, add --protocol" if first else ""
+        raise Failure(f"{self.name} is {what}{advice}")
+
+    def _find_conversation(self, head: bytes) -> None:
+        """A header does not say whether a leg holds the bot's conversation, but its start does."""
+        said = dict.fromkeys(self._legs, b"")
+        with contextlib.suppress(Failure):
+            for entry, _ in itertools.islice(Recording(Source("", iter([head]))).entries(), 100):
+                if entry.sender == "server" and entry.leg in said:
+                    said[entry.leg] += entry.content
+        self._legs |= {leg: "bot" for leg, start in said.items() if _BEGIN_GAME.match(start)}
+
+    def _direction(self, leg: Leg = "server", from_server: bool = True) -> Direction:
+        catalogue = self.protocol.catalogue
+        if leg == "bot":
+            catalogue = _ANY_CONVERSATION if from_server else conversation.FROM_BOT
+        wire = self.wires[leg]
+        decoder = wire.codec.decoder(catalogue, wire.limits, lambda _: None)
+        return Direction(decoder, wire.format, self._keeps_bytes)
+
+    def _streamed(self) -> Iterator[Moment]:
+        at = Moment("close", None, 0, 0, "server", True, 0)
+        direction = self._direction()
+        try:
+            for chunk in self._source.chunks():
+                yield from direction.feed(chunk, at)
+        except CutShort as failure:
+            self._warn(str(failure))
+        yield from direction.finish(at)
+        yield at
+
+    def _recorded(self, recording: Recording) -> Iterator[Moment]:
+        directions: dict[tuple[int, Leg, bool], tuple[Direction, Moment]] = {}
+        parties: dict[int, int] = {}
+        for entry, _ in recording.entries():
+            if (leg := self._legs.get(entry.leg)) is None:
+                continue
+            if entry.continues is not None:
+                parties[entry.conn] = entry.continues
+            from_server, party = entry.sender == "server", parties.get(entry.conn, entry.conn)
+            key = (entry.conn, leg, from_server)
+            at = Moment(
+                "close", entry.t, entry.conn, party, leg, from_server, recording.line_number
+            )
+            if entry.note:
+                yield structs.replace(at, kind="note", text=entry.note)
+            if entry.sender == "stderr":
+                if text := entry.content.decode(errors="backslashreplace"):
+                    yield structs.replace(at, kind="stderr", text=text)
+            elif entry.event == "open":
+                for side in (True, False):
+                    directions.pop((entry.conn, leg, side), None)
+                yield structs.replace(at, kind="open")
+            elif entry.event == "close":
+                if key in directions:
+                    yield from directions.pop(key)[0].finish(at)
+                yield structs.replace(at, text=entry.reason or "")
+            elif content := entry.content:
+                direction = directions[key][0] if key in directions else self._direction(*key[1:])
+                directions[key] = direction, at
+                yield from direction.feed(content, at)
+        for direction, at in directions.values():
+            yield from direction.finish(at)

@@ -1,0 +1,60 @@
+"""Reading the traffic log that `journal` and the original programs print."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+
+from msgspec import structs
+
+from ..log import Say
+from ..source import Source
+from .moments import Direction, Moment
+
+# IPv6 addresses have no brackets here, but some programs add them.
+LINE = re.compile(rb"\[([^,\s]+:(\d+)), ?([^,\s]+:(\d+)), ?([^\]\n]*)\] ?([^\r\n]*)")
+
+
+def read_traffic_log(
+    source: Source, new_direction: Callable[[], Direction], servers_types: Sequence[str], warn: Say
+) -> Iterator[Moment]:
+    connections: dict[bytes, int] = {}
+    server_port, start, strays = None, None, 0
+    at = Moment("open", None, 0, 0, "server", False, 0)
+    for number, line in enumerate(source.pieces_of_lines(), 1):
+        if not (match := LINE.search(line)):
+            strays += bool(line.strip())
+            continue
+        sender, sender_port, receiver, receiver_port, stamp, text = match.groups()
+        now = _seconds(stamp)
+        start = now if start is None else start
+        time = None if now is None or start is None else now - start
+        found = list(new_direction().feed(text + b"\r\n", at))
+        if server_port not in (sender_port, receiver_port):
+            speaks_first = any(m.message and m.message.type in servers_types for m in found)
+            server_port = sender_port if speaks_first else receiver_port
+        from_server = sender_port == server_port
+        client = receiver if from_server else sender
+        is_new = client not in connections
+        connection = connections.setdefault(client, len(connections))
+        at = Moment("open", time, connection, connection, "server", False, number)
+        if is_new:
+            yield at
+        for moment in found:
+            yield structs.replace(
+                at,
+                kind=moment.kind,
+                from_server=from_server,
+                message=moment.message,
+                content=moment.content,
+            )
+    for connection in connections.values():
+        yield Moment("close", at.time, connection, connection, "server", True, at.line)
+    if strays:
+        warn(f"{source.name}: lines that are no part of the traffic log were skipped: {strays}")
+
+
+def _seconds(stamp: bytes) -> float | None:
+    try:
+        return datetime.fromisoformat(stamp.decode()).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return None
