@@ -1,13 +1,15 @@
 """Jaipur over our own JSON lines.
 
 `host` seats players at `table`s. A STATE is one seat's View: `position` turns one into the other,
-and `seat` hands it to a bot line by line. `notation` has the spellings of a move.
+and `seat` hands it to a bot line by line. `notation` has the spellings of a move. `referee`
+checks a recording, with a `follower` for each connection.
 """
 
 from turnwire.codecs import Message
 from turnwire.engines.jaipur import SEATS, State, imagine
 
 from ..model import Model
+from ..playback import Playback
 from ..plugins import Game, GameProtocol
 from .console import JaipurConsole
 from .host import JaipurHost
@@ -17,6 +19,12 @@ from .options import add_rule_options
 from .player import greedy
 from .position import view_of_block
 from .seat import JaipurSeat
+
+
+def _playback() -> Playback:
+    from .playback import PLAYBACK
+
+    return PLAYBACK
 
 
 def _model() -> Model:
@@ -33,6 +41,7 @@ PROTOCOL = GameProtocol(
     catalogue=CATALOGUE,
     move_time=60.0,
     client_picks_seat=True,
+    playback=_playback,
 )
 GAME = Game(
     name="jaipur",
