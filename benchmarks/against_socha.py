@@ -8,6 +8,7 @@ import argparse
 import contextlib
 import importlib.util
 import itertools
+import os
 import re
 import socket
 import statistics
@@ -70,12 +71,18 @@ def _turnwire() -> Iterator[Player]:
 
 
 @contextlib.contextmanager
-def _socha(*flags: str) -> Iterator[Player]:
+def _socha(**environment: str) -> Iterator[Player]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(30)
         port = str(listener.getsockname()[1])
-        command = [sys.executable, "-m", "benchmarks.socha_bot", port, *flags]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=ROOT) as bot:
+        command = [sys.executable, "-m", "benchmarks.socha_bot", "-h", "127.0.0.1", "-p", port]
+        with subprocess.Popen(
+            command,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=ROOT,
+            env=os.environ | environment,
+        ) as bot:
             try:
                 with listener.accept()[0] as server:
                     server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
@@ -121,7 +128,7 @@ def _positions(scripts: Sequence[Script]) -> Iterator[tuple[State, Any]]:
 def _as_ours(their_piece: Any) -> Move:
     from socha.api.networking.utils import map_piece_to_protocol
 
-    piece = map_piece_to_protocol(their_piece)
+    piece: Any = map_piece_to_protocol(their_piece)
     at = piece.position
     return Move(piece.kind, piece.rotation, piece.is_flipped, at.x, at.y).as_listed()
 
@@ -175,7 +182,7 @@ def main() -> None:
     _compare_generation(scripts, options.games)
     contestants: dict[str, Callable[[], contextlib.AbstractContextManager[Player]]] = {
         "socha": _socha,
-        "socha without gc.collect": lambda: _socha("--no-collect"),
+        "socha without gc.collect": lambda: _socha(NO_COLLECT="1"),
         "turnwire": _turnwire,
     }
     times: dict[str, list[float]] = {name: [] for name in contestants}

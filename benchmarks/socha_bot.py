@@ -1,16 +1,18 @@
-"""A trivial bot on the contest's own Python client: `socha_bot PORT [--reservation CODE]`.
+"""A trivial bot on the contest's own Python client, with that client's flags.
 
-It prints a line for each state that it has read, and one for the result.
+It prints a line for each state that it has read, and one for the result. With NO_COLLECT in the
+environment, the client does not collect its garbage after each message.
 """
 
-import argparse
 import gc
+import os
 from typing import Any
 
-from socha.api.networking.game_client import GameClient, IClientHandler
+from socha.api.networking.game_client import IClientHandler
+from socha.starter import Starter
 
 
-class FirstMove(IClientHandler):  # type: ignore[misc,unused-ignore]
+class FirstMove(IClientHandler):
     def on_update(self, state: Any) -> None:
         self._state = state
         print("state", flush=True)
@@ -22,31 +24,13 @@ class FirstMove(IClientHandler):  # type: ignore[misc,unused-ignore]
         print("result", result.winner.team, result.winner.regular, flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("port", type=int)
-    parser.add_argument("--reservation", default="")
-    parser.add_argument(
-        "--no-collect", action="store_true", help="skip its garbage collection after each message"
-    )
-    options = parser.parse_args()
-    if options.no_collect:
-        gc.collect = lambda generation=2: 0
-    # Its Starter would ask the internet for a newer version first; this is all else that it does.
-    client = GameClient(
-        "127.0.0.1",
-        options.port,
-        FirstMove(),
-        reservation=options.reservation,
-        room_id="",
-        password="",
-        auto_reconnect=False,
-        survive=False,
-        headless=False,
-    )
-    client.join()
-    client.start()
+class OfflineStarter(Starter):
+    @staticmethod
+    def check_socha_version() -> None:
+        """It would ask the internet."""
 
 
 if __name__ == "__main__":
-    main()
+    if "NO_COLLECT" in os.environ:
+        gc.collect = lambda generation=2: 0
+    OfflineStarter(FirstMove())

@@ -14,10 +14,12 @@ from typing import Any
 from turnwire.codecs import Message
 
 from ..host import Host, HostOptions
+from ..move_fields import plain_move
 from ..playback import Playback
 from ..plugins import Game, GameProtocol
 from .blokus import lines as blokus_lines
 from .blokus.season import BlokusSeason
+from .dotted_moves import dotted_move, move_element
 from .generic import GenericSeason
 from .messages import CATALOGUE
 from .piranhas import lines as piranhas_lines
@@ -58,6 +60,10 @@ def _add_host_options(parser: ArgumentParser) -> None:
         metavar="TEXT",
         help="what lets a client prepare, observe and pause games (the official server's own)",
     )
+
+
+def _client_arguments(host: str, port: int, code: str) -> list[str]:
+    return ["--host", host, "--port", str(port), "--reservation", code]
 
 
 def _later(module: str, name: str) -> Any:
@@ -110,6 +116,7 @@ PROTOCOL = GameProtocol(
     seat=partial(SochaSeat, SEASONS),
     add_seat_options=_add_seat_options,
     secret_fields=("password", "passphrase", "reservation", "reservationCode"),
+    client_arguments=_client_arguments,
     playback=_playback,
 )
 SHEEP = _game(
@@ -136,4 +143,5 @@ ANY_SEASON = Game(
     protocol=PROTOCOL,
     seat=partial(SochaSeat, (GenericSeason,)),
     lines=catalogue_of(GenericSeason),
+    move_meaning=lambda move: plain_move(dotted_move(move_element(move))),
 )

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
@@ -21,9 +21,9 @@ class CheckedPosition(Position, Protocol):
     @property
     def turn(self) -> int: ...
 
-    def possible_moves(self) -> Sequence[Any]: ...
-
     def check(self, move: Any, /) -> object: ...
+
+    def after(self, move: Any, /) -> Self: ...
 
 
 _P = TypeVar("_P", bound=CheckedPosition)
@@ -53,6 +53,11 @@ class EngineSeason(ABC, Generic[_P]):
 
     @staticmethod
     @abstractmethod
+    def _write_like(state: Message, position: _P) -> Message:
+        """The position as the server would write it, with all else taken from `state`."""
+
+    @staticmethod
+    @abstractmethod
     def _read_move(element: Message, position: _P) -> Any:
         """The engine's move. Raises MalformedMove or IllegalMove."""
 
@@ -70,8 +75,9 @@ class EngineSeason(ABC, Generic[_P]):
     def _describe(self, position: _P, last_move: Message | None) -> Message:
         """The GameState block."""
 
+    @staticmethod
     @abstractmethod
-    def _list(self, moves: Sequence[Any]) -> list[Message]: ...
+    def _possible_lines(state: _P) -> list[Message]: ...
 
     @abstractmethod
     def _write_move(self, move: Message) -> Message:
@@ -101,17 +107,26 @@ class EngineSeason(ABC, Generic[_P]):
 
     def state_arrived(self, state: Message) -> list[SeatAction]:
         before, self._position, self._state = self._position, None, state
+        last = state.first("lastMove")
+        expected: _P | Exception | None = None
+        if before and last:
+            try:
+                expected = before.after(self._read_move(last, before))
+            except (MalformedMove, IllegalMove) as fault:
+                expected = fault
+            else:
+                # Nearly always so, and comparing is much quicker than reading.
+                if self._write_like(state, expected) == state:
+                    self._position = expected
+                    return [TellBot(self._describe(expected, last))]
         try:
             position = self._position = self._read_state(state)
         except ValueError as error:
             warning = self._trust.lose(f"we cannot read its state ({error})")
             return [TellBot(generic_state(state, player_to_move(state))), *warning]
-        last = state.first("lastMove")
         actions: list[SeatAction] = [TellBot(self._describe(position, last))]
         if before and last and self._follows(before, last, position):
-            actions += self._trust.compare(
-                position.turn, lambda: before.after(self._read_move(last, before)), position
-            )
+            actions += self._trust.compare(position.turn, expected, position)
         return actions
 
     def move_requested(self, seat: str | None) -> list[SeatAction]:
@@ -122,7 +137,7 @@ class EngineSeason(ABC, Generic[_P]):
         return self._trust.check_request(seat, position.player, position.is_over)
 
     def legal_moves(self) -> list[Message] | None:
-        return self._list(self._position.possible_moves()) if self._position else None
+        return self._possible_lines(self._position) if self._position else None
 
     def encode_move(self, move: Message) -> Message:
         encoded = self._write_move(move)

@@ -38,6 +38,11 @@ def text_of(element: Message) -> str:
     return spell(element.data.get(TEXT)).strip()
 
 
+def kind_of(data: Message) -> str:
+    """Its class without the prefix, in which seasons differ: sit:welcome, sc.….MoveRequest."""
+    return (field(data, "class") or "").replace(":", ".").rpartition(".")[2].lower()
+
+
 def turn_of(state: Message) -> int:
     """Raises ValueError."""
     text = field(state, "turn") or ""

@@ -9,7 +9,7 @@ from ..moves import MoveDesk
 from ..notice import Notice
 from ..seat import Fail, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from .generic import player_to_move
-from .messages import GAME_TYPE_2011, element, field, in_room
+from .messages import GAME_TYPE_2011, element, field, in_room, kind_of
 from .result import read_result
 from .season import Season, catalogue_of
 
@@ -90,8 +90,7 @@ class SochaSeat:
         self._room = self._room or room
         if data is None or room != self._room:
             return []
-        # Seasons differ in their prefixes: sit:welcome, sc.framework.….MoveRequest
-        kind = (field(data, "class") or "").replace(":", ".").rpartition(".")[2].lower()
+        kind = kind_of(data)
         if kind == "error":
             return self._error(data)
         if kind not in ("welcome", "welcomemessage", "memento", "moverequest", "result"):

@@ -1,12 +1,7 @@
 """Whether our engine may still refuse moves. The contest does change rules in mid-season."""
 
-from collections.abc import Callable
-
-from turnwire.engines import IllegalMove
-
 from ..notice import Notice
 from ..seat import SeatAction
-from .xstream import MalformedMove
 
 
 class Trust:
@@ -24,16 +19,13 @@ class Trust:
         )
         return [Notice(text)]
 
-    def compare(self, turn: int, predict: Callable[[], object], shown: object) -> list[SeatAction]:
-        """`predict` plays the last move on the position before it."""
-        if not self.is_intact:
-            return []
-        try:
-            if predict() == shown:
-                return []
-        except (IllegalMove, MalformedMove) as fault:
-            return self.lose(f"it took the move before turn {turn}, although {fault}")
-        return self.lose(f"its state at turn {turn} is not what the last move leads to")
+    def compare(self, turn: int, expected: object, shown: object) -> list[SeatAction]:
+        """`expected` is what the last move leads to, or the error with which we refuse it."""
+        if isinstance(expected, Exception):
+            return self.lose(f"it took the move before turn {turn}, although {expected}")
+        if expected != shown:
+            return self.lose(f"its state at turn {turn} is not what the last move leads to")
+        return []
 
     def check_request(self, seat: str | None, player: str, is_over: bool) -> list[SeatAction]:
         if is_over:

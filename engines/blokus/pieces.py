@@ -1,10 +1,12 @@
 """The 21 shapes, the ways to turn them, and where they fit."""
 
 import functools
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
-from .grid import STRIDE, Square, bits_of
+from .grid import SIZE, STRIDE, Square, bits_of
+
+_T = TypeVar("_T")
 
 SHAPES = {
     "MONO": "#",
@@ -92,36 +94,63 @@ def _spellings(kind: str) -> dict[tuple[Square, ...], tuple[str, bool]]:
     return found
 
 
-class Pose(dict[int, Move]):
-    """One distinct way to turn a piece, and its moves by the bit length of their position."""
+class Pose(NamedTuple):
+    """One distinct way to turn a piece."""
 
-    def __init__(self, kind: str, rotation: str, is_flipped: bool) -> None:
-        self._spelling = (kind, rotation, is_flipped)
-        places = [_REACH.index(y * STRIDE + x) for x, y in outline(*self._spelling)]
-        self.places = (places * 5)[:5]
-        """Always five, so that `fits` needs no inner loop; a repeated square changes nothing."""
+    kind: str
+    rotation: str
+    is_flipped: bool
 
-    def __missing__(self, bit_length: int) -> Move:
+
+class Table(dict[int, _T]):
+    """One value for each position of a pose, made on first use and found by its bit's length."""
+
+    def __init__(self, make: Callable[[int, int], _T]) -> None:
+        self._make = make
+
+    def __missing__(self, bit_length: int) -> _T:
         y, x = divmod(bit_length - 1, STRIDE)
-        move = self[bit_length] = Move(*self._spelling, x, y)
-        return move
+        value = self[bit_length] = self._make(x, y)
+        return value
 
 
+@functools.cache
+def moves_of(pose: Pose) -> Table[Move]:
+    return Table(functools.partial(Move, *pose))
+
+
+def listed(
+    placements: Iterable[tuple[Pose, int]], table_of: Callable[[Pose], Table[_T]]
+) -> list[_T]:
+    values = []
+    for pose, positions in placements:
+        table = table_of(pose)
+        while positions:
+            length = positions.bit_length()
+            values.append(table[length])
+            positions ^= _BIT_OF_LENGTH[length]
+    return values
+
+
+_BIT_OF_LENGTH = [1 << length >> 1 for length in range(SIZE * STRIDE)]
 # How far a piece's square can be from the top left of its bounding box, in bits.
 _REACH = [y * STRIDE + x for y in range(5) for x in range(5 - y)]
 
 
 @functools.cache
-def _poses(kind: str) -> list[Pose]:
-    return [Pose(kind, *spelling) for spelling in _spellings(kind).values()]
+def _poses(kind: str) -> list[tuple[Pose, list[int]]]:
+    """Each with its squares' places in _REACH: always five, as one repeated changes nothing."""
+    return [
+        (Pose(kind, *spelling), ([_REACH.index(y * STRIDE + x) for x, y in squares] * 5)[:5])
+        for squares, spelling in _spellings(kind).items()
+    ]
 
 
 def fits(kinds: Iterable[str], free: int, wanted: int) -> Iterator[tuple[Pose, int]]:
     """Each pose with all positions at which it covers only `free` squares, and one `wanted`."""
     on, at = [free >> shift for shift in _REACH], [wanted >> shift for shift in _REACH]
     for kind in kinds:
-        for pose in _poses(kind):
-            a, b, c, d, e = pose.places
+        for pose, (a, b, c, d, e) in _poses(kind):
             room = on[a] & on[b] & on[c] & on[d] & on[e]
             if positions := room & (at[a] | at[b] | at[c] | at[d] | at[e]):
                 yield pose, positions

@@ -10,7 +10,19 @@ from msgspec.structs import replace
 from ..errors import IllegalMove
 from . import grid
 from .grid import SIZE, Square
-from .pieces import PENTOMINOES, ROTATIONS, SHAPES, SIZES, SKIP, Move, Pose, bits_covered, fits
+from .pieces import (
+    PENTOMINOES,
+    ROTATIONS,
+    SHAPES,
+    SIZES,
+    SKIP,
+    Move,
+    Pose,
+    bits_covered,
+    fits,
+    listed,
+    moves_of,
+)
 
 _T = TypeVar("_T")
 
@@ -70,9 +82,7 @@ class State(Struct, frozen=True):
         return list(grid.squares_in(self._room(COLORS.index(color))[1]))
 
     def points(self, color: str) -> int:
-        if left := self.pieces_left(color):
-            return _ALL_SQUARES - sum(map(SIZES.__getitem__, left))
-        return _ALL_SQUARES + _BONUS_FOR_ALL + _BONUS_FOR_MONO_LAST * (color in self.mono_last)
+        return points_with(self.pieces_left(color), color in self.mono_last)
 
     @property
     def scores(self) -> dict[str, int]:
@@ -101,15 +111,18 @@ class State(Struct, frozen=True):
 
     def possible_moves(self) -> list[Move]:
         """What the colour to move could do, even if the game is over."""
-        moves = []
-        for pose, positions in self._fits():
-            while positions:
-                length = positions.bit_length()
-                moves.append(pose[length])
-                positions ^= 1 << length - 1
-        if self._has_begun(self.turn % 4):
-            moves.append(SKIP)
-        return moves
+        moves = listed(self.placements(), moves_of)
+        return [*moves, SKIP] if self.may_skip else moves
+
+    def placements(self) -> Iterator[tuple[Pose, int]]:
+        """Each pose that the colour to move can lay, with all its positions as bits."""
+        index = self.turn % 4
+        kinds = self.hands[index] if self._has_begun(index) else (self.start_piece,)
+        return fits(kinds, *self._room(index))
+
+    @property
+    def may_skip(self) -> bool:
+        return self._has_begun(self.turn % 4)
 
     def check(self, move: Move) -> int:
         """Return the bits that the move covers, or raise IllegalMove."""
@@ -151,7 +164,7 @@ class State(Struct, frozen=True):
             if not hand and move.kind == "MONO":
                 state = replace(state, mono_last=self.mono_last | {self.color})
         state = state._advanced()
-        while state.valid_colors and not next(state._fits(), None):
+        while state.valid_colors and not next(state.placements(), None):
             others = tuple(color for color in state.valid_colors if color != state.color)
             state = replace(state, valid_colors=others)._advanced()
         return state
@@ -171,10 +184,11 @@ class State(Struct, frozen=True):
         free = grid.ALL & ~(sum(self.covered) | grid.beside(own))
         return free, free & (grid.diagonal_to(own) if self._has_begun(index) else grid.BORDER)
 
-    def _fits(self) -> Iterator[tuple[Pose, int]]:
-        index = self.turn % 4
-        kinds = self.hands[index] if self._has_begun(index) else (self.start_piece,)
-        return fits(kinds, *self._room(index))
+
+def points_with(hand: tuple[str, ...], mono_last: bool) -> int:
+    if hand:
+        return _ALL_SQUARES - sum(map(SIZES.__getitem__, hand))
+    return _ALL_SQUARES + _BONUS_FOR_ALL + _BONUS_FOR_MONO_LAST * mono_last
 
 
 def _with(items: tuple[_T, ...], index: int, item: _T) -> tuple[_T, ...]:

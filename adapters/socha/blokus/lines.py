@@ -1,19 +1,30 @@
 """The Blokus engine's values as the bot's lines, and back."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
 from turnwire.codecs import Message
 from turnwire.codecs.shapes import spell
 from turnwire.engines.blokus import grid
-from turnwire.engines.blokus.pieces import ROTATIONS, SHAPES, SKIP, Move, outline
-from turnwire.engines.blokus.state import COLORS, TEAM_OF, State
+from turnwire.engines.blokus.pieces import (
+    ROTATIONS,
+    SHAPES,
+    SKIP,
+    Move,
+    Pose,
+    Table,
+    listed,
+    outline,
+)
+from turnwire.engines.blokus.state import COLORS, TEAM_OF, State, points_with
 
 from ...moves import BadMove
 from ..move_keys import MoveKeys
 from . import wire
+
+_SKIP_LINE = Message("MOVE", {"skip": "true"})
 
 
 class Turn(Struct, rename="camel"):
@@ -71,7 +82,10 @@ def write_state(state: State, seat: str | None, last: tuple[str | None, Move] | 
         Message("CURRENT", {"turn": str(state.turn), "player": state.player}),
         Message("TURN", {**turn, "ownColors": own_colors} if own_colors else turn),
         *[_row_line(*row) for row in wire.rows_of(state)],
-        *[_color_line(state, color) for color in COLORS],
+        *[
+            _color_line(color, hand, color in state.valid_colors, color in state.mono_last)
+            for color, hand in zip(COLORS, state.hands, strict=True)
+        ],
         *[Message("TEAM", {"team": team, "score": str(n)}) for team, n in state.scores.items()],
     ]
     if last and last[0]:
@@ -88,16 +102,16 @@ def _row_line(y: int, *covered: int) -> Message:
     return Message("ROW", {"y": str(y), "cells": "".join(cells)})
 
 
-def _color_line(state: State, color: str) -> Message:
+@functools.lru_cache(maxsize=16)
+def _color_line(color: str, hand: tuple[str, ...], is_in_game: bool, mono_last: bool) -> Message:
     fields = {
         "color": color,
         "team": TEAM_OF[color],
-        "score": str(state.points(color)),
-        "inGame": spell(color in state.valid_colors),
-        "monoLast": spell(color in state.mono_last),
+        "score": str(points_with(hand, mono_last)),
+        "inGame": spell(is_in_game),
+        "monoLast": spell(mono_last),
     }
-    pieces = state.pieces_left(color)
-    return Message("COLOR", {**fields, "pieces": list(pieces)} if pieces else fields)
+    return Message("COLOR", {**fields, "pieces": list(hand)} if hand else fields)
 
 
 def read_state(block: Message) -> State:
@@ -120,25 +134,42 @@ def read_state(block: Message) -> State:
 
 
 def move_line(move: Move) -> Message:
-    if move.is_skip:
-        return Message("MOVE", {"skip": "true"})
-    kind, rotation, is_flipped, x, y = move
-    flipped = "true" if is_flipped else "false"
-    data = {"kind": kind, "rotation": rotation, "isFlipped": flipped, "x": str(x), "y": str(y)}
-    xs, ys = (
-        _coordinates(kind, rotation, is_flipped, 0, x),
-        _coordinates(kind, rotation, is_flipped, 1, y),
-    )
-    return Message("MOVE", {**data, "xs": xs, "ys": ys})
+    return _SKIP_LINE if move.is_skip else _line_maker(Pose(*move[:3]))(move.x, move.y)
 
 
-listed_line = functools.lru_cache(maxsize=8192)(move_line)
-"""Most moves stay legal for many turns, and an encoder knows a line that it has seen."""
+def possible_lines(state: State) -> list[Message]:
+    """Most moves stay legal for many turns, and an encoder knows a line that it has seen."""
+    lines = listed(state.placements(), _lines_of)
+    return [*lines, _SKIP_LINE] if state.may_skip else lines
+
+
+@functools.cache
+def _lines_of(pose: Pose) -> Table[Message]:
+    return Table(_line_maker(pose))
+
+
+def _line_maker(pose: Pose) -> Callable[[int, int], Message]:
+    kind, rotation, flipped = pose.kind, pose.rotation, spell(pose.is_flipped)
+    xs, ys = zip(*outline(*pose), strict=True)
+
+    def line(x: int, y: int) -> Message:
+        fields = {
+            "kind": kind,
+            "rotation": rotation,
+            "isFlipped": flipped,
+            "x": str(x),
+            "y": str(y),
+            "xs": _shifted(xs, x),
+            "ys": _shifted(ys, y),
+        }
+        return Message("MOVE", fields)
+
+    return line
 
 
 @functools.lru_cache(maxsize=4096)
-def _coordinates(kind: str, rotation: str, is_flipped: bool, axis: int, start: int) -> list[str]:
-    return [str(start + square[axis]) for square in outline(kind, rotation, is_flipped)]
+def _shifted(coordinates: tuple[int, ...], by: int) -> list[str]:
+    return [str(coordinate + by) for coordinate in coordinates]
 
 
 def read_move(keys: MoveKeys) -> tuple[str | None, Move]:

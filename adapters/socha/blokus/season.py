@@ -1,7 +1,7 @@
 """Blokus for the bot."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import ClassVar
 
 from msgspec import Struct
@@ -31,6 +31,12 @@ class BlokusSeason(EngineSeason[State]):
 
     _has_its_form = staticmethod(wire.has_its_form)
     _read_state = staticmethod(wire.read_state)
+    _possible_lines = staticmethod(bot_lines.possible_lines)
+
+    @staticmethod
+    def _write_like(state: Message, position: State) -> Message:
+        finishers = [c for c in wire.read_finishers(state) if c in COLORS]
+        return wire.write_state(position, state.first("lastMove"), finishers)
 
     @staticmethod
     def _read_move(element: Message, position: State) -> Move:
@@ -49,9 +55,6 @@ class BlokusSeason(EngineSeason[State]):
         with contextlib.suppress(MalformedMove, IllegalMove):
             last = wire.read_move(last_move) if last_move else None
         return bot_lines.write_state(position, self._seat, last)
-
-    def _list(self, moves: Sequence[Move]) -> list[Message]:
-        return list(map(bot_lines.listed_line, moves))
 
     def _write_move(self, move: Message) -> Message:
         keys = MoveKeys(move)

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
+from itertools import chain, starmap
 
 from turnwire.codecs import Message
 from turnwire.codecs.message import TEXT
@@ -86,7 +87,7 @@ def write_state(state: State, last_move: Message | None, finishers: Sequence[str
         "state",
         "state",
         *([last_move] if last_move else []),
-        element("board", *(square for row in rows_of(state) for square in _write_row(*row))),
+        Message("board", {}, tuple(chain.from_iterable(starmap(_write_row, rows_of(state))))),
         element("lastMoveMono", *entries),
         *(
             _write_names(name, "shape", hand)

@@ -78,8 +78,12 @@ def move_line(move: Move) -> Message:
     return Message("MOVE", {"from": start, "direction": move.direction})
 
 
-listed_line = functools.cache(move_line)
-"""There are only 800, and an encoder knows a line that it has seen."""
+_listed_line = functools.cache(move_line)
+
+
+def possible_lines(state: State) -> list[Message]:
+    """There are only 800, and an encoder knows a line that it has seen."""
+    return list(map(_listed_line, state.possible_moves()))
 
 
 def read_move(keys: MoveKeys) -> Move:

@@ -1,6 +1,6 @@
 """Piranhas for the bot."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import ClassVar
 
 from msgspec import Struct
@@ -25,6 +25,11 @@ class PiranhasSeason(EngineSeason[State]):
 
     _has_its_form = staticmethod(wire.has_its_form)
     _read_state = staticmethod(wire.read_state)
+    _possible_lines = staticmethod(bot_lines.possible_lines)
+
+    @staticmethod
+    def _write_like(state: Message, position: State) -> Message:
+        return wire.write_state(position, state.first("lastMove"))
 
     @staticmethod
     def _read_move(element: Message, position: State) -> Move:
@@ -41,9 +46,6 @@ class PiranhasSeason(EngineSeason[State]):
 
     def _describe(self, position: State, last_move: Message | None) -> Message:
         return bot_lines.write_state(position, _readable(last_move) if last_move else None)
-
-    def _list(self, moves: Sequence[Move]) -> list[Message]:
-        return list(map(bot_lines.listed_line, moves))
 
     def _write_move(self, move: Message) -> Message:
         keys = MoveKeys(move)

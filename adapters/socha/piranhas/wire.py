@@ -57,6 +57,21 @@ def read_move(move: Message) -> Move:
     """Raises MalformedMove, as the server would."""
     if move.type != "lastMove" and move.data.get("class") not in MOVE_CLASSES:
         raise MalformedMove(f"the class of a move is {MOVE_CLASSES[0]}")
+    if len(move.lines) == 2:
+        start, direction = move.lines
+        key = str(start.data.get("x")), str(start.data.get("y")), str(direction.data.get(TEXT))
+        if (usual := _usual_moves().get(key)) and write_move(usual).lines == move.lines:
+            return usual
+    return _read_any_form(move)
+
+
+@functools.cache
+def _usual_moves() -> dict[tuple[str, str, str], Move]:
+    moves = (Move(x, y, way) for x in range(SIZE) for y in range(SIZE) for way in DIRECTIONS)
+    return {(str(move.x), str(move.y), move.direction): move for move in moves}
+
+
+def _read_any_form(move: Message) -> Move:
     record = Record(move, children=("from", "direction"))
     direction = record.choice("direction", DIRECTIONS)
     x, y = coordinates(record.child("from"))
@@ -67,6 +82,7 @@ def read_move(move: Message) -> Move:
     return Move(x, y, direction)
 
 
+@functools.lru_cache(maxsize=1024)
 def write_move(move: Move) -> Message:
     parts = element("from", x=move.x, y=move.y), text_element("direction", move.direction)
     return Message("data", {"class": MOVE_CLASSES[0]}, parts)

@@ -129,17 +129,17 @@ class SheepSeason:
             return self._trust.lose(f"we cannot read its state ({error})")
         if not (before and last and position.turn == before.turn + 1):
             return []
-        return self._trust.compare(
-            position.turn,
-            lambda: _foreseeable(before.after(last), before),
-            _foreseeable(position, before),
-        )
+        try:
+            expected = _foreseeable(before.after(last), before)
+        except IllegalMove as fault:
+            expected = fault
+        return self._trust.compare(position.turn, expected, _foreseeable(position, before))
 
 
 def _foreseeable(position: State, before: State) -> object:
     """All but the new die and the numbers of new sheep."""
-    known = {flock.number for flock in before.flocks}
-    flocks = Counter(f if f.number in known else f._replace(number=-1) for f in position.flocks)
+    newest = before.next_number
+    flocks = Counter([f if f.number < newest else f._replace(number=-1) for f in position.flocks])
     return position.player, flocks, position.flowers, position.stocks, sorted(position.dice[:2])
 
 

@@ -24,9 +24,7 @@ def _read_board(block: Message) -> Board:
     nodes = [line.data for line in block.each("NODE")]
     terrain = {int(node["ID"]): node["type"] for node in nodes}
     neighbours = {int(node["ID"]): list(map(int, node.get("neighbours", ()))) for node in nodes}
-    # The standard board has kept the distances that it was asked for.
-    is_standard = (terrain, neighbours) == (STANDARD_BOARD.terrain, STANDARD_BOARD.neighbours)
-    return STANDARD_BOARD if is_standard or not nodes else Board(terrain, neighbours)
+    return wire.board_of(terrain, neighbours) if nodes else STANDARD_BOARD
 
 
 MODEL = Model(_read_position, season.listed_line)

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from turnwire.codecs import Message
-from turnwire.engines.sheep.board import Board, Terrain
+from turnwire.engines.sheep.board import STANDARD_BOARD, Board, Terrain
 from turnwire.engines.sheep.state import COLORS, Color, Dog, Flock, Move, State, Stock
 
 from ..messages import classed, element, text_element, text_of
@@ -63,10 +63,16 @@ def read_board(welcome: Message) -> Board:
     nodes = list(zip(_each(welcome, "node", Node), welcome.each("node"), strict=True))
     if not nodes:
         raise ValueError("there are no nodes")
-    return Board(
+    return board_of(
         {node.index: node.type for node, _ in nodes},
         {node.index: [int(text_of(n)) for n in source.each("neighbour")] for node, source in nodes},
     )
+
+
+def board_of(terrain: dict[int, Terrain], neighbours: dict[int, list[int]]) -> Board:
+    """The standard board has kept the distances that earlier games asked for."""
+    is_standard = (terrain, neighbours) == (STANDARD_BOARD.terrain, STANDARD_BOARD.neighbours)
+    return STANDARD_BOARD if is_standard else Board(terrain, neighbours)
 
 
 def read_state(state: Message, board: Board) -> State:
