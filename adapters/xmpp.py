@@ -1,6 +1,6 @@
 """How a protocol asks the gateway to carry its native lines as XMPP chat messages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, runtime_checkable
 
@@ -22,6 +22,9 @@ class OverXmpp:
     password: str
     flags: Mapping[Setting, Sequence[str]]
     """How `turnwire serve` spells the settings of the host's login."""
+
+    unsigned: Callable[[str, str], str]
+    """From a client's line and its account to the body, as a stanza names its sender anyway."""
 
 
 @runtime_checkable

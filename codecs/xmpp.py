@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .catalogue import Catalogue
-from .contract import Limits, Unreadable
+from .contract import Limits, ProtocolError, Unreadable
 from .masking import SecretSyntax
 from .message import TEXT, Message
 from .xml import elements
@@ -49,12 +49,16 @@ def bare(address: str) -> str:
     return address.partition("/")[0].lower()
 
 
+def is_stale(stanza: Message) -> bool:
+    """Whether the server has kept it while its recipient was away."""
+    return any(child.data.get("xmlns") in _DELAYS for child in stanza.lines)
+
+
 def read_chat(stanza: Message) -> Chat | None:
-    """None also for a message that the server has kept while its recipient was away."""
     body = stanza.first("body")
     if stanza.type != "message" or stanza.data.get("type", "normal") not in ("chat", "normal"):
         return None
-    if body is None or any(child.data.get("xmlns") in _DELAYS for child in stanza.lines):
+    if body is None or is_stale(stanza):
         return None
     return Chat(stanza.data.get("from"), stanza.data.get("to"), body.data.get(TEXT, ""))
 
@@ -93,12 +97,16 @@ class StanzaReader:
     """A stream may open anew between any two stanzas, as it does after a login.
 
     An element has the field `xmlns` if its namespace is not that of its parent.
+
+    Anybody can have a server pass on a stanza. So with `skips_unfit`, one that is too deep or has
+    outlandish names becomes an empty `unfit` element, and does not end the stream.
     """
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, skips_unfit: bool = False) -> None:
         self._limits = limits
+        self._skips_unfit = skips_unfit
         self._elements = elements.ElementReader(limits)
-        self._framer = Framer(self._parse, Catalogue({}), limits)
+        self._framer = self._new_framer()
         self._unread = bytearray()  # between stanzas, until it is clear what comes
         self._is_open = False
 
@@ -136,7 +144,7 @@ class StanzaReader:
             self._limits.check_size(len(tag))
             opening = self._elements.read(tag + CLOSING_TAG.encode())
             del self._unread[: start.end()]
-            self._framer = Framer(self._parse, Catalogue({}), self._limits)
+            self._framer = self._new_framer()
             self._framer.buffer += tag
             self._framer.next()
             self._is_open = True
@@ -149,10 +157,21 @@ class StanzaReader:
             self._framer.buffer, self._unread = self._unread, bytearray()
         self._limits.check_size(len(self._unread))
 
+    def _new_framer(self) -> Framer:
+        size = self._limits.size
+        return Framer(self._parse, Catalogue({}), Limits(size, depth=size))  # _parse checks depth
+
     def _parse(self, source: bytes) -> Message:
         if not self._is_open:
             raise Unreadable("the stream does not begin with <stream:stream>")
-        [stanza] = self._elements.read(_SURROUNDINGS % source).lines
+        try:
+            [stanza] = self._elements.read(_SURROUNDINGS % source).lines
+        except (ProtocolError, Unreadable) as error:
+            is_unfit = isinstance(error, ProtocolError) or "Excessive depth" in str(error)
+            if not (is_unfit and self._skips_unfit):
+                raise
+            self._elements = elements.ElementReader(self._limits)
+            return Message("unfit")
         return _as_written(stanza, _CLIENT)
 
 

@@ -9,6 +9,7 @@ import trio
 from turnwire.adapters.host import Close, Host, HostAction, HostOptions, Send, SetTimer, Stop
 from turnwire.adapters.notice import Notice
 from turnwire.adapters.plugins import Game, SetupError
+from turnwire.adapters.xmpp import WaitingHost
 from turnwire.codecs import Catalogue, ProtocolError
 
 from .channel import Channel, Wire
@@ -49,31 +50,43 @@ class Server:
         self._say = say
         self._journal = journal
         self._nursery = nursery
-        self._has_stopped = False
+        self.has_stopped = False
+        self._problem: str | None = None
         self._open_links = 0
         self._done = trio.Event()
         self._connections: dict[int, _Connection] = {}
         self._timers: dict[Hashable, trio.CancelScope] = {}
 
+    def start_waiting(self) -> None:
+        """Clients can reach us from now on."""
+        if isinstance(self._host, WaitingHost):
+            self._perform(self._host.started())
+
     async def wait_until_stopped(self) -> None:
         await self._done.wait()
 
-    async def handle(self, transport: Transport, seat: str | None = None) -> None:
-        if self._has_stopped:
+    def check_outcome(self) -> None:
+        if self._problem:
+            raise Failure(self._problem)
+
+    async def handle(
+        self, transport: Transport, seat: str | None = None, peer: str | None = None
+    ) -> None:
+        if self.has_stopped:
             transport.close()
             return
         self._open_links += 1
         try:
-            await self._handle(transport, seat)
+            await self._handle(transport, seat, peer or _peer_of(transport))
         finally:
             self._open_links -= 1
             self._check_if_done()
 
     def _check_if_done(self) -> None:
-        if self._has_stopped and not self._open_links:
+        if self.has_stopped and not self._open_links:
             self._done.set()
 
-    async def _handle(self, transport: Transport, seat: str | None) -> None:
+    async def _handle(self, transport: Transport, seat: str | None, peer: str) -> None:
         tap = self._traffic.new_tap()
         number = tap.number
         tap.opened()
@@ -85,7 +98,7 @@ class Server:
             fault: str | None = "it does not read what it is sent"
             try:
                 with connection.reading:
-                    self._perform(self._host.opened(number, seat, _peer_of(transport)))
+                    self._perform(self._host.opened(number, seat, peer))
                     await self._read(number, channel)
                     fault = None
             except ProtocolError as error:
@@ -96,8 +109,8 @@ class Server:
                 self._perform(self._host.closed(number, fault))
             await link.hang_up(_GOODBYE_TIME)
 
-    def handle_soon(self, transport: Transport, seat: str | None) -> None:
-        self._nursery.start_soon(self.handle, transport, seat)
+    def handle_soon(self, transport: Transport, seat: str | None, peer: str | None = None) -> None:
+        self._nursery.start_soon(self.handle, transport, seat, peer)
 
     async def _read(self, number: int, channel: Channel) -> None:
         while not channel.ended:
@@ -128,8 +141,8 @@ class Server:
                     if seconds is not None:
                         timer = self._timers[key] = trio.move_on_at(trio.current_time() + seconds)
                         self._nursery.start_soon(self._run_timer, key, timer)
-                case Stop():
-                    self._has_stopped = True
+                case Stop(problem):
+                    self.has_stopped, self._problem = True, problem
                     self._check_if_done()
                 case Notice(text):
                     self._say(text)

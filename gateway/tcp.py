@@ -104,13 +104,19 @@ async def connect(
     advice: str,
     family: socket.AddressFamily = socket.AF_UNSPEC,
 ) -> SocketTransport:
+    return SocketTransport.adopt(await open_stream(address, patience, say, advice, family))
+
+
+async def open_stream(
+    address: Address, patience: float, say: Say, advice: str, family: socket.AddressFamily
+) -> trio.SocketStream:
     """Keep trying for `patience` seconds. `advice` tells the user what else they could do."""
     cause = None
     with trio.move_on_after(patience):
         while True:
             try:
                 host = await _in_family(address.host or "localhost", family)
-                stream = await trio.open_tcp_stream(host, address.port)
+                return await trio.open_tcp_stream(host, address.port)
             except (socket.gaierror, UnicodeError):
                 raise Failure(
                     f"cannot find the server {address.host}{_IN_FAMILY[family]}; check its name"
@@ -119,8 +125,6 @@ async def connect(
                 if cause is None:
                     say(f"no server at {address} yet; trying again for {patience:g} s. {advice}")
                 cause = describe(error)
-            else:
-                return SocketTransport.adopt(stream)
             await trio.sleep(_RETRY_PAUSE)
     raise Failure(
         f"cannot connect to the server at {address} ({cause or 'no answer'}); "

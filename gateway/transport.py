@@ -10,6 +10,14 @@ READ_SIZE = 64 * 1024
 _QUICK_ACK: int | None = getattr(socket, "TCP_QUICKACK", None)
 
 
+def acknowledge_at_once(tcp: socket.socket | trio.socket.SocketType) -> None:
+    # A peer without TCP_NODELAY holds back the rest until we acknowledge what came so far,
+    # which Linux would put off for 40 ms.
+    if _QUICK_ACK:
+        with contextlib.suppress(OSError):
+            tcp.setsockopt(socket.IPPROTO_TCP, _QUICK_ACK, True)
+
+
 class Transport(Protocol):
     """Reading and writing raise OSError when the peer is gone."""
 
@@ -35,7 +43,7 @@ class SocketTransport:
     def __init__(self, plain: socket.socket) -> None:
         plain.setblocking(False)
         self._socket = plain
-        self._quick_ack = _QUICK_ACK if plain.family in (socket.AF_INET, socket.AF_INET6) else None
+        self._is_tcp = plain.family in (socket.AF_INET, socket.AF_INET6)
 
     @classmethod
     def adopt(cls, stream: trio.SocketStream) -> "SocketTransport":
@@ -46,7 +54,7 @@ class SocketTransport:
     def ends(self) -> tuple[tuple[str, int], tuple[str, int]] | None:
         """Our address and the peer's, if this is TCP and still connected."""
         with contextlib.suppress(OSError):
-            if self._socket.family in (socket.AF_INET, socket.AF_INET6):
+            if self._is_tcp:
                 return self._socket.getsockname()[:2], self._socket.getpeername()[:2]
         return None
 
@@ -70,11 +78,8 @@ class SocketTransport:
                 continue
 
     def expect_more(self) -> None:
-        # A peer without TCP_NODELAY holds back the rest until we acknowledge what came so far,
-        # which Linux would put off for 40 ms.
-        if self._quick_ack:
-            with contextlib.suppress(OSError):
-                self._socket.setsockopt(socket.IPPROTO_TCP, self._quick_ack, True)
+        if self._is_tcp:
+            acknowledge_at_once(self._socket)
 
     async def close_output(self) -> None:
         with contextlib.suppress(OSError):

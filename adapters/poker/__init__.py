@@ -6,6 +6,7 @@ counts that `table` keeps.
 
 from turnwire.codecs.xmpp import LOGIN_STEPS
 
+from ..playback import Playback
 from ..plugins import Game, GameProtocol
 from . import options
 from .console import PokerConsole
@@ -15,6 +16,13 @@ from .player import bet_on_good_cards
 from .seat import PokerSeat
 from .view import LINES, move_meaning
 
+
+def _playback() -> Playback:
+    from .playback import PLAYBACK
+
+    return PLAYBACK
+
+
 PROTOCOL = GameProtocol(
     name="poker",
     native_format="poker",
@@ -22,6 +30,8 @@ PROTOCOL = GameProtocol(
     move_time=10.0,
     add_seat_options=options.add_seat_options,
     secret_fields=LOGIN_STEPS,
+    xmpp=options.XMPP,
+    playback=_playback,
 )
 GAME = Game(
     name="poker",
@@ -31,6 +41,7 @@ GAME = Game(
     lines=LINES,
     host=PokerHost,
     seats=options.seats_with({}),
+    seats_with=options.seats_with,
     add_host_options=options.add_host_options,
     recorded_options=options.RULE_OPTIONS,
     player=bet_on_good_cards,

@@ -18,6 +18,8 @@ class Said(NamedTuple):
     to: str | None = None
     """None is everybody."""
 
+    but: str | None = None
+
 
 class Dealer:
     def __init__(self, names: Sequence[str], rules: Rules, seed: int) -> None:
@@ -53,10 +55,10 @@ class Dealer:
             return
         was_asked = name == self.asked
         self.tournament.expel(name)
+        yield Said(Gone(name, reason), but=name)
         yield Said(Out(reason), name)
         if reason == "OVERDRAWN":
             yield Said(Bet(name, 0))
-        yield Said(Gone(name, reason))
         if was_asked:
             yield from self._go_on()
 

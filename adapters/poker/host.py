@@ -129,8 +129,8 @@ class PokerHost:
 
     def _pass_on(self, news: Iterable[Said]) -> Actions:
         assert self._dealer
-        for what, to in news:
-            players = (number for number, name in self._players.items() if to in (None, name))
+        for what, to, but in news:
+            players = (n for n, name in self._players.items() if to in (None, name) and name != but)
             yield from _tell([*([] if to else self._audience), *players], what)
             if isinstance(what, Go):
                 yield SetTimer(_ANSWER, self._options.move_time)

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from turnwire.codecs import Catalogue, Message
+from turnwire.codecs.poker import bodies
 
 CardText = Annotated[str, Meta(pattern="^(1[0-4]|[2-9])[CDHS]$(?!\\n)")]
 Amount = Annotated[int, Meta(ge=0)]
@@ -133,6 +134,11 @@ def read(message: Message) -> Struct | None:
 
 def write(struct: Struct) -> Message:
     return Message(type(struct).__name__.upper(), msgspec.to_builtins(struct))
+
+
+def spell(news: Struct | Message) -> str:
+    message = news if isinstance(news, Message) else write(news)
+    return bodies.write(message) or message.type
 
 
 def fault_of(answer: Struct | None, stack: int) -> str | None:

@@ -25,6 +25,7 @@ XMPP = OverXmpp(
         "host": ("-o", "--domain"),
         "port": ("-r", "--port"),
     },
+    unsigned=lambda line, account: "JOIN" if line == f"JOIN {account}" else line,
 )
 _USUAL_PLAYERS = 2
 _MOST = 10**7

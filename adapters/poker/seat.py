@@ -22,8 +22,8 @@ class PokerSeat:
         self.desk = MoveDesk(options)
         self.has_begun = False
         self._options = options
-        self._account: str | None = options.extra.get("jid")
-        self._name: str = self._account or options.seat or options.extra.get("name") or "bot"
+        extra = options.extra
+        self._name: str = extra.get("jid") or options.seat or extra.get("name") or "bot"
         self._table: Table | None = None
         self._shown: Message | None = None
         self._tied: list[str] = []
@@ -32,7 +32,7 @@ class PokerSeat:
         return [TellBot(conversation.BEGIN_GAME)]
 
     def server_connected(self) -> list[SeatAction]:
-        return [TellServer(messages.write(messages.Join(None if self._account else self._name)))]
+        return [TellServer(messages.write(messages.Join(self._name)))]
 
     def from_server(self, message: Message) -> list[SeatAction]:
         news = messages.read(message)

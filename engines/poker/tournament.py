@@ -47,13 +47,16 @@ class Tournament:
         most = max(self.standing.values(), default=0)
         return [name for name, stack in self.standing.items() if stack == most]
 
-    def next_hand(self) -> Hand:
+    def next_order(self) -> list[str]:
         """The first seat moves to the end, and whoever has no chips leaves."""
-        seats, stacks = list(self.hand.stacks), self.standing
+        seats = list(self.hand.stacks)
         if self.hand_number:
             seats = seats[1:] + seats[:1]
+        return [name for name in seats if self.hand.stacks[name]]
+
+    def next_hand(self) -> Hand:
+        self.hand = Hand({name: self.hand.stacks[name] for name in self.next_order()})
         self.hand_number += 1
-        self.hand = Hand({name: stacks[name] for name in seats if name in stacks})
         return self.hand
 
     def is_playing(self, name: str) -> bool:

@@ -3,6 +3,7 @@
 import argparse
 import socket
 from collections.abc import Sequence
+from dataclasses import replace
 
 from turnwire.adapters.plugins import Game
 
@@ -11,7 +12,7 @@ from ..errors import UsageError
 from ..log import Log
 from ..seating import Local, Remote
 from ..tcp import Address
-from . import common, running, seat_command
+from . import common, running, seat_command, xmpp_options
 from .arguments import Parser, server_address, server_port
 from .caller import SHELL, Caller
 from .remote import remote_server
@@ -30,6 +31,7 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     if named := common.add_game(parser, arguments):
         named.protocol.add_seat_options(parser)
         named.add_host_options(parser)
+        xmpp_options.add_guest_options(parser, named.protocol)
     add("--connect", type=server_address, metavar="HOST:PORT", help="the server (our own engine)")
     add("-h", "--host", help="the server's host")
     add("-p", "--port", type=server_port, help="the server's port")
@@ -50,12 +52,14 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     options = parser.parse_with_bot(["--help"] if wants_help else arguments)
     game = plugins.game(options.game)
     server: Local | Remote
-    if address := _address(game, options):
+    if address := xmpp_options.guest_address(options) or _address(game, options):
         advice = "Start the server" + (", or name none to use our engine" if game.host else "")
         server = remote_server(address, options, game.protocol, advice)
     else:
         # A person should not lose on time against our own engine, unless they ask for a clock.
         options.no_timeout |= options.human and not options.move_time
+        if game.seats_with:
+            game = replace(game, seats=game.seats_with(vars(options)))
         server = seat_command.local_table(game, options, "; name a server with --connect HOST:PORT")
     return seat_command.seat_bots(
         options, log, game.protocol, game, server, many=True, caller=caller

@@ -9,13 +9,15 @@ import trio
 from .. import plugins, tcp
 from ..bots.child import open_child
 from ..bots.stdio import StdioTransport
-from ..errors import Failure
+from ..errors import Failure, UsageError
 from ..log import Log
 from ..relay import Relay
+from ..session import Connect
 from ..traffic import Tap, Traffic
 from ..transport import Transport
-from . import common, running
-from .arguments import Parser, server_address
+from . import common, running, xmpp_options
+from .arguments import Parser, server_address, split_at_dashes
+from .remote import xmpp_guest
 
 _LAST_WORDS = 2.0
 
@@ -29,8 +31,11 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     usage = "%(prog)s PROTOCOL --connect HOST:PORT [OPTIONS] [-- CLIENT...]"
     parser = Parser("turnwire proxy", run.__doc__ or "", usage)
     add = parser.add_argument
-    add("protocol", metavar="PROTOCOL", help=f"one of: {', '.join(plugins.names('protocols'))}")
-    add("--connect", required=True, type=server_address, metavar="HOST:PORT", help="the server")
+    names = plugins.names("protocols")
+    add("protocol", metavar="PROTOCOL", help=f"one of: {', '.join(names)}")
+    if named := next((word for word in split_at_dashes(arguments)[0] if word in names), None):
+        xmpp_options.add_guest_options(parser, plugins.protocol(named))
+    add("--connect", type=server_address, metavar="HOST:PORT", help="the server")
     common.add_connect_timeout(parser)
     add(
         "--format",
@@ -44,18 +49,28 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     common.add_logging(parser)
     common.add_size_limits(parser)
     options = parser.parse_with_bot(arguments)
+    address = xmpp_options.guest_address(options) or options.connect
+    if address is None:
+        parser.error("the following arguments are required: --connect")
     common.check_attachment(options, log)
     protocol = plugins.protocol(options.protocol)
     client_wire, server_wire = (
         common.wire_of(name, options, protocol) for name in (options.format, options.server_format)
     )
-    connect = functools.partial(
-        tcp.connect, options.connect, options.connect_timeout, log.say, "Start the server"
+    connect: Connect = functools.partial(
+        tcp.connect, address, options.connect_timeout, log.say, "Start the server"
     )
+    guest = None
+    if protocol.xmpp and options.jid:
+        if server_wire.format != protocol.native_format:
+            raise UsageError("over XMPP, the server's format is always native")
+        guest = xmpp_guest(address, options, protocol.xmpp)
+        connect = functools.partial(guest.connect, log.say)
     relay = Relay(protocol.catalogue, client_wire, server_wire, connect)
     bot_wire = None if relay.is_tap else client_wire
     with common.open_traffic(options, protocol, log, server_wire, bot_wire) as traffic:
-        return running.run_until_stopped(lambda: _attach(relay, options, traffic, log))
+        status = running.run_until_stopped(lambda: _attach(relay, options, traffic, log))
+    return status or int(guest is not None and guest.has_failed)
 
 
 async def _attach(relay: Relay, options: argparse.Namespace, traffic: Traffic, log: Log) -> bool:

@@ -1,14 +1,16 @@
 """The `turnwire serve` command."""
 
+import contextlib
 from collections.abc import Sequence
 
 import trio
 
 from .. import plugins, tcp
 from ..journal import open_journal
-from ..log import Log
-from ..server import new_host, open_server
-from . import common, running
+from ..log import Log, Say
+from ..server import Server, new_host, open_server
+from ..xmpp.account import Account
+from . import common, running, xmpp_options
 from .arguments import Parser, listen_address
 
 
@@ -21,9 +23,13 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     parser = Parser("turnwire serve", run.__doc__ or "", "%(prog)s GAME [OPTIONS]")
     if named := common.add_game(parser, arguments):
         named.add_host_options(parser)
+    xmpp = named.protocol.xmpp if named else None
+    if xmpp:
+        xmpp_options.add_host_options(parser, xmpp)
     add = parser.add_argument
+    is_taken = xmpp and any("-p" in flags for flags in xmpp.flags.values())
     add(
-        *("--listen", "-p"),
+        *(["--listen"] if is_taken else ["--listen", "-p"]),
         type=listen_address,
         metavar="[HOST:]PORT",
         help="where clients connect (on loopback, the protocol's usual port or a free one)",
@@ -38,21 +44,42 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     protocol, host_options = game.protocol, common.host_options(game, options, "")
     wire = common.wire_of(options.format, options, protocol)
     host = new_host(game, host_options)
+    login = xmpp_options.host_login(options, protocol.xmpp)
     address = options.listen or tcp.Address(None, protocol.port)
     purpose = f"for {game.name} players (seed {host_options.seed})"
 
     async def serve() -> bool:
         async with (
             open_journal(common.journal_encoder(protocol, options), log.say) as journal,
-            tcp.listening(address, purpose, log.say) as listeners,
             open_server(host, wire, protocol.catalogue, traffic, log.say, journal) as server,
-            trio.open_nursery() as accepting,
         ):
-            accepting.start_soon(tcp.accept_all, listeners, server.handle, log.say)
-            await server.wait_until_stopped()
-            accepting.cancel_scope.cancel()
+            if login:
+                await _serve_over_xmpp(server, *login, purpose, log.say)
+            else:
+                await _serve_over_tcp(server, address, purpose, log.say)
+        server.check_outcome()
         return True
 
     header = common.game_header(game, host_options, host_options.move_time)
     with common.open_traffic(options, protocol, log, wire, None, **header) as traffic:
         return running.run_until_stopped(serve)
+
+
+async def _serve_over_tcp(server: Server, address: tcp.Address, purpose: str, say: Say) -> None:
+    async with tcp.listening(address, purpose, say) as listeners, trio.open_nursery() as accepting:
+        accepting.start_soon(tcp.accept_all, listeners, server.handle, say)
+        server.start_waiting()
+        await server.wait_until_stopped()
+        accepting.cancel_scope.cancel()
+
+
+async def _serve_over_xmpp(
+    server: Server, account: Account, audience: str, purpose: str, say: Say
+) -> None:
+    from ..xmpp.hosting import Hosting  # these load TLS and SCRAM
+    from ..xmpp.login import connect
+
+    with contextlib.closing(await connect(account, say)) as stream:
+        say(f"logged in at {account.server} as {account.name}, waiting {purpose}")
+        server.start_waiting()
+        await Hosting(stream, account, audience, server).run()

@@ -1,0 +1,64 @@
+"""The exchange with one other account, as lines."""
+
+from collections.abc import Callable
+
+from turnwire.codecs import Message, xmpp
+from turnwire.codecs.xml.elements import is_text
+
+from .stream import condition
+
+# One body stays one line, and a number beside a line break stays no number.
+_LINE_BREAKS = str.maketrans("\r\n", "\u240d\u240a")
+
+
+def sender_of(stanza: Message) -> str:
+    return xmpp.bare(stanza.data.get("from", ""))
+
+
+def bounce_of(stanza: Message) -> str | None:
+    """Why a message of ours came back, if this is one."""
+    error = stanza.first("error") if stanza.type == "message" else None
+    return condition(error) if error and stanza.data.get("type") == "error" else None
+
+
+class Correspondent:
+    def __init__(self, account: str, as_body: Callable[[str], str] = str) -> None:
+        self.account = account
+        self._as_body = as_body
+        self._address: str | None = None  # with the resource that wrote last
+        self._unfinished = b""
+        self._knows_our_presence = False
+
+    @property
+    def has_written(self) -> bool:
+        return self._address is not None
+
+    def line_from(self, stanza: Message) -> bytes | None:
+        chat = xmpp.read_chat(stanza)
+        if chat is None:
+            return None
+        self._address = chat.sender
+        return chat.body.translate(_LINE_BREAKS).encode() + b"\n"
+
+    def has_left(self, stanza: Message) -> bool:
+        kind = stanza.type, stanza.data.get("type"), stanza.data.get("from")
+        return kind == ("presence", "unavailable", self._address)
+
+    def stanzas_for(self, data: bytes) -> list[Message]:
+        *lines, self._unfinished = (self._unfinished + data).split(b"\n")
+        bodies = (self._as_body(_text_of(line)) for line in lines)
+        stanzas = [xmpp.chat_stanza(xmpp.Chat(None, self.account, body)) for body in bodies]
+        if stanzas and not self._knows_our_presence:
+            # The server tells whoever got our presence when we go, even if we crash.
+            self._knows_our_presence = True
+            stanzas.insert(0, Message("presence", {"to": self.account}))
+        return stanzas
+
+    def farewell(self) -> list[Message]:
+        gone = Message("presence", {"to": self.account, "type": "unavailable"})
+        return [gone] if self._knows_our_presence else []
+
+
+def _text_of(line: bytes) -> str:
+    text = line.removesuffix(b"\r").decode(errors="replace")
+    return text if is_text(text) else "".join(c if is_text(c) else "\ufffd" for c in text)
