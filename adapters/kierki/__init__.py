@@ -7,6 +7,7 @@ from turnwire.engines.kierki.rules import SEATS
 from ..options import seconds
 from ..playback import Playback
 from ..plugins import Game, GameProtocol
+from ..server_check import ServerCheck
 from .console import KierkiConsole
 from .host import DEFAULT_TIMEOUT, KierkiHost
 from .messages import CATALOGUE
@@ -40,6 +41,12 @@ def _playback() -> Playback:
     return PLAYBACK
 
 
+def _server_check() -> ServerCheck:
+    from .check import SERVER_CHECK
+
+    return SERVER_CHECK
+
+
 PROTOCOL = GameProtocol(
     name="kierki",
     native_format="kierki",
@@ -48,6 +55,7 @@ PROTOCOL = GameProtocol(
     client_picks_seat=True,
     prints_traffic=True,
     playback=_playback,
+    server_check=_server_check,
 )
 GAME = Game(
     name="kierki",

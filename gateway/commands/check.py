@@ -1,20 +1,24 @@
 """The `turnwire check` command."""
 
 import argparse
+import os
 from collections.abc import Sequence
 
 from turnwire.adapters.options import seconds
 from turnwire.adapters.plugins import Game
 
 from .. import plugins
+from ..checks.bench import Target, check_server
 from ..checks.bot_check import BotCheck
 from ..errors import UsageError
 from ..log import Log
 from ..seating import Seating
 from . import common, running, seat_command
-from .arguments import Parser
+from .arguments import Parser, server_address
 
 _LONGEST_USUAL_MOVE = 10.0
+_BOT_FLAGS = ("format", "move-time", "seed")
+_SERVER_FLAGS = ("timeout", "recordings")
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -23,19 +27,44 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _run(arguments: Sequence[str], log: Log) -> int:
-    usage = "%(prog)s GAME [OPTIONS] -- BOT..."
+    usage = "%(prog)s GAME [OPTIONS] (-- BOT... | --connect HOST:PORT)"
     parser = Parser("turnwire check", run.__doc__ or "", usage)
     common.add_game(parser, arguments)
     add = parser.add_argument_group("a bot").add_argument
     add("--format", metavar="F", help="pipe (the default), json or xml")
     add("--move-time", type=seconds, metavar="SECONDS", help="time for a move (the game's own)")
     common.add_seed(add)
+    add = parser.add_argument_group("a server").add_argument
+    add(
+        "--connect", type=server_address, metavar="HOST:PORT", help="a server that has just started"
+    )
+    add("-t", "--timeout", type=seconds, metavar="SECONDS", help="the server's own (the usual one)")
+    add("--recordings", metavar="DIR", help="where each failure is recorded (this folder)")
+    common.add_connect_timeout(parser)
     common.add_size_limits(parser)
     options = parser.parse_with_bot(arguments)
     game = plugins.game(options.game)
-    if not options.bot:
-        parser.error("name the bot's command after --")
-    return _check_bot(game, options, log)
+    if bool(options.bot) == bool(options.connect):
+        parser.error("name either a bot's command after --, or a server with --connect")
+    other, flags = ("a server", _SERVER_FLAGS) if options.bot else ("a bot", _BOT_FLAGS)
+    for flag in flags:
+        if getattr(options, flag.replace("-", "_")) is not None:
+            parser.error(f"--{flag} is only for checking {other}")
+    return (_check_bot if options.bot else _check_server)(game, options, log)
+
+
+def _check_server(game: Game, options: argparse.Namespace, log: Log) -> int:
+    if game.protocol.server_check is None:
+        raise UsageError(
+            f"there is no check for {game.name} servers; a bot's command goes after --"
+        )
+    check = game.protocol.server_check()
+    timeout, folder = options.timeout or check.usual_timeout, options.recordings or os.curdir
+    if os.path.exists(folder) and not os.path.isdir(folder):
+        raise UsageError(f"--recordings takes a folder, and {folder} is none")
+    target = Target(game.protocol, options.connect, timeout, options.connect_timeout, folder)
+    log.say(f"checking the server at {target.address}, taking its --timeout to be {timeout:g} s")
+    return running.run_until_stopped(lambda: check_server(check, target, log.say))
 
 
 def _check_bot(game: Game, options: argparse.Namespace, log: Log) -> int:

@@ -1,0 +1,179 @@
+"""Our connections to the server, and the game as the server tells it on them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from turnwire.codecs import Decoder, Limits, Message, ProtocolError, raw
+from turnwire.codecs.kierki import CODEC
+from turnwire.engines.kierki.rules import SEATS
+
+from ...server_check import Bench
+from .. import messages
+from . import cards
+from .judge import Judge
+from .wording import encode, quote
+
+PATIENCE = 3.0
+"""For what a server should send at once."""
+
+MOMENT = 0.3
+"""For a server to notice something that it does not answer."""
+
+_LIMITS = Limits(size=4096)
+_MOST_QUOTED = 4
+
+
+class Stuck(Exception):
+    """The game cannot go on. The text says what was seen."""
+
+
+@dataclass
+class Client:
+    number: int
+    decoder: Decoder
+    seat: str | None = None
+    """The seat that it has asked for."""
+
+    is_newcomer: bool = False
+    """Whether it came in mid-deal, and is still being told what has been."""
+
+    is_closed: bool = False
+    heard: list[Message] = field(default_factory=list)
+    tail: bytes = b""
+
+    def each(self, type: str) -> list[Message]:
+        return [message for message in self.heard if message.type == type]
+
+    def account(self) -> str:
+        """What the server did here, to follow the words "the server"."""
+        deeds = []
+        if self.heard:
+            last = ", ".join(map(quote, self.heard[-_MOST_QUOTED:]))
+            deeds.append(f"sent {'..., ' * (len(self.heard) > _MOST_QUOTED)}{last}")
+        if self.decoder.pending:
+            deeds.append(f"sent {quote(self.tail[-self.decoder.pending :])} without CR LF")
+        if self.is_closed:
+            deeds.append("closed the connection")
+        return " and ".join(deeds) or "sent nothing"
+
+
+@dataclass
+class Turn:
+    seat: str
+    number: int
+    table: list[str]
+    request: Message
+    card: str = ""
+    is_over: bool = False
+
+
+class Table:
+    def __init__(self, bench: Bench, timeout: float) -> None:
+        self.bench = bench
+        self.timeout = timeout
+        self.judge = Judge()
+        self.players: dict[str, Client] = {}
+        self.hands: dict[str, list[str]] = {}
+        self.stories: dict[str, list[Message]] = {seat: [] for seat in SEATS}
+        """Each seat's DEAL and every TAKEN since, which is what a newcomer must be told."""
+
+        self.turn: Turn | None = None
+        self._deals = dict.fromkeys(SEATS, 0)
+        self._steps: set[tuple[int, int, str | None]] = set()
+        self._clients: dict[int, Client] = {}
+
+    @property
+    def is_dealt(self) -> bool:
+        return len(self.hands) == len(SEATS) and len(set(self._deals.values())) == 1
+
+    @property
+    def has_sent_busy(self) -> bool:
+        return any(client.each("BUSY") for client in self._clients.values())
+
+    async def connect(self, seat: str | None = None) -> Client:
+        """Asks for `seat`, if one is given."""
+        decoder = CODEC.decoder(messages.CATALOGUE, _LIMITS, lambda _: None)
+        client = Client(await self.bench.connect(), decoder, is_newcomer=bool(self.hands))
+        self._clients[client.number] = client
+        if seat:
+            self.claim(client, seat)
+        return client
+
+    def claim(self, client: Client, seat: str) -> None:
+        client.seat = seat
+        self.bench.send(client.number, encode(Message("IAM", {"seat": seat})))
+
+    async def close(self, client: Client) -> None:
+        await self.bench.close(client.number)
+
+    def forget(self) -> None:
+        for client in self.players.values():
+            client.heard.clear()
+
+    def choose(self, seat: str, table: list[str]) -> str:
+        if not self.hands.get(seat):
+            raise Stuck(f"The server asked {seat} for a card when {seat} held none")
+        return cards.choose(self.stories[seat][0].data["type"], self.hands, seat, table)
+
+    async def until(self, is_done: Callable[[], object], seconds: float = PATIENCE) -> bool:
+        deadline = self.bench.now() + seconds
+        while not is_done():
+            if not (read := await self.bench.receive(deadline)):
+                return False
+            self._read(self._clients[read[0]], read[1])
+        return True
+
+    async def pause(self, seconds: float = MOMENT) -> None:
+        await self.until(lambda: False, seconds)
+
+    def _read(self, client: Client, data: bytes) -> None:
+        client.is_closed = not data
+        client.tail = (client.tail + data)[-_LIMITS.size :]
+        try:
+            for message in client.decoder.feed(data):
+                client.heard.append(message)
+                if client.seat:
+                    self._follow(client, client.seat, message)
+        except ProtocolError:
+            raise Stuck(f"The server sent over {_LIMITS.size} bytes without CR LF") from None
+
+    def _follow(self, client: Client, seat: str, message: Message) -> None:
+        news: Struct | None = None if message.type == raw.RAW else messages.read(message)
+        if isinstance(news, messages.Deal):
+            self.players[seat] = client  # a server that forgets BUSY may have given it the seat
+        if self.players.get(seat) is not client or encode(message).startswith((b"WRONG", b"BUSY")):
+            return
+        story, deal = self.stories[seat], self._deals[seat]
+        match news:
+            case messages.Deal() | None if client.is_newcomer:
+                return
+            case messages.Taken(number) if client.is_newcomer and number < len(story):
+                return
+            case messages.Deal(_, _, hand):
+                self._deals[seat] += 1
+                self.hands[seat], self.stories[seat] = list(hand), [message]
+            case messages.Taken(number):
+                client.is_newcomer = False
+                self._step(deal, number, None)
+                story.append(message)
+            case messages.Trick(number, table):
+                if not self._step(deal, number, seat):
+                    return
+                self.turn = Turn(seat, number, table, message)
+        self.judge.hear(seat, message, from_server=True)
+
+    def _step(self, deal: int, number: int, seat: str | None) -> bool:
+        """Only the next request or TAKEN shows that a card was accepted. False for a repeat."""
+        if (deal, number, seat) in self._steps:
+            return False
+        self._steps.add((deal, number, seat))
+        turn, self.turn = self.turn, None
+        if turn:
+            turn.is_over = True
+            card = turn.card or self.choose(turn.seat, turn.table)
+            self.hands[turn.seat] = [held for held in self.hands[turn.seat] if held != card]
+            played = messages.write(messages.Trick(turn.number, [card]))
+            self.judge.hear(turn.seat, played, from_server=False)
+        return True
