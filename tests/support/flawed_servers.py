@@ -70,7 +70,7 @@ class EndsTooEarly(EndsEarly):
 class WaitsForIam(KierkiHost):
     def opened(self, connection, seat, peer):
         self._undecided.add(connection)
-        return []
+        return [SetTimer(connection, 1)]
 
 
 class DeafWhenFull(KierkiHost):

@@ -41,9 +41,10 @@ async def iam_in_pieces(table: Table, seat: str) -> None:
 
 async def full_table(table: Table, turn: Turn) -> None:
     rival = await table.connect()
-    is_prompt = await table.until(lambda: rival.heard or rival.is_closed, PATIENCE / 2)
-    if not is_prompt:
-        table.claim(rival, seat_after(turn.seat, -1))
+    await table.until(lambda: rival.heard or rival.is_closed)
+    if not (is_prompt := bool(rival.heard)):
+        await table.close(rival)
+        rival = await table.connect(seat_after(turn.seat, -1))
     await _expect_busy(table, rival, "a fifth client")
     if not is_prompt:
         raise Unusual("BUSY came only after the fifth client had sent IAM")

@@ -42,11 +42,12 @@ class _Script:
             self._finish()
         except (Stuck, Unreachable) as stop:
             why = "the game stopped too early"
-            self._hear_judge()
             if points.SEATING not in self._verdicts:
                 self._report(points.SEATING, Verdict.FAILED, str(stop))
-            elif table.judge.follows_play and not self._is_shaken:
-                self._report(PLAY, Verdict.FAILED, str(stop))
+            else:
+                self._hear_judge()
+                if table.judge.follows_play and not self._is_shaken:
+                    self._report(PLAY, Verdict.FAILED, str(stop))
         for point in points.FIXES:
             self._report(point, Verdict.NOT_CHECKED, why)
 
@@ -195,8 +196,7 @@ class _Script:
         deals = f"{judge.deals} deal{'s' * (judge.deals != 1)}"
         if judge.follows_play:
             self._report(PLAY, Verdict.PASSED, f"{judge.tricks} tricks in {deals}")
-        followed = f"another fault ended it after {judge.tricks} good tricks"
-        self._report(PLAY, Verdict.NOT_CHECKED, followed)
+        self._report(PLAY, Verdict.NOT_CHECKED, "the game left the rules at a failure above")
         if not judge.has_gaps:
             self._report(SCORES, Verdict.PASSED, deals)
         left_open = [seat for seat in SEATS if not self._table.players[seat].is_closed]

@@ -95,15 +95,11 @@ class Table:
     async def connect(self, seat: str | None = None) -> Client:
         """Asks for `seat`, if one is given."""
         decoder = CODEC.decoder(messages.CATALOGUE, _LIMITS, lambda _: None)
-        client = Client(await self.bench.connect(), decoder, is_newcomer=bool(self.hands))
+        client = Client(await self.bench.connect(), decoder, seat, is_newcomer=bool(self.hands))
         self._clients[client.number] = client
         if seat:
-            self.claim(client, seat)
+            self.bench.send(client.number, encode(Message("IAM", {"seat": seat})))
         return client
-
-    def claim(self, client: Client, seat: str) -> None:
-        client.seat = seat
-        self.bench.send(client.number, encode(Message("IAM", {"seat": seat})))
 
     async def close(self, client: Client) -> None:
         await self.bench.close(client.number)
@@ -156,24 +152,37 @@ class Table:
                 self.hands[seat], self.stories[seat] = list(hand), [message]
             case messages.Taken(number):
                 client.is_newcomer = False
-                self._step(deal, number, None)
                 story.append(message)
+                if self._is_news(deal, number, None):
+                    self._begin(None)
             case messages.Trick(number, table):
-                if not self._step(deal, number, seat):
-                    return
-                self.turn = Turn(seat, number, table, message)
+                if self._is_news(deal, number, seat):
+                    self._requested(Turn(seat, number, table, message))
+                return
         self.judge.hear(seat, message, from_server=True)
 
-    def _step(self, deal: int, number: int, seat: str | None) -> bool:
-        """Only the next request or TAKEN shows that a card was accepted. False for a repeat."""
-        if (deal, number, seat) in self._steps:
-            return False
-        self._steps.add((deal, number, seat))
-        turn, self.turn = self.turn, None
-        if turn:
-            turn.is_over = True
-            card = turn.card or self.choose(turn.seat, turn.table)
-            self.hands[turn.seat] = [held for held in self.hands[turn.seat] if held != card]
-            played = messages.write(messages.Trick(turn.number, [card]))
-            self.judge.hear(turn.seat, played, from_server=False)
-        return True
+    def _is_news(self, deal: int, number: int, asked: str | None) -> bool:
+        is_new = (deal, number, asked) not in self._steps
+        self._steps.add((deal, number, asked))
+        return is_new
+
+    def _requested(self, turn: Turn) -> None:
+        self.judge.hear(turn.seat, turn.request, from_server=True)
+        # A server that kept a card sent out of turn asks two seats at once, in either order.
+        if self.turn and self.turn.number == turn.number and len(turn.table) < len(self.turn.table):
+            self._end(turn)
+        else:
+            self._begin(turn)
+
+    def _begin(self, following: Turn | None) -> None:
+        """Only the next request, or TAKEN, shows that a card was accepted."""
+        if self.turn:
+            self._end(self.turn)
+        self.turn = following
+
+    def _end(self, turn: Turn) -> None:
+        turn.is_over = True
+        card = turn.card or self.choose(turn.seat, turn.table)
+        self.hands[turn.seat] = [held for held in self.hands[turn.seat] if held != card]
+        played = messages.write(messages.Trick(turn.number, [card]))
+        self.judge.hear(turn.seat, played, from_server=False)
