@@ -1,11 +1,13 @@
 """Checks all that one connection was told against the rules and what it had sent."""
 
 from collections import deque
-from typing import Any
+
+from msgspec import UNSET
 
 from turnwire.codecs import Message
 from turnwire.engines.jaipur import SEATS, Move, Refusal, Rules, View
 
+from ..difference import first_difference
 from ..moves import TRIES, BadMove
 from ..playback import Disagreement
 from . import messages, steps
@@ -58,7 +60,8 @@ class Follower:
             rule = fault.rule if isinstance(fault, Refusal) else UNREADABLE
         else:
             raise Disagreement(f"the server refuses '{move_words(move)}', which is legal")
-        compare("REFUSED", {"rule": rule}, {"rule": message.data.get("rule")})
+        if (named := message.data.get("rule")) != rule:
+            raise Disagreement(f"the move breaks the rule {rule}, but the server names {named}")
         self._refusals += 1
 
     def shown(self, state: Message, rules: Rules | None) -> View:
@@ -66,7 +69,8 @@ class Follower:
         before, shown = self.view, view_of_state(state)
         if not self.welcome:
             raise Disagreement("a STATE comes before the WELCOME")
-        compare("STATE.hand", {"seat": self.welcome.seat}, {"seat": shown.seat})
+        if shown.seat != self.welcome.seat:
+            raise Disagreement(f"{self.welcome.seat} is shown the hand of {shown.seat}")
         if before is None:
             view = steps.first_view(shown, rules or shown.rules)
         else:
@@ -77,7 +81,7 @@ class Follower:
                 deed = f"{before.player}'s '{move_words(move)}'"
                 raise Disagreement(f"the server accepts {deed}, but {fault}") from None
         known = messages.write("STATE", messages.read(state, messages.Position))
-        compare(f"turn {view.turn}: STATE", state_message(view).data, known.data)
+        compare(f"turn {view.turn}", state_message(view), known)
         self.view, self._refusals = view, 0
         return view
 
@@ -95,8 +99,8 @@ class Follower:
             due = result_message(view, forfeit.seat, forfeit.cause)
         else:
             due = result_message(view, None, "REGULAR")
-        expected = due.data | {"reason": result.reason}
-        compare("RESULT", expected, messages.write("RESULT", result).data)
+        expected = Message("RESULT", due.data | {"reason": result.reason})
+        compare(f"after turn {view.turn}", expected, messages.write("RESULT", result))
         return forfeit
 
     def _check_forfeit(self, view: View, forfeit: messages.Score, time: float | None) -> None:
@@ -109,7 +113,7 @@ class Follower:
         elif forfeit.cause == "RULE_VIOLATION":
             if forfeit.seat == view.seat and self._refusals < TRIES:
                 fault = f"only {self._refusals} of its moves were refused in this turn"
-        elif not limit:
+        elif limit is UNSET:
             fault = "there is no time limit"
         elif time is not None and self._turn_began is not None:
             waited = time - self._turn_began
@@ -123,7 +127,7 @@ class Follower:
             raise Disagreement("a STATE comes after the end of the game")
         if before.player != before.seat:
             if shown.last is None:
-                raise Disagreement(f"turn {before.turn + 1}: STATE.last is missing")
+                raise Disagreement(f"turn {before.turn + 1}: the STATE has no last move")
             return shown.last.move
         request, self._turn_began = self._answered_move()
         try:
@@ -139,21 +143,6 @@ class Follower:
         return request, time
 
 
-def compare(place: str, expected: Any, found: Any) -> None:
-    """Raises Disagreement, naming the first value that differs."""
-    if expected == found:
-        return
-    if isinstance(expected, dict) and isinstance(found, dict):
-        for key in expected | found:
-            compare(f"{place}.{key}", expected.get(key), found.get(key))
-    elif isinstance(expected, list) and isinstance(found, list):
-        for index, pair in enumerate(zip(expected, found, strict=False)):
-            if isinstance(pair[0], dict):
-                compare(f"{place}.{index}", *pair)
-    raise Disagreement(f"{place} is {_spelled(found)}, but should be {_spelled(expected)}")
-
-
-def _spelled(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_spelled, value))}]"
-    return "left out" if value is None else str(value)
+def compare(place: str, expected: Message, found: Message) -> None:
+    if expected != found and (difference := first_difference(expected, found)):
+        raise Disagreement(f"{place}: {difference}")

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from turnwire.codecs import Catalogue, Message
+from turnwire.engines.jaipur.rules import HAND_LIMIT, MARKET_SIZE, MOST_ROUNDS
 
 from .. import conversation
 
@@ -30,7 +31,7 @@ class Join(Record):
 class Welcome(Record):
     game_id: int
     seat: Seat
-    time_limit: Count | UnsetType = UNSET
+    time_limit: Annotated[int, Meta(ge=0, le=10**12)] | UnsetType = UNSET
 
 
 class MoveFields(Record):
@@ -55,14 +56,14 @@ class Round(Record):
 
 
 class Table(Record):
-    market: list[Card]
+    market: Annotated[list[Card], Meta(max_length=MARKET_SIZE)]
     deck: FewCards
     sold: list[Good]
 
 
 class Hand(Record):
     seat: Seat
-    cards: list[Good]
+    cards: Annotated[list[Good], Meta(max_length=HAND_LIMIT)]
 
 
 class Player(Record):
@@ -118,10 +119,10 @@ class Position(Record, omit_defaults=True):
     table: Table
     hand: Hand
     players: Annotated[list[Player], Meta(min_length=2, max_length=2)]
-    tokens: list[Tokens]
-    bonuses: list[Bonus]
+    tokens: Annotated[list[Tokens], Meta(min_length=6, max_length=6)]
+    bonuses: Annotated[list[Bonus], Meta(min_length=3, max_length=3)]
     last: Last | UnsetType = UNSET
-    ended: list[Ended] = []
+    ended: Annotated[list[Ended], Meta(max_length=MOST_ROUNDS)] = []
     earned: list[Earned] = []
 
 

@@ -52,7 +52,7 @@ def table(view: View, is_public: bool = False) -> list[str]:
     lines.append("")
     for good, left in view.tokens.items():
         lines.append(f"{good} {NAMES[good]:8} {' '.join(map(str, left)) or '-'}")
-    piles = zip(BONUS_SIZES, view.bonuses_left, strict=False)
+    piles = zip(BONUS_SIZES, view.bonuses_left, strict=True)
     lines.append(f"Bonus tokens: {', '.join(f'{n} for {size} cards' for size, n in piles)}")
     return [*lines, f"Deck: {view.deck_size}", "", f"Market: {_cards(view.market)}"]
 
@@ -75,7 +75,8 @@ def _cards(cards: str) -> str:
 
 def _names(cards: str) -> str:
     counts = {card: cards.count(card) for card in cards}
-    return " and ".join(_some(card, count) for card, count in counts.items()) or "nothing"
+    *others, last = [_some(card, count) for card, count in counts.items()] or ["nothing"]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _some(card: str, count: int) -> str:

@@ -1,5 +1,6 @@
 """Follows each connection of a recording, and holds the two of one game against each other."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,7 +33,7 @@ class JaipurReferee:
     def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
         self._tally = tally
         self._options = options
-        self._followers: dict[int, Follower] = {}
+        self._followers: dict[int, Follower] = defaultdict(Follower)
         self._games: dict[int, _Game] = {}
         self._with_free_seat: dict[tuple[int, str], _Game] = {}
 
@@ -42,9 +43,7 @@ class JaipurReferee:
             if passed.from_server or connection not in self._games:
                 self._leave(connection)
             return
-        follower = self._followers.get(connection) or self._followers.setdefault(
-            connection, Follower()
-        )
+        follower = self._followers[connection]
         if not passed.from_server:
             follower.requested(message, passed.time)
             return
@@ -81,7 +80,7 @@ class JaipurReferee:
                 assert follower.view
                 game = self._games[passed.connection]
                 for other in game.results.values():
-                    compare("the other seat's RESULT", message.data, other.data)
+                    compare("by what the other seat was told", other, message)
                 game.results[follower.view.seat], game.forfeit = message, forfeit
                 self._leave(passed.connection)
             case raw.RAW:
@@ -108,8 +107,8 @@ class JaipurReferee:
     def _check_with_other_seat(self, game: _Game, view: View) -> None:
         if view.turn < game.states:
             expected = steps.shared_view(game.ahead.pop(view.turn), view)
-            place = f"turn {view.turn}: by what {opponent(view.seat)} was shown, STATE"
-            compare(place, state_message(expected).data, state_message(view).data)
+            place = f"turn {view.turn}, by what {opponent(view.seat)} was shown"
+            compare(place, state_message(expected), state_message(view))
             return
         game.ahead[view.turn] = view
         game.states += 1

@@ -101,12 +101,4 @@ class JaipurSeat:
         parts: dict[str, list[int]] = {s.seat: [s.seals, s.points] for s in result.scores}
         causes: dict[str, str] = {score.seat: score.cause for score in result.scores}
         reason = f"{result.reason}: {self._refusal}" if self._refusal else result.reason
-        [told, _] = conversation.finish(seat, best, reason, ["Seals", "Points"], parts)
-        assert isinstance(told, TellBot)
-        lines = (
-            Message("SCORE", row.data | {"cause": causes[row.data["seat"]]})
-            if row.type == "SCORE"
-            else row
-            for row in told.message.lines
-        )
-        return conversation.report(Message("Result", {}, tuple(lines)), seat)
+        return conversation.finish(seat, best, reason, ["Seals", "Points"], parts, causes)

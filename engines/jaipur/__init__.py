@@ -22,7 +22,8 @@ from .errors import (
 from .moves import Exchange, Move, Sell, Take, TakeCamels
 from .rules import CAMEL, EMULATOR, GOODS, PUBLISHED, SEATS, Rules
 from .scoring import RoundResult, Score
-from .state import State, Trader, imagine, new_game
+from .state import State, imagine, new_game
+from .trader import Trader
 from .view import Played, Stall, View
 
 __all__ = [

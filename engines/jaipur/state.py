@@ -6,6 +6,7 @@ from . import moves
 from .chance import HashShuffle, Shuffle, deal
 from .consistency import check_position
 from .errors import GameOver
+from .hidden import draw_secrets
 from .moves import Exchange, Move, Sell, Take, TakeCamels
 from .rules import (
     BONUS_SIZES,
@@ -27,34 +28,8 @@ from .rules import (
     without,
 )
 from .scoring import Ending, RoundResult, Score, leader
-from .view import Played, Stall, View
-
-
-@dataclass(frozen=True, slots=True)
-class Trader:
-    hand: str = ""
-    herd: int = 0
-    goods_tokens: int = 0
-    goods_points: int = 0
-    bonuses: tuple[int, ...] = ()
-    seals: int = 0
-    seen: str = ""
-    """The part of the hand that the opponent knows of, from watching the market."""
-
-    def stall(self, rules: Rules, is_own: bool) -> Stall:
-        sizes = tuple(map(rules.bonus_size, self.bonuses))
-        bonuses = self.bonuses if is_own or rules.open_bonuses else None
-        earned = self.goods_tokens, self.goods_points, sizes, bonuses, self.seals
-        return Stall(len(self.hand), self.seen, self.herd, *earned)
-
-    def trading(self, give: str, take: str) -> "Trader":
-        goods = take.replace(CAMEL, "")
-        return replace(
-            self,
-            hand=in_order(without(self.hand, give) + goods),
-            seen=in_order(without(self.seen, give) + goods),
-            herd=self.herd + take.count(CAMEL) - give.count(CAMEL),
-        )
+from .trader import Trader
+from .view import Played, View
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -155,28 +130,13 @@ def imagine(view: View, seed: int) -> State:
 
 
 def fill_in(view: View, shuffle: Shuffle) -> State:
-    """What `shuffle` puts first lies on top, for the opponent's secrets come from the back."""
-    piles = [list(pile) for pile in view.rules.bonus_piles]
-    for value in (value for stall in view.stalls for value in stall.bonuses or ()):
-        for pile in piles:
-            if value in pile:
-                pile.remove(value)
-    by_size = dict(zip(BONUS_SIZES, map(shuffle, piles), strict=True))
-    unseen, traders = "".join(shuffle(view.unseen)), []
-    for seat, stall in zip(SEATS, view.stalls, strict=True):
-        hand, bonuses = view.hand, stall.bonuses
-        if seat != view.seat:
-            secret = unseen.replace(CAMEL, "")[::-1][: stall.cards - len(stall.seen)]
-            hand, unseen = in_order(stall.seen + secret), without(unseen, secret)
-        if bonuses is None:
-            bonuses = tuple(by_size[n].pop() for n in stall.bonus_sizes if by_size.get(n))
-        earned = stall.goods_tokens, stall.goods_points, bonuses, stall.seals
-        traders.append(Trader(hand, stall.herd, *earned, stall.seen))
+    """What `shuffle` puts first lies on top of the deck or its pile."""
+    traders, deck, bonus_piles = draw_secrets(view, shuffle)
     return State(
         market=view.market,
-        deck="".join(shuffle(unseen)),  # again, as taking only goods has left camels in a row
-        traders=tuple(traders),
-        bonus_piles=tuple(map(tuple, by_size.values())),
+        deck=deck,
+        traders=traders,
+        bonus_piles=bonus_piles,
         sold=view.sold,
         player=view.player,
         rules=view.rules,

@@ -129,9 +129,7 @@ def test_the_place_and_both_values_are_named():
     traffic = Recorded().say(0, Message("MOVE", {"take": ["c"]})).of([0])
     data = copy.deepcopy(traffic[-1].message.data)
     data["players"][0]["herd"] = 5
-    with pytest.raises(
-        Disagreement, match=r"turn 1: STATE\.players\.0\.herd is 5, but should be 4"
-    ):
+    with pytest.raises(Disagreement, match=r"turn 1: STATE/players\[0\]/herd is 5, not 4"):
         verify(with_data(traffic, len(traffic) - 1, data))
 
 
@@ -139,7 +137,7 @@ def test_a_secret_that_is_given_away_is_caught():
     traffic = Recorded().of([0])
     data = copy.deepcopy(traffic[2].message.data)
     data["players"][1]["bonuses"] = []
-    with pytest.raises(Disagreement, match="should be left out"):
+    with pytest.raises(Disagreement, match="not absent"):
         verify(with_data(traffic, 2, data))
 
 

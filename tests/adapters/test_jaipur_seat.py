@@ -115,6 +115,18 @@ def test_a_state_that_is_amiss_ends_the_game_with_its_cause():
     assert "$.current.turn" in seated.ending.reason
 
 
+def test_a_market_too_large_to_list_the_moves_of_is_amiss():
+    seated = asked()
+    seated.server(encode("json", [state_message(position("dgsphl" * 5).view("A"))]))
+    assert "$.table.market" in seated.ending.reason
+
+
+def test_the_longest_time_limit_is_passed_on():
+    seated = Seated(GAME.seat, protocol=PROTOCOL)
+    told = seated.server(WELCOME.replace('"A"', '"A","timeLimit":1000000000'))
+    assert told == ["WELCOME|game:jaipur;seat:A;timeLimit:1000000000"]
+
+
 def test_the_model_is_a_position_that_the_seat_cannot_tell_from_the_real_one():
     model = GAME.model()
     for state in list(states_of_a_game(1))[::5]:
