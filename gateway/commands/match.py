@@ -78,14 +78,14 @@ class _Match:
 
     def _conditions_without(self, skipped: Sequence[Entrant]) -> Conditions:
         playing = [bot for bot in self._entrants if bot not in skipped]
-        bots = entry.line_up(playing, len(self._game.seats))
+        bots = entry.line_up(playing, len(self._conditions.seats))
         return msgspec.structs.replace(self._conditions, bots=tuple(bots))
 
     def _course(self, skipped: list[Entrant]) -> Course:
         options, earlier = self._options, self.store.earlier
         description = folder.Description(
             game=self._game.name,
-            seats=list(self._game.seats),
+            seats=list(self._conditions.seats),
             bots=list(self._conditions_without(skipped).bots),
             skipped=skipped,
             games_each=options.games,
@@ -97,14 +97,14 @@ class _Match:
     def _open_workers(self) -> contextlib.AbstractContextManager[Workers]:
         if self._options.scheduler is not None:
             return open_cluster(self._options.scheduler, self._say)
-        pairings = max(1, math.comb(len(self._entrants), len(self._game.seats)))
+        pairings = max(1, math.comb(len(self._entrants), len(self._conditions.seats)))
         return open_pool(min(self._options.jobs or free_cores(), self._options.games * pairings))
 
     def _find_broken(self, skipped: list[Entrant], workers: Workers) -> list[Entrant]:
         """Those to leave out. Where all sit at one table, its first game is the test."""
         conditions = self._conditions_without(skipped)
         must_move = self._options.skip_broken or any(bot.folder for bot in conditions.bots)
-        if not must_move and len(conditions.bots) == len(self._game.seats):
+        if not must_move and len(conditions.bots) == len(self._conditions.seats):
             return []
         broken = entry.find_broken(conditions, must_move, workers, self.interruption, self._say)
         if not broken or self.interruption.signal:

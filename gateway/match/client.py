@@ -39,6 +39,7 @@ class Client(Program):
         self._unread: deque[Message] = deque()
         self._output_size = 0
         self._asked_at = 0.0
+        self._turns_answered = 0
 
     def join(self) -> Sequence[SeatAction]:
         """The port is for this client alone, so its first message gets it its seat."""
@@ -56,7 +57,10 @@ class Client(Program):
         if not is_retry:
             self._asked_at = perf_counter()
         late = f"the bot sent no move within {self._limit:g} s"
+        if is_retry:
+            late = f"the bot sent no move that the server took within {self._limit:g} s"
         message = self._next_message(self._asked_at + self._limit, late)
+        self._turns_answered = self.seat.desk.turns_asked
         self.slowest_move = max(self.slowest_move, perf_counter() - self._asked_at)
         return [TellServer(message)]
 
@@ -64,7 +68,6 @@ class Client(Program):
         """Its own bytes are in the transcript already."""
 
     def received(self, message: Message) -> None:
-        self.seat.desk.withdraw()  # the host has taken its answer, if it was asked
         self._send(self._encoder.encode(message))
 
     def left(self, reason: str) -> None:
@@ -82,7 +85,8 @@ class Client(Program):
             self._is_stuck = self._process.poll() is None
 
     def _pass_on(self, message: Message) -> None:
-        """It has no use for the bot's conversation."""
+        if message.type == "GameState" and self.seat.desk.turns_asked == self._turns_answered:
+            self.seat.desk.withdraw()  # the host has taken its answer
 
     def _hung_up(self) -> str:
         return "closed its connection"

@@ -89,6 +89,7 @@ def conditions_of(game: Game, options: argparse.Namespace) -> Conditions:
         raise UsageError(f"the format {options.format} cannot express the bot's conversation")
     return Conditions(
         game=game.name,
+        seats=game.seats_with(vars(options)) if game.seats_with else game.seats,
         bots=tuple(options.bots),
         move_time=host_options.move_time,
         time_limit=None if options.no_timeout else host_options.move_time or _LIMIT_WHERE_NONE,

@@ -12,6 +12,7 @@ from ..errors import UsageError
 RANDOM = "builtin:random"
 GREEDY = "builtin:greedy"
 _MOST_PAIRINGS = 100_000
+_SEEDS = 10**15  # too many to find hidden cards by trying, and still exact in JavaScript
 
 
 class Entrant(Struct, frozen=True):
@@ -24,6 +25,7 @@ class Conditions(Struct, frozen=True, kw_only=True):
     """All that a job needs to know besides the fixture."""
 
     game: str
+    seats: tuple[str, ...]
     bots: tuple[Entrant, ...]
     move_time: float | None
     """As the host and the bots are told it."""
@@ -74,4 +76,4 @@ class Schedule:
         first, *others = self.pairings[pairing]
         random.shuffle(others)  # rotating alone would give a bot the same neighbours for ever
         order, shift = (first, *others), turn % self.seats
-        return Fixture(number, random.randrange(2**31), order[shift:] + order[:shift])
+        return Fixture(number, random.randrange(_SEEDS), order[shift:] + order[:shift])

@@ -61,7 +61,7 @@ def check_start(venue: Venue) -> str | Forfeit | None:
 
 def try_first_move(venue: Venue) -> str | Forfeit | None:
     """Likewise, after a game with the second bot at all other seats, up to its first move."""
-    others = len(venue.game.seats) - 1
+    others = len(venue.seats) - 1
     try:
         return venue.play(Fixture(0, 0, (0, *[1] * others)), until_move_of=0).result.forfeit
     except CannotStart as failure:

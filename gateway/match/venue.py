@@ -50,6 +50,7 @@ class Venue:
         self, conditions: Conditions, keeper: Keeper, is_wanted: Callable[[], bool]
     ) -> None:
         self.game = plugins.game(conditions.game)
+        self.seats = conditions.seats
         self._conditions = conditions
         self._keeper = keeper
         self._is_wanted = is_wanted
@@ -72,9 +73,9 @@ class Venue:
             surroundings = Surroundings(conditions, pipes, self._is_wanted)
             players = [
                 self._new_player(bot, seat, fixture.seed, surroundings, stack)
-                for bot, seat in zip(fixture.bots, game.seats, strict=True)
+                for bot, seat in zip(fixture.bots, self.seats, strict=True)
             ]
-            table = Table(host, game.seats, players)
+            table = Table(host, self.seats, players)
             offence = table.play(until_move_of)
             deadline = time.perf_counter() + _TIME_TO_EXIT
             for player in players:
@@ -82,7 +83,7 @@ class Venue:
             if offence and isinstance(offender := players[offence.player], Program):
                 offender.await_exit()
         self._keeper.sweep(at_once=bool(offence))
-        result = _result(fixture, game.seats, players, table.moves, offence)
+        result = _result(fixture, self.seats, players, table.moves, offence)
         recorded = [players[offence.player]] if offence else players * conditions.records_all
         return Played(result, self._recording(fixture, recorded) if recorded else None)
 
