@@ -1,0 +1,11 @@
+import pytest
+
+from tests.end_to_end.conftest import stage
+
+__all__ = ["stage"]
+
+
+@pytest.fixture(autouse=True)
+def _own_temporary_folder(tmp_path, monkeypatch):
+    """A match without --out leaves its forfeits' recordings there."""
+    monkeypatch.setenv("TMPDIR", str(tmp_path))

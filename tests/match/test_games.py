@@ -1,0 +1,88 @@
+"""Every installed game, at a table in this process."""
+
+import pytest
+
+from tests.support.captures import read_entries, stream
+from tests.support.programs import TURNWIRE, run
+from turnwire.gateway import plugins
+from turnwire.gateway.commands.turnwire import main
+from turnwire.gateway.match.plan import Schedule
+from turnwire.gateway.match.standings import Standings
+
+from .support import GAMES, GREEDY, PATIENT, RANDOM, bot, bot_words, command, play, recorded
+
+FIRST_MOVE = "each=move = moves[0]"
+RECORD_ALL = (*PATIENT, "--record-all", "--out", "unused")
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_greedy_clearly_beats_random(game):
+    seats, games = len(plugins.game(game).seats), 200 if game == "poker" else 32
+    standings = Standings(seats, Schedule(seats, seats, games, 1))
+    for played in play(game, GREEDY, RANDOM, games=games):
+        assert (played.result.forfeit, played.recording) == (None, None)
+        standings.add(played.result)
+    assert standings.samples()[0, None].elo().low > 0
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_bot_reads_exactly_what_it_reads_in_play(game, tmp_path):
+    seats = len(plugins.game(game).seats)
+    keeper = bot(FIRST_MOVE, f"end=open({str(tmp_path / 'heard')!r}, 'w').writelines(heard)")
+    [played] = play(game, keeper, *[bot(FIRST_MOVE)] * (seats - 1), flags=RECORD_ALL)
+    flags = ["--seed", played.result.seed, "--move-time", 60, "--opponent", bot(FIRST_MOVE)]
+    done = run([*TURNWIRE, "play", game, *flags, "--record", tmp_path / "r", "--", *bot_words(FIRST_MOVE)])
+    assert done.returncode == 0, done.stderr
+    in_play = stream(list(read_entries(tmp_path / "r")), "server", "bot").decode()
+    assert "OUTCOME|" in in_play
+    assert (tmp_path / "heard").read_text(encoding="utf-8") == in_play
+    assert recorded(played, "server", "bot") == in_play
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_recorded_game_verifies(game, tmp_path):
+    [played] = play(game, RANDOM, GREEDY, flags=RECORD_ALL)
+    (path := tmp_path / "game.jsonl.gz").write_bytes(played.recording)
+    assert main(["verify", str(path)]) == 0
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("cause", ["crash", "illegal"])
+def test_a_forfeit_can_be_shown_verified_and_replayed(game, cause, tmp_path, capfd):
+    # Its first move again is well formed, but in most games no longer legal.
+    fault = {"crash": "2=sys.exit('out of ideas')", "illegal": "each=move = 'MOVE|what\\n'"}[cause]
+    [played] = play(game, bot(FIRST_MOVE, fault), *[bot(FIRST_MOVE)] * (game == "poker"))
+    assert (played.result.forfeit.bot, played.result.forfeit.cause) == (0, cause)
+    assert [seat.outcome for seat in played.result.seats] in (["loss", "win"], ["loss", *["draw"] * 3])
+    assert recorded(played, "server", "bot").count("\nEND|Game\n") == 1
+    (path := tmp_path / "game.jsonl.gz").write_bytes(played.recording)
+    assert main(["show", str(path)]) == 0
+    assert played.result.forfeit.reason[:40] in " ".join(capfd.readouterr().out.split())
+    assert main(["verify", str(path)]) == 0
+    if cause == "crash":
+        assert recorded(played, "stderr", "bot").strip() == "out of ideas"
+        main(["replay", str(path), "--", *bot_words(FIRST_MOVE, fault)])
+        assert "out of ideas" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_equal_bots_play_the_same_game_from_either_seat(game):
+    first, second = (played.result for played in play(game, RANDOM, RANDOM, games=2))
+    assert first.seats[0].bot != second.seats[0].bot
+    assert (first.seed, first.fingerprint) == (second.seed, second.fingerprint)
+
+
+def test_poker_seats_as_many_as_its_option_says():
+    [played] = play("poker", RANDOM, flags=("--players", 5))
+    assert sorted(seat.bot for seat in played.result.seats) == [0, 1, 2, 3, 4]
+
+
+def test_a_bot_may_speak_json():
+    code = """
+import json, sys
+for message in map(json.loads, sys.stdin):
+    if message["type"] == "LegalMoves":
+        print(json.dumps(message["data"]["#lines"][0]), end="")
+"""
+    [played] = play("sheep", command(bot_words()[0], "-c", code), flags=(*PATIENT, "--format", "json"))
+    assert played.result.forfeit is None
