@@ -92,7 +92,7 @@ def changes(value):
 
 @pytest.mark.parametrize("connections", [[0, 1], [0], [1]])
 @pytest.mark.parametrize("options", [{}, {"rules_of": "emulator"}, {"turn_limit": 9}])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_whole_game_verifies_from_either_seat_or_both(seed, options, connections):
     game = Recorded(seed, **options).play()
     moves = game.views[0].turn

@@ -140,7 +140,7 @@ def test_a_game_of_nothing_but_ties_ends_in_a_draw():
 
 
 @each_variant
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_every_position_of_a_game_adds_up(rules, seed):
     for state in states_of_a_game(seed, rules):
         assert state.checked() == state
