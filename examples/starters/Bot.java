@@ -13,8 +13,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.*;
 
 public class Bot {
-    // The same seed gives the same moves, so that a game can be replayed.
-    static final int SEED = 1;
+    // The same seed gives the same moves, so a game can be replayed. A match sets its own.
+    static final long SEED = Long.parseLong(System.getenv().getOrDefault("TURNWIRE_SEED", "1"));
 
     // In "MOVE|x:7;y:0", the kind is "MOVE" and field("x") is "7".
     static class Line {

@@ -8,7 +8,8 @@
 
 #include "gateway.h" // read_line, write_line, and field(line, "x") for the 7 in MOVE|x:7;y:0
 
-#define SEED 1 // The same seed gives the same moves, so that a game can be replayed.
+// The same seed gives the same moves, so a game can be replayed. A match sets its own.
+#define SEED (getenv("TURNWIRE_SEED") ? atoi(getenv("TURNWIRE_SEED")) : 1)
 #define SIZE 20
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
 // Returns the number of the move to play, from 0.
 static int choose_move(const State *state, const Lines *moves) {
     // YOUR IDEA GOES HERE. For now, any legal move will do.
-    int mixed = (SEED + state->turn) * 7919 % 32749; // unlike rand(), the same on every system
+    int mixed = (SEED % 32749 + state->turn) * 7919 % 32749; // unlike rand(), the same everywhere
     return mixed * mixed % 32749 % moves->count;
 }
 

@@ -13,7 +13,8 @@
 
 #include "gateway.h"
 
-const int SEED = 1; // The same seed gives the same moves, so that a game can be replayed.
+// The same seed gives the same moves, so a game can be replayed. A match sets its own.
+const unsigned SEED = getenv("TURNWIRE_SEED") ? atoi(getenv("TURNWIRE_SEED")) : 1;
 
 // For "MOVE|x:7;y:0", line.is("MOVE") is true and line["x"] is "7".
 struct Line {

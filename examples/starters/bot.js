@@ -9,7 +9,8 @@ const net = require("net");
 const querystring = require("querystring");
 const readline = require("readline");
 
-const SEED = 1; // The same seed gives the same moves, so that a game can be replayed.
+// The same seed gives the same moves, so a game can be replayed. A match sets its own.
+const SEED = Number(process.env.TURNWIRE_SEED ?? 1);
 
 // In "MOVE|x:7;y:0", the kind is "MOVE" and fields.x is "7".
 function parse(text) {

@@ -6,13 +6,15 @@ Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    python bot.py 14
 stdout is for moves only. For your own messages: print("hello", file=sys.stderr)
 """
 
+import os
 import random
 import socket
 import sys
 from typing import TextIO
 from urllib.parse import unquote
 
-SEED = 1  # The same seed gives the same moves, so that a game can be replayed.
+# The same seed gives the same moves, so a game can be replayed. A match sets its own.
+SEED = int(os.environ.get("TURNWIRE_SEED", "1"))
 
 
 class Line:

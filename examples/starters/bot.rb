@@ -8,7 +8,8 @@
 require "socket"
 require "uri"
 
-SEED = 1 # The same seed gives the same moves, so that a game can be replayed.
+# The same seed gives the same moves, so a game can be replayed. A match sets its own.
+SEED = ENV.fetch("TURNWIRE_SEED", "1").to_i
 
 # In "MOVE|x:7;y:0", the kind is "MOVE" and fields["x"] is "7".
 class Line

@@ -9,8 +9,10 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 
-// The same seed gives the same moves, so that a game can be replayed.
-const SEED: usize = 1;
+// The same seed gives the same moves, so a game can be replayed. A match sets its own.
+fn seed() -> usize {
+    std::env::var("TURNWIRE_SEED").map_or(1, |text| text.parse().unwrap_or(1))
+}
 
 // In "MOVE|x:7;y:0", field(line, "x") is "7". A missing field is "".
 fn field(line: &str, key: &str) -> String {
@@ -46,7 +48,7 @@ impl State {
 // Returns the number of the move to play, from 0.
 fn choose_move(state: &State, moves: &[String]) -> usize {
     // YOUR IDEA GOES HERE. For now, any legal move will do.
-    let mixed = (SEED + state.turn) * 7919 % 32749;
+    let mixed = (seed() % 32749 + state.turn) * 7919 % 32749;
     mixed * mixed % 32749 % moves.len()
 }
 

@@ -6,7 +6,8 @@
 #
 # stdout is for moves only. For your own messages: echo hello >&2
 
-SEED=1 # The same seed gives the same moves, so that a game can be replayed.
+# The same seed gives the same moves, so a game can be replayed. A match sets its own.
+SEED=$((${TURNWIRE_SEED:-1} % 32749))
 
 # A POSIX shell has no sockets. So for TCP, bash connects and starts this script again.
 case ${1-} in

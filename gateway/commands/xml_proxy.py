@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return running.run_command("xml_proxy", lambda log: execute(words, log))
 
 
-def _parser(protocol: GameProtocol, program: str) -> Parser:
+def new_parser(protocol: GameProtocol, program: str) -> Parser:
     parser = Parser(program, _PURPOSE, "%(prog)s [OPTIONS] [-- BOT...]", add_help=False)
     add = parser.add_argument
     add("--help", action="help", help="show this help")
@@ -44,7 +44,7 @@ def _parser(protocol: GameProtocol, program: str) -> Parser:
 
 def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     protocol = plugins.protocol("socha")
-    options = _parser(protocol, caller.program or "xml_proxy").parse_with_bot(arguments)
+    options = new_parser(protocol, caller.program or "xml_proxy").parse_with_bot(arguments)
     if options.info:
         print(f"xml_proxy, part of turnwire {metadata.version('turnwire')}.\n{_PURPOSE}")
         return 0

@@ -18,7 +18,9 @@ class _Word(str):
 def sort_arguments(arguments: Sequence[str]) -> list[str]:
     mixed, bot = split_at_dashes(arguments)
     words = list(map(_Word, mixed))
-    _, unknown = xml_proxy._parser(plugins.protocol("socha"), "xml_proxy").parse_known_args(words)
+    _, unknown = xml_proxy.new_parser(plugins.protocol("socha"), "xml_proxy").parse_known_args(
+        words
+    )
     known = [word for word in words if not any(word is other for other in unknown)]
     return [*known, "--", *(bot or []), *unknown]
 

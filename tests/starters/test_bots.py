@@ -1,6 +1,7 @@
 """Each starter bot, built as `turnwire new` says."""
 
 import contextlib
+import os
 import re
 import subprocess
 
@@ -47,9 +48,9 @@ def state(turn, *lines):
     return block("GameState", f"CURRENT|player:ONE;turn:{turn}", *lines)
 
 
-def fed(starter, lines, ending="\n"):
+def fed(starter, lines, ending="\n", **environment):
     text = "".join(line + ending for line in lines)
-    return run(starter.command, input=text, cwd=starter.folder)
+    return run(starter.command, input=text, cwd=starter.folder, env=os.environ | environment)
 
 
 def test_it_plays_every_game_over_tcp(starter, tables):
@@ -58,6 +59,12 @@ def test_it_plays_every_game_over_tcp(starter, tables):
         succeed(*starter.command, table.port, cwd=starter.folder)
         table.says(rf"(?s)(game over.*){{{games + 1}}}")
         assert not re.search("refused|ignored|error", table.log)
+
+
+def test_turnwire_check_finds_nothing_to_fix(starter):
+    succeed(
+        *TURNWIRE, "check", "blokus", "--move-time", 60, "--", *starter.command, cwd=starter.folder
+    )
 
 
 def test_it_plays_blokus_through_a_bare_xml_proxy(starter, stage, island):
@@ -116,10 +123,15 @@ def test_after_a_refusal_it_says_why_and_tries_another(starter):
     assert done.returncode == 0
 
 
-def test_its_choice_varies_but_depends_only_on_the_position(starter):
+def test_its_choice_varies_but_depends_only_on_the_position_and_the_seed(starter):
     moves = block("LegalMoves", *(f"MOVE|x:{number}" for number in range(300)))
     turns = [[*state(turn), *moves, REQUEST] for turn in range(10)]
-    whole = fed(starter, [line for turn in turns for line in turn]).stdout.splitlines()
+    game = [line for turn in turns for line in turn]
+    whole = fed(starter, game).stdout.splitlines()
+    seeded = fed(starter, game, TURNWIRE_SEED=str(2**31 - 1)).stdout.splitlines()
+    assert len(seeded) == 10
+    assert seeded != whole
+    assert set(seeded) <= set(moves)
     assert len(set(whole)) > 5
     assert fed(starter, turns[-1]).stdout.splitlines() == whole[-1:]
 
