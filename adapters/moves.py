@@ -74,6 +74,11 @@ class MoveDesk:
     def can_stand_in(self) -> bool:
         return bool(self._rules and self._rules.legal_moves())
 
+    @property
+    def is_in_doubt(self) -> bool:
+        """Rules say that the server has contradicted them with a false `is_trusted`."""
+        return not getattr(self._rules, "is_trusted", True)
+
     def ask(self, rules: MoveRules) -> list[SeatAction]:
         self._open(rules)
         self.turns_asked += 1

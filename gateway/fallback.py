@@ -13,6 +13,7 @@ _NO_ENGINE = (
     "warning: --fallback-after cannot help from here on, because no engine of ours "
     "knows the legal moves of this game"
 )
+_IN_DOUBT = "warning: --fallback-after goes on by our engine's rules, so its moves may be illegal"
 
 
 class Fallback:
@@ -25,6 +26,7 @@ class Fallback:
         self._seconds = seconds
         self._desk = desk
         self._say = say
+        self._has_doubted = False
         self._turn = 0
         self._deadline = 0.0
         desk.has_fallback = seconds is not None
@@ -42,6 +44,10 @@ class Fallback:
             self.alarm.clear()
             self._say(_NO_ENGINE)
             return
+        if self._desk.is_in_doubt and not self._has_doubted:
+            # Still the better chance: no move at all is a certain loss.
+            self._has_doubted = True
+            self._say(_IN_DOUBT)
         # The server's clock runs on while a refused move is asked for again, and so does ours.
         if self._turn != self._desk.turns_asked:
             self._turn = self._desk.turns_asked

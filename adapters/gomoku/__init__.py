@@ -8,6 +8,7 @@ from argparse import ArgumentParser
 
 from turnwire.engines.gomoku import COLORS
 
+from ..model import Model
 from ..options import seconds
 from ..playback import Playback
 from ..plugins import Game, GameProtocol
@@ -36,6 +37,12 @@ def _add_host_options(parser: ArgumentParser) -> None:
     )
 
 
+def _model() -> Model:
+    from .model import MODEL
+
+    return MODEL
+
+
 def _playback() -> Playback:
     from .playback import PLAYBACK
 
@@ -61,6 +68,7 @@ GAME = Game(
     seats=COLORS,
     add_host_options=_add_host_options,
     greedy=longest_line,
+    model=_model,
     move_meaning=move_meaning,
     console=GomokuConsole,
 )

@@ -75,7 +75,8 @@ class Bot(ABC):
     def legal_moves(self) -> list[Any]:
         """A new list each time: the moves of `position`, or without one the listed MOVE lines."""
         position = self.__view.position()
-        return list(position.legal_moves() if position else self.__view.block("LegalMoves").lines)
+        # A server with new rules may ask when our engine thinks the game is over.
+        return list((position and position.legal_moves()) or self.__view.block("LegalMoves").lines)
 
     @property
     def refusal(self) -> str | None:

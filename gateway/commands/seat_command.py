@@ -124,7 +124,11 @@ def seat_bots(
 
 def _python_bot(options: argparse.Namespace, log: Log, caller: Caller) -> "PythonBot | None":
     """Made before the game, so that a slow start is not on the clock."""
-    if options.logic_class is None and not caller.new_bot:
+    if options.logic_class is not None:
+        from ..bot.loading import load_class, new_bot
+
+        return new_bot(load_class(options.logic_class))
+    if caller.new_bot is None:
         return None
     if options.stdio or options.human or options.auto or options.bot:
         raise UsageError(
@@ -132,11 +136,7 @@ def _python_bot(options: argparse.Namespace, log: Log, caller: Caller) -> "Pytho
         )
     if options.listen:
         log.say(f"warning: not listening on {options.listen}, because a Python class is the bot")
-    if options.logic_class is None and caller.new_bot:
-        return caller.new_bot()
-    from ..bot.loading import load_class, new_bot
-
-    return new_bot(load_class(options.logic_class))
+    return caller.new_bot()
 
 
 def _check_fallback(seating: Seating, log: Log) -> None:

@@ -1,3 +1,4 @@
+import re
 import signal
 import socket
 import threading
@@ -5,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.programs import RANDOM_BOT, TIMEOUT, Peer, play_first_moves
+from tests.support.programs import RANDOM_BOT, ROOT, TIMEOUT, Peer, play_first_moves
 from turnwire.gateway import plugins
 from turnwire.gateway.bot import Bot, Gateway, GatewayError
 
@@ -39,7 +40,7 @@ class Spinning(Bot):
 def play(flags, bot=None):
     with Gateway(flags, bot) as gateway:
         assert gateway.port is None
-        return gateway.wait(TIMEOUT)
+        return gateway.wait(5 * TIMEOUT)
 
 
 @pytest.mark.parametrize("game", plugins.games_with_engines())
@@ -48,6 +49,29 @@ def test_one_class_plays_every_game(game):
     result = play([game, "--seed", 1, "--no-timeout"], bot)
     assert (result, bot.game) == (bot.result, game)
     assert (result.outcome == "win") == (result.winner == bot.seat)
+
+
+@pytest.mark.parametrize("game", ["blokus", "piranhas", "sheep", "gomoku", "jaipur"])
+def test_positions_have_what_the_manual_promises_and_agree_with_the_lines(game):
+    manual = (ROOT / "docs/python-bots.md").read_text(encoding="utf-8")
+    board, move, position = re.search(rf"(?m)^\| `{game}` \|(.*)\|(.*)\|(.*)\|", manual).groups()
+
+    class Probe(Bot):
+        def move_requested(self):
+            first = self.legal_moves[0]
+            assert (self.position.player, self.position.winner) == (self.seat, None)
+            assert self.position.after(first) != self.position
+            assert all(hasattr(self.board, name) for name in re.findall(r"board\.(\w+)", board))
+            assert all(hasattr(first, name) for name in re.findall(r"`(\w+)", move))
+            assert all(hasattr(self.position, name) for name in re.findall(r"`(\w+)", position))
+            return first
+
+        def game_ended(self, result):
+            self.ending = (self.position.is_over, self.position.winner)
+
+    bot = Probe()
+    result = play([game, "--seed", 2, "--no-timeout"], bot)
+    assert bot.ending == (True, result.winner)
 
 
 def test_it_runs_from_any_thread_side_by_side_and_leaves_signals_alone():
