@@ -5,26 +5,26 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import msgspec
+
 from .. import json_values, raw
 from ..catalogue import Catalogue
 from ..contract import Warn
 from ..message import Message
-from ..shapes import UNKNOWN, Shape, same
+from ..shapes import UNKNOWN, Shape, same, spell
 from .escapes import escape_key, escape_type, escape_value
 from .values import read_value, write_value
 
 _needs_no_escape = re.compile(r"[\w.-]*").fullmatch
-
-# A seat lists the same few Message objects turn after turn, hundreds at a time. Each is kept
-# beside its text, so that its id cannot pass to another.
-_remembered: dict[int, tuple[Message, str]] = {}
+_as_json = msgspec.json.Encoder().encode
 _MOST_REMEMBERED = 4096
-_LONGEST_REMEMBERED = 160
+_LONGEST_REMEMBERED = 250
 
 
 class PipeEncoder:
     def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
         self._catalogue = catalogue
+        self._remembered = _memory_for(catalogue) if catalogue.relaxed else None
 
     def encode(self, message: Message) -> bytes:
         if (content := raw.verbatim(message, "pipe", self._catalogue)) is not None:
@@ -38,34 +38,30 @@ class PipeEncoder:
         return b""
 
     def _write(self, messages: Iterable[Message], lines: list[str]) -> None:
-        blocks = self._catalogue.blocks
-        line = self._relaxed_line if self._catalogue.relaxed else self._line
-        recall = (_remembered if self._catalogue.relaxed else {}).get
+        blocks, remembered = self._catalogue.blocks, self._remembered
         for message in messages:
-            if known := recall(id(message)):
-                lines.append(known[1])
-            elif message.lines or message.type in blocks:
+            if message.lines or message.type in blocks:
                 name = escape_type(message.type)
-                payload = self._payload(message)
+                payload = self._payload(message) if message.data or message.envelope else ""
                 lines.append(f"BEGIN|{name}|{payload}" if payload else f"BEGIN|{name}")
                 self._write(message.lines, lines)
                 lines.append(f"END|{name}")
+            elif remembered is None:
+                lines.append(self._line(message))
+            elif known := remembered.get(key := _as_json(message)):
+                lines.append(known)
             else:
-                lines.append(line(message))
+                lines.append(self._relaxed_line(message))
+                if len(remembered) >= _MOST_REMEMBERED:
+                    remembered.clear()
+                if len(key) <= _LONGEST_REMEMBERED:
+                    remembered[key] = lines[-1]
 
     def _relaxed_line(self, message: Message) -> str:
         name, data = message.type, message.data
         if name in ("BEGIN", "END") and isinstance(data.get("name"), str):
             return f"{name}|{escape_type(data['name'])}"
-        # Nearly every line of a state is short words and numbers, and states are the hot path.
-        values = tuple(data.values())
-        try:
-            joined = "".join(values)
-        except TypeError:
-            return _remember(message, _with_lists(message) or self._line(message))
-        if (joined.isalnum() or _needs_no_escape(joined)) and not message.envelope:
-            return _template(name, *data) % values
-        return self._line(message)
+        return _line_of_words(message) or self._line(message)
 
     def _line(self, message: Message) -> str:
         return f"{escape_type(message.type)}|{self._payload(message)}"
@@ -101,29 +97,34 @@ class PipeEncoder:
         return text if self._catalogue.relaxed or same(read_value(text, shape), value) else None
 
 
-def _with_lists(message: Message) -> str | None:
-    """The line, if it holds only words and lists of words."""
+@functools.lru_cache(maxsize=8)
+def _memory_for(catalogue: Catalogue) -> dict[bytes, str]:
+    """Lines by their JSON, which is far quicker to make. Most lines of a turn have been before."""
+    return {}
+
+
+def _line_of_words(message: Message) -> str | None:
+    """The line, if it holds only words, whole numbers and lists of them, as nearly all do."""
     words, texts = [], []
     try:
         for value in message.data.values():
-            if type(value) is list:
-                words += value
-                texts.append(",".join(value))
-            else:
+            if type(value) is str:
                 words.append(value)
-                texts.append(value)
-        is_plain = _needs_no_escape("".join(words)) and not message.envelope
+            elif type(value) is list:
+                if value and type(value[0]) is int:
+                    value = [str(item) if type(item) is int else item for item in value]
+                words += value
+                value = ",".join(value)
+            elif isinstance(value, int):
+                value = spell(value)
+            else:
+                return None
+            texts.append(value)
     except TypeError:
         return None
-    return _template(message.type, *message.data) % tuple(texts) if is_plain else None
-
-
-def _remember(message: Message, line: str) -> str:
-    if len(line) <= _LONGEST_REMEMBERED:
-        if len(_remembered) >= _MOST_REMEMBERED:
-            _remembered.clear()
-        _remembered[id(message)] = message, line
-    return line
+    if message.envelope or not _needs_no_escape("".join(words)):
+        return None
+    return _template(message.type, *message.data) % tuple(texts)
 
 
 @functools.lru_cache(maxsize=256)
