@@ -127,7 +127,9 @@ def _columns() -> str:
 def _report_piranhas(c_bot: str, games: int, official: float) -> None:
     allowed = games / 100 * official
     print(f"\n{games} games of piranhas between C bots, start-up included. The official server")
-    print(f"needs {allowed:g} s for a hundredth as many, at {official:g} s each (not measured here).")
+    print(
+        f"needs {allowed:g} s for a hundredth as many, at {official:g} s each (not measured here)."
+    )
     for jobs in (1, 2):
         start = time.perf_counter()
         subprocess.run(_command("piranhas", c_bot, jobs, games), check=True, capture_output=True)
@@ -152,7 +154,9 @@ def _report_memory(game: str, c_bot: str, games: int) -> None:
             for stage in (games // 10, games):
                 next(count for count in counts if count >= stage)
                 peaks.append(_peak_megabytes(pid))
-                print(f"  after {stage} games: {peaks[-1]:.1f} MB, {peaks[-1] / peaks[0]:.2f} times")
+                print(
+                    f"  after {stage} games: {peaks[-1]:.1f} MB, {peaks[-1] / peaks[0]:.2f} times"
+                )
 
 
 def main() -> None:

@@ -1,15 +1,16 @@
 """The ways to attach a bot: `socket`, `stdio`, `child`, `threaded` and `inside`."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-import trio
+if TYPE_CHECKING:  # a match's jobs use `launch` and `reaper`, and start faster without trio
+    import trio
 
-from ..transport import Transport
+    from ..transport import Transport
 
 
 class Bot(Protocol):
     @property
-    def transport(self) -> Transport: ...
+    def transport(self) -> "Transport": ...
 
     @property
     def may_be_script(self) -> bool:
@@ -25,7 +26,7 @@ class Bot(Protocol):
     async def describe_departure(self) -> str:
         """Why nothing more comes from it, as a sentence about "the bot"."""
 
-    async def wait_until_done(self, input_ended: trio.Event, is_behind: bool) -> None:
+    async def wait_until_done(self, input_ended: "trio.Event", is_behind: bool) -> None:
         """Give it a bounded time to read the end of the game, and more if it `is_behind`."""
 
 

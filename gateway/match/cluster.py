@@ -69,7 +69,7 @@ class _Census:
 @contextlib.contextmanager
 def open_cluster(address: str, say: Say) -> Iterator[Workers]:
     distributed = _dask()
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report its failures ourselves
+    logging.disable(logging.ERROR)  # Dask logs tracebacks for failures that we report in a line
     try:
         client = distributed.Client(address, timeout=_CONNECT_TIME, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:

@@ -1,6 +1,8 @@
 """What a bot's command stands for."""
 
+import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from turnwire.adapters.plugins import Game, Player
@@ -18,6 +20,13 @@ class Launch(NamedTuple):
     words: list[str]
     is_client: bool
     """Whether it speaks the server's own protocol."""
+
+    def with_arguments(self, arguments: Sequence[str]) -> list[str]:
+        """At the end, except that all after our own xml_proxy's `--` belongs to its bot."""
+        end = self.words.index("--") if "--" in self.words else 0
+        if not any("xml_proxy" in os.path.basename(word) for word in self.words[:end]):
+            end = len(self.words)
+        return [*self.words[:end], *arguments, *self.words[end:]]
 
 
 def read_command(command: str, game: Game) -> Player | Launch:

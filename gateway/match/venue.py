@@ -105,7 +105,9 @@ class Venue:
             assert protocol.client_arguments
             listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
             port = listener.getsockname()[1]
-            words = [*words, *protocol.client_arguments(LOOPBACK, port, str(uuid.uuid4()))]
+            words = command.with_arguments(
+                protocol.client_arguments(LOOPBACK, port, str(uuid.uuid4()))
+            )
         process = self._start(bot, words, random.randrange(2**31), command.is_client)
         stack.callback(self._keeper.end, process)
         if command.is_client:

@@ -39,6 +39,10 @@ def flags_for(*bots):
 
 
 def play(game, *bots, games=1, flags=PATIENT):
+    return list(each_game(game, *bots, games=games, flags=flags))
+
+
+def each_game(game, *bots, games, flags):
     """In this process."""
     parsed = options.parse([game, *flags_for(*bots), *map(str, flags)], "")
     conditions = options.conditions_of(plugins.game(game), parsed)
@@ -47,7 +51,8 @@ def play(game, *bots, games=1, flags=PATIENT):
     schedule = Schedule(len(conditions.bots), seats, games, 1)
     with contextlib.closing(Keeper()) as keeper:
         venue = Venue(conditions, keeper, lambda: True)
-        return [venue.play(schedule.fixture(number + 1)) for number in range(games)]
+        for number in range(games):
+            yield venue.play(schedule.fixture(number + 1))
 
 
 def recorded(played, sender, leg=None, conn=0):

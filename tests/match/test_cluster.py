@@ -43,7 +43,9 @@ def test_a_cluster_gives_the_same_results_and_survives_what_can_be_survived(stag
     once = f"{sixth} and not os.path.exists(p := {str(starts / 'hung')!r}) and not os.mkdir(p)"
     words = ["sheep", *flags_for(hanging_bot(stage, once), GREEDY), "--games", 16, "--seed", 1]
 
-    running = stage.turnwire("match", *words, *PATIENT, "--out", tmp_path / "a", "--scheduler", address)
+    running = stage.turnwire(
+        "match", *words, *PATIENT, "--out", tmp_path / "a", "--scheduler", address
+    )
     lifeline = stage.accept().socket
     workers[int(lifeline.recv(99))].process.kill()
     assert running.status() == 0, running.log

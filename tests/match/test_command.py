@@ -99,8 +99,21 @@ def test_a_stopped_match_resumes_with_nothing_lost_or_counted_twice(stage, tmp_p
     gate.mkdir()
     # It hangs once the gate is gone, so the match cannot finish before it is stopped.
     counted = f"start=os.mkdir(os.path.join({str(gate)!r}, str(os.getpid())))"
-    waits = f"1=len(os.listdir({str(gate)!r})) > 12 > len(os.listdir({str(out)!r})) and time.sleep(60)"
-    words = ["poker", "--bot", bot(counted, waits), "--games", 16, "--hands", 3, "--jobs", 2, *PATIENT]
+    waits = (
+        f"1=len(os.listdir({str(gate)!r})) > 12 > len(os.listdir({str(out)!r})) and time.sleep(60)"
+    )
+    words = [
+        "poker",
+        "--bot",
+        bot(counted, waits),
+        "--games",
+        16,
+        "--hands",
+        3,
+        "--jobs",
+        2,
+        *PATIENT,
+    ]
     first = stage.turnwire("match", *words, "--json", "--out", out)
     wait_until(lambda: saved(out) and len(os.listdir(gate)) > 12)
     assert "another match is using" in match(*words, "--out", out).stderr
@@ -167,7 +180,11 @@ def test_a_folder_of_version_1_opens_and_resumes(tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "problem"),
-    [("--seed 2", "the seed 1"), ("--move-time 1", "move-time set to 60"), ("--bot x", "other bots")],
+    [
+        ("--seed 2", "the seed 1"),
+        ("--move-time 1", "move-time set to 60"),
+        ("--bot x", "other bots"),
+    ],
 )
 def test_another_match_is_not_mixed_in(tmp_path, change, problem, capsys):
     shutil.copytree(SAMPLE, tmp_path / "out")
@@ -196,7 +213,7 @@ def test_a_damaged_folder(tmp_path, name, old, new, problem):
 
 @needs("cc")
 def test_the_benchmark_runs():
-    sizes = ["--game", "poker", "--seconds", 0.05, "--piranhas-games", 2, "--memory-games", 10]
+    sizes = ["--game", "piranhas", "--seconds", 0.05, "--piranhas-games", 2, "--memory-games", 10]
     done = run([sys.executable, "-m", "benchmarks.match_speed", *sizes], cwd=ROOT)
     assert done.returncode == 0, done.stderr
-    assert all(part in done.stdout for part in ("poker ", "plain loop", "--jobs 2: "))
+    assert all(part in done.stdout for part in ("piranhas ", "plain loop", "--jobs 2: "))

@@ -32,7 +32,9 @@ def forfeit_of(*actions, game="sheep", flags=PATIENT):
         ("3=sys.exit(7)", 7, "exit status 7"),
         ("3=os.close(1); time.sleep(60)", None, "closed its stdin or stdout"),
         pytest.param("3=os.kill(os.getpid(), 9)", -9, "signal 9", marks=posix_only),
-        pytest.param("3=os.fork() and os._exit(4); time.sleep(60)", 4, "status 4", marks=posix_only),
+        pytest.param(
+            "3=os.fork() and os._exit(4); time.sleep(60)", 4, "status 4", marks=posix_only
+        ),
     ],
 )
 def test_a_crash(action, status, words):
@@ -79,7 +81,9 @@ def test_the_allowance_runs_out():
 
 
 def test_a_late_answer_does_not_reach_the_next_game(tmp_path):
-    once = f"if not os.path.exists(path := {str(tmp_path / 'late')!r}): os.mkdir(path); time.sleep(3)"
+    once = (
+        f"if not os.path.exists(path := {str(tmp_path / 'late')!r}): os.mkdir(path); time.sleep(3)"
+    )
     late, following = play("sheep", bot(f"2={once}"), games=2, flags=("--move-time", 2))
     assert late.result.forfeit.cause == "timeout"
     assert following.result.forfeit is None
@@ -124,7 +128,9 @@ def test_a_flood_of_stderr_blocks_nothing_and_is_cut(tmp_path):
 def test_a_bot_that_reads_nothing_blocks_nothing():
     code = "import time\nwhile True: print('MOVE|bet:0'); time.sleep(0.002)"
     deaf = command(sys.executable, "-c", code)
-    [played] = play("poker", deaf, deaf, flags=(*PATIENT, "--hands", 60, "--record-all", "--out", "-"))
+    [played] = play(
+        "poker", deaf, deaf, flags=(*PATIENT, "--hands", 60, "--record-all", "--out", "-")
+    )
     assert played.result.forfeit is None
     assert len(recorded(played, "server", "bot")) > 70_000
 
@@ -153,8 +159,9 @@ while server.recv(9999):
     return "socha:" + command(sys.executable, "-c", code)
 
 
-def test_a_contest_client_plays_whole_games():
-    proxy = "socha:" + command(*XML_PROXY, "--", *bot_words())
+def test_a_contest_client_plays_whole_games(stage):
+    # Should the match's flags not arrive, it knocks at the test's port and not at the usual one.
+    proxy = "socha:" + command(*XML_PROXY, "-h", "127.0.0.1", "-p", stage.port, "--", *bot_words())
     [played] = play("piranhas", proxy, flags=(*PATIENT, "--record-all", "--out", "-"))
     assert (played.result.forfeit, played.result.moves > 20) == (None, True)
     assert '<joinPrepared reservationCode="***"/>' in recorded(played, "client")
@@ -183,7 +190,8 @@ def test_a_contest_client_forfeits(then, cause, words):
 
 
 @pytest.mark.parametrize(
-    ("code", "cause", "allowance"), [("exit(3)", "crash", 60), ("import time; time.sleep(60)", "timeout", 0.2)]
+    ("code", "cause", "allowance"),
+    [("exit(3)", "crash", 60), ("import time; time.sleep(60)", "timeout", 0.2)],
 )
 def test_a_contest_client_that_never_joins(code, cause, allowance):
     absent = "socha:" + command(sys.executable, "-c", code)

@@ -9,29 +9,47 @@ from turnwire.gateway.commands.turnwire import main
 from turnwire.gateway.match.plan import Schedule
 from turnwire.gateway.match.standings import Standings
 
-from .support import GAMES, GREEDY, PATIENT, RANDOM, bot, bot_words, command, play, recorded
+from .support import (
+    GAMES,
+    GREEDY,
+    PATIENT,
+    RANDOM,
+    bot,
+    bot_words,
+    command,
+    each_game,
+    play,
+    recorded,
+)
 
 FIRST_MOVE = "each=move = moves[0]"
 RECORD_ALL = (*PATIENT, "--record-all", "--out", "unused")
+SHORT = {"poker": ("--hands", 20)}
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_greedy_clearly_beats_random(game):
-    seats, games = len(plugins.game(game).seats), 200 if game == "poker" else 32
-    standings = Standings(seats, Schedule(seats, seats, games, 1))
-    for played in play(game, GREEDY, RANDOM, games=games):
+    """It plays until chance would explain the lead in less than one match of twenty."""
+    seats = len(plugins.game(game).seats)
+    standings = Standings(seats, Schedule(seats, seats, 200, 1))
+    for played in each_game(game, GREEDY, RANDOM, games=200, flags=SHORT.get(game, ())):
         assert (played.result.forfeit, played.recording) == (None, None)
         standings.add(played.result)
-    assert standings.samples()[0, None].elo().low > 0
+        if standings.is_between_rounds and (elo := standings.samples()[0, None].elo()).low > 0:
+            break
+    assert (elo.low > 0, elo.value > 100) == (True, True)
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_bot_reads_exactly_what_it_reads_in_play(game, tmp_path):
     seats = len(plugins.game(game).seats)
+    short = SHORT.get(game, ())
     keeper = bot(FIRST_MOVE, f"end=open({str(tmp_path / 'heard')!r}, 'w').writelines(heard)")
-    [played] = play(game, keeper, *[bot(FIRST_MOVE)] * (seats - 1), flags=RECORD_ALL)
-    flags = ["--seed", played.result.seed, "--move-time", 60, "--opponent", bot(FIRST_MOVE)]
-    done = run([*TURNWIRE, "play", game, *flags, "--record", tmp_path / "r", "--", *bot_words(FIRST_MOVE)])
+    [played] = play(game, keeper, *[bot(FIRST_MOVE)] * (seats - 1), flags=(*RECORD_ALL, *short))
+    flags = ["--seed", played.result.seed, "--move-time", 60, "--opponent", bot(FIRST_MOVE), *short]
+    done = run(
+        [*TURNWIRE, "play", game, *flags, "--record", tmp_path / "r", "--", *bot_words(FIRST_MOVE)]
+    )
     assert done.returncode == 0, done.stderr
     in_play = stream(list(read_entries(tmp_path / "r")), "server", "bot").decode()
     assert "OUTCOME|" in in_play
@@ -49,11 +67,13 @@ def test_a_recorded_game_verifies(game, tmp_path):
 @pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("cause", ["crash", "illegal"])
 def test_a_forfeit_can_be_shown_verified_and_replayed(game, cause, tmp_path, capfd):
-    # Its first move again is well formed, but in most games no longer legal.
     fault = {"crash": "2=sys.exit('out of ideas')", "illegal": "each=move = 'MOVE|what\\n'"}[cause]
     [played] = play(game, bot(FIRST_MOVE, fault), *[bot(FIRST_MOVE)] * (game == "poker"))
     assert (played.result.forfeit.bot, played.result.forfeit.cause) == (0, cause)
-    assert [seat.outcome for seat in played.result.seats] in (["loss", "win"], ["loss", *["draw"] * 3])
+    assert [seat.outcome for seat in played.result.seats] in (
+        ["loss", "win"],
+        ["loss", *["draw"] * 3],
+    )
     assert recorded(played, "server", "bot").count("\nEND|Game\n") == 1
     (path := tmp_path / "game.jsonl.gz").write_bytes(played.recording)
     assert main(["show", str(path)]) == 0
@@ -84,5 +104,7 @@ for message in map(json.loads, sys.stdin):
     if message["type"] == "LegalMoves":
         print(json.dumps(message["data"]["#lines"][0]), end="")
 """
-    [played] = play("sheep", command(bot_words()[0], "-c", code), flags=(*PATIENT, "--format", "json"))
+    [played] = play(
+        "sheep", command(bot_words()[0], "-c", code), flags=(*PATIENT, "--format", "json")
+    )
     assert played.result.forfeit is None

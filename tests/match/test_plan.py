@@ -40,7 +40,9 @@ def test_more_games_leave_the_first_as_they_were_and_another_seed_does_not():
 def test_a_job_for_each_core_that_is_ours(tmp_path, monkeypatch, quota, jobs):
     files = {"fs/cgroup/cpu.max": f"{quota} 100000\n"}
     for cpu in range(8):
-        files[f"devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"] = f"{cpu % 4},{cpu % 4 + 4}"
+        files[f"devices/system/cpu/cpu{cpu}/topology/thread_siblings_list"] = (
+            f"{cpu % 4},{cpu % 4 + 4}"
+        )
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_text(text)
