@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 from .. import plugins
 from ..errors import Failure
-from ..log import Log, printable
+from ..log import Log
 from . import running
 from .arguments import Parser
+from .output import write_lines
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -39,13 +40,15 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         ("Protocols", "protocols", _protocol),
         ("Formats", "codecs", _format),
     ]
+    lines = []
     for title, group, describe in sections:
-        print(title)
+        lines.append(title)
         for name in plugins.names(group):
             try:
                 description = describe(name)
             except Failure as failure:
                 description = "broken"
                 log.say(f"warning: {failure}")
-            print(printable(f"  {name:10} {description}"))
+            lines.append(f"  {name:10} {description}")
+    write_lines(lines)
     return 0
