@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.programs import ROOT, needs, run
+from tests.support.programs import ROOT, needs, posix_only, run
 
 
 @needs("socat")
@@ -20,3 +20,13 @@ def test_move_latency():
 def test_endless_stream():
     done = run([sys.executable, "-m", "benchmarks.endless_stream", "--moves", 50], cwd=ROOT)
     assert done.stdout.count(" MB ") == 5
+
+
+@posix_only
+def test_large_recording():
+    done = run([sys.executable, "-m", "benchmarks.large_recording", "--megabytes", 0.5], cwd=ROOT)
+    assert [line.split()[0] for line in done.stdout.splitlines()[2:]] == [
+        "show",
+        "verify",
+        "convert",
+    ]
