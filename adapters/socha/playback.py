@@ -5,8 +5,8 @@ from turnwire.codecs.masking import MASK
 from turnwire.codecs.message import TEXT
 
 from ..playback import Playback
-from .messages import field, text_of
-from .recorded import kind_of, room_data
+from .messages import field, kind_of, text_of
+from .recorded import room_data
 from .referee import SochaReferee
 from .sheep.ruby_lines import RubyLines
 from .witness import SochaWitness

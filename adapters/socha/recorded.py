@@ -4,7 +4,7 @@ from turnwire.codecs import Message
 
 from .blokus.match import BLOKUS_RULES
 from .match import Rules
-from .messages import classed, field
+from .messages import classed
 from .piranhas.match import PIRANHAS_RULES
 from .sheep.match import SHEEP_RULES
 
@@ -22,12 +22,6 @@ def room_data(message: Message) -> Message | None:
     if message.type == "result":
         return Message("data", {"class": "result"}, message.lines)
     return message.first("data") if message.type == "room" else None
-
-
-def kind_of(data: Message) -> str:
-    """Seasons differ in their prefixes: sit:welcome, sc.framework.….MoveRequest"""
-    kind = (field(data, "class") or "").replace(":", ".").rpartition(".")[2].lower()
-    return "welcome" if kind == "welcomemessage" else kind
 
 
 def state_in(data: Message) -> Message:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..playback import Disagreement, Passed, Tally
-from .messages import field
-from .recorded import kind_of, room_data, state_in
+from .messages import field, kind_of
+from .recorded import room_data, state_in
 from .referee_game import Attendee, RecordedGame
 
 _CONTEST_MOVE_TIME = 2.0
@@ -39,6 +39,10 @@ class SochaReferee:
                 self._dismiss(attendee)
         elif message.type == "RAW":
             raise Disagreement(f"the server's message is unreadable: {message.data['problem']}")
+        elif message.type == "observed":
+            room = field(message, "roomId")
+            if room not in self._attendees.setdefault(number, {}):
+                self._attendees[number][room] = self._admit(room, None, speaks=False)
         elif data := room_data(message):
             room, kind = field(message, "roomId"), kind_of(data)
             attendees = self._attendees.setdefault(number, {})

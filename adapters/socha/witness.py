@@ -9,8 +9,8 @@ from ..seat import SeatOptions
 from ..witness import SeatWitness
 from . import SEASONS
 from .generic import GenericSeason, player_to_move
-from .messages import classed, field, in_room
-from .recorded import kind_of, last_move, quoted_move, room_data, rules_of, state_in
+from .messages import classed, field, in_room, kind_of
+from .recorded import last_move, quoted_move, room_data, rules_of, state_in
 from .result import read_result
 from .season import Season
 from .seat import SochaSeat

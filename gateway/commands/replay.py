@@ -4,7 +4,7 @@ import argparse
 import contextlib
 import functools
 import math
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import trio
@@ -73,6 +73,7 @@ class _Play:
     is_verbatim: bool
     name: str
     spell: Callable[[Message], str]
+    seeds: Mapping[int, int]
 
 
 def _run(arguments: Sequence[str], log: Log) -> int:
@@ -127,7 +128,7 @@ def _for_a_bot(timeline: Timeline, options: argparse.Namespace, seat: str | None
     language = Language(wire, conversation.FROM_BOT, lines, judge.matters)
     spell = functools.partial(printout.quote, wire=wire, catalogue=conversation.FROM_BOT)
     is_verbatim = recorded is not None and recorded.format == wire.format
-    return _Play(steps, judge, language, is_verbatim, "the bot", spell)
+    return _Play(steps, judge, language, is_verbatim, "the bot", spell, script.seeds)
 
 
 def _for_the_wire(timeline: Timeline, options: argparse.Namespace) -> _Play:
@@ -149,10 +150,16 @@ def _for_the_wire(timeline: Timeline, options: argparse.Namespace) -> _Play:
     language = Language(wire, protocol.catalogue, protocol.catalogue, judge.matters)
     spell = functools.partial(printout.quote, wire=wire, catalogue=protocol.catalogue)
     name = "the server" if options.connect else "the client"
-    return _Play(steps, judge, language, wire.format == recorded.format, name, spell)
+    return _Play(steps, judge, language, wire.format == recorded.format, name, spell, {})
 
 
 async def _perform(play: _Play, pace: Pace, options: argparse.Namespace, log: Log) -> bool:
+    async def open_peer(number: int) -> Peer:
+        if options.bot:
+            return await cast.start(options.bot, play.seeds.get(number))
+        patience, advice = options.connect_timeout, "Start the server"
+        return await cast.connect(lambda: tcp.connect(options.connect, patience, log.say, advice))
+
     async with contextlib.AsyncExitStack() as stack:
         listeners = []
         if options.listen:
@@ -162,20 +169,12 @@ async def _perform(play: _Play, pace: Pace, options: argparse.Namespace, log: Lo
             )
         nursery = await stack.enter_async_context(trio.open_nursery())
         cast = Cast(nursery, play.language, play.name, log.say)
-        open_peer: Callable[[], Awaitable[Peer]] | None = None
         if options.listen:
             nursery.start_soon(tcp.accept_all, listeners, cast.welcome, log.say)
-        elif options.bot:
-            open_peer = functools.partial(cast.start, options.bot)
-        else:
-            connect = functools.partial(
-                tcp.connect, options.connect, options.connect_timeout, log.say, "Start the server"
-            )
-            open_peer = functools.partial(cast.connect, connect)
         stage = Stage(
             cast,
             play.judge,
-            open_peer,
+            None if options.listen else open_peer,
             play.is_verbatim,
             bool(options.connect),
             play.spell,

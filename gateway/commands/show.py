@@ -59,7 +59,8 @@ class _Show:
             lists_moves="legalmoves" in self._types,
             folds_states=timeline.has_conversation and not (options.leg or options.type),
         )
-        self._turn = options.turn.start if options.turn and len(options.turn) == 1 else None
+        self._turns: range | None = options.turn
+        self._is_drawing = options.turn is not None and len(options.turn) == 1
         self._consoles: dict[Party, Console] = {}
         self._pictures: dict[tuple[str, ...], str] = {}
         self._seen: dict[str, dict[object, None]] = {"connections": {}, "types": {}}
@@ -75,8 +76,8 @@ class _Show:
             if options.conn and not {scene.moment.connection, scene.party.number} & {*options.conn}:
                 continue
             move = summary.hear(scene)
-            if self._turn is not None:
-                self._draw(scene)
+            if self._turns and self._is_drawing:
+                self._draw(scene, self._turns.start)
             for shown in scene.as_on_a_bots_leg() if is_retold else [scene]:
                 if self._is_wanted(shown):
                     is_empty = False
@@ -102,14 +103,18 @@ class _Show:
             self._last_turn = max(turn, self._last_turn or 0)
         return (
             (not options.leg or (options.leg == "server") == (moment.leg == "server"))
-            and (options.turn is None or (turn is not None and turn in options.turn))
+            and (self._turns is None or (turn is not None and turn in self._turns))
             and (not self._types or any(name.casefold() in self._types for name in names))
         )
 
-    def _draw(self, scene: Scene) -> None:
+    def _draw(self, scene: Scene, turn: int) -> None:
         party = scene.party
+        if not self._pictures and (party.turn or 0) > turn:
+            # A seat is not shown every turn of every game; the next one is the nearest.
+            turn = party.turn or 0
+            self._turns = range(turn, turn + 1)
         for message in scene.retold if self._timeline.has_server_leg else scene.told:
-            is_wanted = message.type == "GameState" and turn_of(message) == self._turn
+            is_wanted = message.type == "GameState" and turn_of(message) == turn
             if message.type == "WELCOME":
                 self._consoles.pop(party, None)
             if message.type == "Board" or (is_wanted and len(self._pictures) < _MOST_PICTURES):
@@ -121,7 +126,7 @@ class _Show:
                 else:
                     console.state = party.typed(message)
                     mover = (message.first("CURRENT") or message).data.get("player")
-                    title = f"Turn {self._turn}" + (f", {mover} to move" if mover else "")
+                    title = f"Turn {turn}" + (f", {mover} to move" if mover else "")
                     self._pictures.setdefault(tuple(printout.position_lines(console)), title)
         if party.has_left:
             self._consoles.pop(party, None)

@@ -26,6 +26,7 @@ class Entry(msgspec.Struct, frozen=True, rename={"sender": "from"}):
     event: str | None = None
     reason: str | None = None
     continues: int | None = None
+    seed: int | None = None
     note: str | None = None
 
     @property

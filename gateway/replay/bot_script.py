@@ -24,6 +24,8 @@ class BotScript:
     games: dict[int, Game | None] = field(default_factory=dict)
     """By peer. Each game of each seat gets a bot of its own."""
 
+    seeds: dict[int, int] = field(default_factory=dict)
+
 
 @dataclass
 class _Conversation:
@@ -84,6 +86,8 @@ class _Writer:
 
     def hear(self, scene: Scene, is_recorded: bool) -> None:
         moment = scene.moment
+        if moment.seed is not None:
+            self._script.seeds[self._conversation(scene, None).peer] = moment.seed
         if moment.leg == "bot" and moment.from_server and moment.kind in ("filler", "end"):
             action: Action = "send" if moment.kind == "filler" else "end"
             self._add(self._conversation(scene, None), scene, action, None, moment.content)

@@ -102,9 +102,13 @@ class Cast:
         peer: Peer = await self._nursery.start(run)
         return peer
 
-    async def start(self, command: Sequence[str]) -> Peer:
+    async def start(self, command: Sequence[str], seed: int | None) -> Peer:
+        environment = {} if seed is None else {"TURNWIRE_SEED": str(seed)}
+
         async def run(task_status: trio.TaskStatus[Peer]) -> None:
-            async with open_child(command, Traffic().new_tap(), self._say) as child:
+            async with open_child(
+                command, Traffic().new_tap(), self._say, environment=environment
+            ) as child:
 
                 def started(peer: Peer) -> None:
                     peer.describe_end = child.describe_departure

@@ -35,7 +35,7 @@ class Pace:
 class Stage:
     cast: Cast
     judge: Judge
-    open_peer: Callable[[], Awaitable[Peer]] | None
+    open_peer: Callable[[int], Awaitable[Peer]] | None
     """None where peers connect to us."""
 
     is_verbatim: bool
@@ -87,7 +87,7 @@ class Performance:
         if step.action == "open":
             if open_peer:
                 await self._keep_pace(step)
-                self._peers[step.peer] = await open_peer()
+                self._peers[step.peer] = await open_peer(step.peer)
             return
         if step.peer not in self._peers:
             if step.action == "expect close":
@@ -161,7 +161,8 @@ class Performance:
             raise self._silence(step, peer, patience)
 
     def _see_off(self, step: Step, peer: Peer) -> None:
-        while peer.inbox:
+        # Where a recording breaks off, nobody knows what should have come next.
+        while peer.inbox and (step.peer in self._closed or step.action == "expect close"):
             self._surplus(step, peer)
         peer.released.set()
 

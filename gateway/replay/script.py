@@ -49,6 +49,7 @@ def wire_script(
     steps: list[Step] = []
     peers: dict[int, int] = {}
     closed: set[int] = set()
+    torn: dict[int, int] = {}
     leg = "server" if timeline.has_server_leg else "bot"
     for scene in chosen(tell_story(timeline, exact=True), connections, timeline.name):
         moment = scene.moment
@@ -68,6 +69,10 @@ def wire_script(
                 steps.append(Step("expect close", peer, place, moment.time))
         elif is_ours and moment.kind != "open":
             steps.append(Step("send", peer, place, moment.time, moment.message, moment.content))
-        elif moment.message and not moment.is_torn:
+        elif moment.message:
+            if moment.is_torn:
+                torn[peer] = len(steps)
             steps.append(Step("expect", peer, place, moment.time, moment.message))
-    return steps
+    # Unless its sender closed, it is the recording that stops in mid-message.
+    cut_off = {index for peer, index in torn.items() if peer not in closed}
+    return [step for index, step in enumerate(steps) if index not in cut_off]

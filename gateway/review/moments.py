@@ -38,6 +38,9 @@ class Moment(Struct, frozen=True):
     content: bytes = b""
     """The bytes as they passed, if they were asked for."""
 
+    seed: int | None = None
+    """In an `open`: what a match gave the bot as TURNWIRE_SEED."""
+
     is_torn: bool = False
     """Whether the stream stopped in the middle of this message."""
 

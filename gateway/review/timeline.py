@@ -158,7 +158,7 @@ class Timeline:
             elif entry.event == "open":
                 for side in (True, False):
                     directions.pop((entry.conn, leg, side), None)
-                yield structs.replace(at, kind="open")
+                yield structs.replace(at, kind="open", seed=entry.seed)
             elif entry.event == "close":
                 if key in directions:
                     yield from directions.pop(key)[0].finish(at)
