@@ -80,7 +80,7 @@ class Seating:
             self.legal_moves,
             self.seat_options,
             self.seat,
-            isinstance(bot, Person),
+            bot.is_person,
         )
         catalogue = self.protocol.catalogue
         setup = SessionSetup(

@@ -1,4 +1,4 @@
-"""Where a copy of the traffic goes: to a recording, to the log, or nowhere."""
+"""Where a copy of the traffic goes: to a recording, to a viewer, to the log, or nowhere."""
 
 import itertools
 from collections import defaultdict
@@ -10,19 +10,23 @@ from turnwire.codecs.masking import FieldMask, SecretSyntax
 
 from .log import Say
 from .recording.masking import ValueMask, mask_text
-from .recording.writer import Recorder
+from .recording.writer import EntryWriter
 
 Side = Literal["client", "server", "stderr"]
 
 
 @dataclass
 class Traffic:
-    recorder: Recorder | None = None
+    recorder: EntryWriter | None = None
     verbose: Say | None = None
     secrets: Sequence[str] = ()
     secret_fields: Sequence[str] = ()
     server_syntax: SecretSyntax | None = None
     bot_syntax: SecretSyntax | None = None
+    header: dict[str, Any] = field(default_factory=dict)
+    viewer: EntryWriter | None = None
+    """A second recording. Set it before the first tap is made."""
+
     numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
     def new_tap(self, bot_leg: bool = False) -> "Tap":
@@ -36,7 +40,8 @@ class Tap:
         self.traffic = traffic
         self.number = number
         self._bot_leg = bot_leg
-        self._is_wanted = bool(traffic.recorder or traffic.verbose)
+        self._recorders = [writer for writer in (traffic.recorder, traffic.viewer) if writer]
+        self._is_wanted = bool(self._recorders or traffic.verbose)
         self._fields: dict[Side, FieldMask] = {}
         syntax = traffic.bot_syntax if bot_leg else traffic.server_syntax
         if self._is_wanted and syntax and traffic.secret_fields:
@@ -62,9 +67,9 @@ class Tap:
 
     def note(self, text: str) -> None:
         """A remark of the gateway's. Its empty `text` lets a reader take it for a chunk."""
-        if self.traffic.recorder:
+        for recorder in self._recorders:
             note = mask_text(text, self.traffic.secrets)
-            self.traffic.recorder.entry(self._origin("server"), text="", note=note)
+            recorder.entry(self._origin("server"), text="", note=note)
 
     def flush(self, sender: Side) -> None:
         self._chunk(sender, self._values[sender].release())
@@ -77,15 +82,15 @@ class Tap:
             self._event(sender, "close", details)
 
     def _chunk(self, sender: Side, data: bytes) -> None:
-        if data and self.traffic.recorder:
-            self.traffic.recorder.chunk(self._origin(sender), data)
+        for recorder in self._recorders if data else ():
+            recorder.chunk(self._origin(sender), data)
         if data and self.traffic.verbose and sender != "stderr":
             for line in data.decode(errors="backslashreplace").removesuffix("\n").split("\n"):
                 self.traffic.verbose(f"{self._label(sender)} {line}")
 
     def _event(self, sender: Side, event: str, details: dict[str, Any]) -> None:
-        if self.traffic.recorder:
-            self.traffic.recorder.entry(self._origin(sender), event=event, **details)
+        for recorder in self._recorders:
+            recorder.entry(self._origin(sender), event=event, **details)
         if self.traffic.verbose:
             self.traffic.verbose(f"{self._label(sender)} ({event})")
 

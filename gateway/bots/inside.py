@@ -20,7 +20,7 @@ from ..log import printable
 from .stdio import StdioTransport, open_standard
 
 
-class _InsideBot(ABC):
+class InsideBot(ABC):
     may_be_script = False
     longest_stall = math.inf
 
@@ -58,7 +58,7 @@ class _InsideBot(ABC):
         return None
 
 
-class BuiltinBot(_InsideBot):
+class BuiltinBot(InsideBot):
     is_person = False
 
     def __init__(self, game: Game, wire: Wire, random: Random) -> None:
@@ -86,7 +86,7 @@ class BuiltinBot(_InsideBot):
             self._answer.send_nowait(self._encoder.encode(move) if move else b"")
 
 
-class Person(_InsideBot):
+class Person(InsideBot):
     is_person = True
 
     def __init__(self, game: Game, wire: Wire) -> None:

@@ -29,6 +29,7 @@ _DEEPEST = 200
 def add_logging(parser: Parser) -> None:
     add = parser.add_argument_group("recording and logging").add_argument
     add("--record", metavar="FILE", help="record all traffic; a name in .gz is compressed")
+    add("--web", type=listen_address, metavar="[HOST:]PORT", help="show the games in a browser")
     add("-l", "--logfile", metavar="FILE", help="append the log to FILE as well")
     add("-v", "--verbose", action="store_true", help="log all traffic")
 
@@ -144,17 +145,24 @@ def open_traffic(
     log.secrets = [secret for secret in given if secret]
     if options.logfile:
         log.copy_to(options.logfile)
+    format = "native" if server_wire.format == protocol.native_format else server_wire.format
+    header = {"protocol": protocol.name, "format": format, **details}
+    header["bot_format"] = bot_wire and bot_wire.format
+    known = {key: value for key, value in header.items() if value is not None}
     recorder = None
     if options.record:
-        format = "native" if server_wire.format == protocol.native_format else server_wire.format
-        header = {"protocol": protocol.name, "format": format, **details}
-        header["bot_format"] = bot_wire and bot_wire.format
-        known = {key: value for key, value in header.items() if value is not None}
         recorder = Recorder(options.record, known, lambda text: log.say(f"warning: {text}"))
     try:
         verbose = log.detail if options.verbose else None
         syntaxes = (server_wire.codec.secrets, bot_wire.codec.secrets if bot_wire else None)
-        yield Traffic(recorder, verbose, log.secrets, protocol.secret_fields, *syntaxes)
+        yield Traffic(
+            recorder,
+            verbose,
+            log.secrets,
+            protocol.secret_fields,
+            *syntaxes,
+            known,
+        )
     finally:
         if recorder:
             recorder.close()

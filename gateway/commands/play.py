@@ -44,7 +44,7 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
             help=f"IPv{version} only",
         )
     common.add_listen(parser, "where any number of bots connect")
-    add("--human", action="store_true", help="play yourself, in this terminal")
+    add("--human", action="store_true", help="play yourself, here or with --web")
     add("-a", "--auto", action="store_true", help="let the built-in player play")
     seat_command.add_seating_options(parser)
     # -h names the host, as the games' own clients have it; with nothing after it, it is help.

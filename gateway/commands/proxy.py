@@ -15,7 +15,7 @@ from ..relay import Relay
 from ..session import Connect
 from ..traffic import Tap, Traffic
 from ..transport import Transport
-from . import common, running, xmpp_options
+from . import common, running, web_option, xmpp_options
 from .arguments import Parser, server_address, split_at_dashes
 from .remote import xmpp_guest
 
@@ -68,8 +68,13 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         connect = functools.partial(guest.connect, log.say)
     relay = Relay(protocol.catalogue, client_wire, server_wire, connect)
     bot_wire = None if relay.is_tap else client_wire
+
+    async def relay_all() -> bool:
+        async with web_option.showing(options, traffic, log.say):
+            return await _attach(relay, options, traffic, log)
+
     with common.open_traffic(options, protocol, log, server_wire, bot_wire) as traffic:
-        status = running.run_until_stopped(lambda: _attach(relay, options, traffic, log))
+        status = running.run_until_stopped(relay_all)
     return status or int(guest is not None and guest.has_failed)
 
 

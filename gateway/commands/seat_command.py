@@ -22,7 +22,7 @@ from ..seating import Local, Remote, Seating
 from ..server import new_host
 from ..traffic import Traffic
 from ..transport import SocketTransport
-from . import common
+from . import common, web_option
 from .arguments import Parser
 from .caller import SHELL, Caller
 
@@ -110,6 +110,18 @@ def seat_bots(
     ) as traffic:
 
         async def play() -> bool:
+            is_at_a_page = options.human and options.web
+            person = web_option.page_person(game, inside_wire) if game and is_at_a_page else None
+            async with web_option.showing(
+                options, traffic, log.say, person=person, may_stay=caller is SHELL
+            ):
+                if person is None:
+                    return await seat()
+                caller.on_ready(None)
+                await person.wait_for_page()
+                return await seating.play(person, traffic.new_tap(bot_leg=True), log.say)
+
+        async def seat() -> bool:
             if not (logic or is_inside):
                 is_many = many and not caller.wants_one_game
                 return await _attach(seating, options, traffic, log, is_many, caller.on_ready)

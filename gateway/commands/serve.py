@@ -10,7 +10,7 @@ from ..journal import open_journal
 from ..log import Log, Say
 from ..server import Server, new_host, open_server
 from ..xmpp.account import Account
-from . import common, running, xmpp_options
+from . import common, running, web_option, xmpp_options
 from .arguments import Parser, listen_address
 
 
@@ -52,6 +52,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         async with (
             open_journal(common.journal_encoder(protocol, options), log.say) as journal,
             open_server(host, wire, protocol.catalogue, traffic, log.say, journal) as server,
+            web_option.showing(options, traffic, log.say, host=(game, server, wire)),
         ):
             if login:
                 await _serve_over_xmpp(server, *login, purpose, log.say)

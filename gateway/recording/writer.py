@@ -4,6 +4,7 @@ import contextlib
 import gzip
 import os
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from datetime import datetime
 from typing import Any, BinaryIO
@@ -21,18 +22,9 @@ def encode_line(fields: dict[str, Any]) -> bytes:
     return msgspec.json.encode(fields) + b"\n"
 
 
-class Recorder:
-    def __init__(self, path: str, header: dict[str, Any], warn: Callable[[str], None]) -> None:
-        self._path = path
-        self._warn = warn
+class EntryWriter(ABC):
+    def __init__(self, header: dict[str, Any]) -> None:
         self._start = time.perf_counter()
-        if os.path.isfile(path) and not is_blank(path):
-            raise Failure(f"{path} already exists; remove it, or record to another name")
-        self._file: BinaryIO | gzip.GzipFile | None
-        try:
-            self._file = (gzip.open if path.endswith(".gz") else open)(path, "wb")
-        except OSError as error:
-            raise Failure(f"cannot write the recording {path}: {describe(error)}") from None
         started = datetime.now().astimezone().isoformat(timespec="seconds")
         self._write({"recording": VERSION, **header, "started": started})
 
@@ -41,6 +33,23 @@ class Recorder:
 
     def entry(self, origin: dict[str, Any], **fields: Any) -> None:
         self._write({"t": round(time.perf_counter() - self._start, 6), **origin, **fields})
+
+    @abstractmethod
+    def _write(self, line: dict[str, Any]) -> None: ...
+
+
+class Recorder(EntryWriter):
+    def __init__(self, path: str, header: dict[str, Any], warn: Callable[[str], None]) -> None:
+        self._path = path
+        self._warn = warn
+        if os.path.isfile(path) and not is_blank(path):
+            raise Failure(f"{path} already exists; remove it, or record to another name")
+        self._file: BinaryIO | gzip.GzipFile | None
+        try:
+            self._file = (gzip.open if path.endswith(".gz") else open)(path, "wb")
+        except OSError as error:
+            raise Failure(f"cannot write the recording {path}: {describe(error)}") from None
+        super().__init__(header)
 
     def close(self) -> None:
         file, self._file = self._file, None

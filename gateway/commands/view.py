@@ -1,0 +1,114 @@
+"""The `turnwire view` command."""
+
+import argparse
+import functools
+import os
+import sys
+import threading
+import webbrowser
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import trio
+
+from turnwire.adapters.plugins import Game
+from turnwire.codecs import Limits
+
+from .. import plugins, web
+from ..errors import Failure
+from ..log import Log
+from ..seating import Local, Seating
+from ..server import new_host
+from ..tcp import Address
+from . import common, reviewing, running
+from .arguments import Parser, listen_address
+
+if TYPE_CHECKING:
+    from starlette.routing import BaseRoute
+
+
+def run(arguments: Sequence[str]) -> int:
+    """See a recording or a match in the browser, or play a game there."""
+    return running.run_command("turnwire", lambda log: _run(arguments, log))
+
+
+def _run(arguments: Sequence[str], log: Log) -> int:
+    parser = Parser("turnwire view", run.__doc__ or "", "%(prog)s [FILE] [OPTIONS]")
+    add = parser.add_argument
+    kinds = "a recording, a contest's replay file, a traffic log or a match's folder"
+    add("file", nargs="?", metavar="FILE", help=f"{kinds} (none: play)")
+    add("--listen", type=listen_address, metavar="[HOST:]PORT", help="(a free port on loopback)")
+    add("--no-browser", action="store_true", help="only print the address")
+    add("--conn", type=reviewing.connection_number, action="append", metavar="N", help="only it")
+    protocols = ", ".join(plugins.names("protocols"))
+    add("--protocol", metavar="P", help=f"of a file that does not say: {protocols}")
+    common.add_size_limits(parser)
+    options = parser.parse_args(arguments)
+    web.require_extra("turnwire view")
+    if options.protocol:
+        plugins.protocol(options.protocol)
+    return running.run_until_stopped(functools.partial(_serve, options, log))
+
+
+async def _serve(options: argparse.Namespace, log: Log) -> None:
+    from ..web.site import open_site
+
+    async with trio.open_nursery() as nursery:
+        routes = await _routes(options, nursery, log)
+        async with open_site(options.listen or Address(None, 0), routes, log.say) as url:
+            log.say(f"listening on {url.split('/')[2]} for browsers: open {url} (Ctrl-C stops)")
+            if not options.no_browser and _has_screen():
+                # Some browsers return only when they are closed.
+                threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            await trio.sleep_forever()
+
+
+async def _routes(
+    options: argparse.Namespace, nursery: trio.Nursery, log: Log
+) -> "list[BaseRoute]":
+    from ..web import feed, home, match, pages, request
+
+    if (path := options.file) is None:
+        return home.Home(_seating, nursery, log.say).routes()
+    wanted = request.Request(
+        path,
+        options.protocol,
+        tuple(options.conn or ()),
+        options.max_message_size,
+        options.max_depth,
+    )
+    if os.path.isdir(path):  # noqa: ASYNC240
+        return match.MatchPages(path, wanted).routes()
+    recording = feed.Feed(os.path.basename(path), wanted)
+    nursery.start_soon(recording.run)
+    if refusal := await recording.refusal():
+        raise Failure(refusal)
+    return pages.page("/", "viewer", lambda _: recording.talk)
+
+
+def _seating(game: Game, seat: str) -> Seating:
+    """As `turnwire play GAME --human --seat SEAT` has it."""
+    parser = argparse.ArgumentParser()
+    game.add_host_options(parser)
+    parser.set_defaults(seed=None, no_timeout=True)
+    host_options = common.host_options(game, parser.parse_args([]), "")
+    new_host(game, host_options)  # which says so if the game lacks an extra
+    pipe, native = (plugins.wire(name, game.protocol, Limits()) for name in ("pipe", "native"))
+    return Seating(
+        game.protocol,
+        game.seat,
+        seat=seat,
+        seat_options={},
+        legal_moves=True,
+        move_time=None,
+        bot_wire=pipe,
+        inside_wire=pipe,
+        server_wire=native,
+        server=Local(game, host_options, None),
+    )
+
+
+def _has_screen() -> bool:
+    """Without one, `webbrowser` would start a text browser in this terminal."""
+    variables = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, variables))

@@ -1,0 +1,96 @@
+"""A person at a page, seated as a bot is. The page gets this seat's conversation and no more."""
+
+import contextlib
+import math
+
+import msgspec
+import trio
+from starlette.websockets import WebSocket
+
+from turnwire.adapters import conversation
+from turnwire.adapters.moves import is_move
+from turnwire.adapters.plugins import Game
+from turnwire.codecs import Limits, Message, ProtocolError, raw
+
+from .. import plugins
+from ..bots.inside import InsideBot
+from ..channel import Wire
+from .files import has_drawing
+from .news import News
+from .pages import event, next_frame, send_events, until_one_ends
+
+
+class _Answer(msgspec.Struct):
+    request: int
+    """Counts the requests from 1, so that a click in a page that lags answers no later one."""
+
+    move: msgspec.Raw
+
+
+class PagePerson(InsideBot):
+    is_person = True
+
+    def __init__(self, game: Game, wire: Wire, viewer: str, home: str | None = None) -> None:
+        """`viewer` is the address of this game's viewer, and `home` where to start another."""
+        super().__init__(game, wire)
+        self.news = News()
+        self.is_over = False
+        self._json = plugins.codec("json")
+        self._to_page = self._json.encoder(game.lines, lambda _: None)
+        self._to_seat = wire.codec.encoder(conversation.FROM_BOT, lambda _: None)
+        self._events = [
+            event("table", game=game.name, drawn=has_drawing(game), viewer=viewer, home=home)
+        ]
+        self._requests = 0
+        self._is_asked = False
+        self._answer, self._answers = trio.open_memory_channel[bytes](math.inf)
+
+    async def wait_for_page(self) -> None:
+        while not self.news.pages:
+            await self.news.next.wait()
+
+    async def receive(self) -> bytes:
+        return await self._answers.receive()
+
+    def end(self, problem: str | None = None) -> None:
+        if not self.is_over:
+            self.is_over = True
+            self._add(event("end", problem=problem))
+
+    async def talk(self, socket: WebSocket) -> None:
+        async def listen() -> None:
+            while True:
+                frame = await next_frame(socket)
+                with contextlib.suppress(ValueError, RecursionError, ProtocolError):
+                    self._take(msgspec.json.decode(frame, type=_Answer))
+
+        async def speak() -> None:
+            sent = 0
+            while True:
+                news, events = self.news.next, self._events[sent:]
+                sent += len(events)
+                if events:
+                    await send_events(socket, [*events, event("pause")])
+                await news.wait()
+
+        with self.news.page():
+            await until_one_ends(listen, speak)
+
+    def _take(self, answer: _Answer) -> None:
+        decoder = self._json.decoder(conversation.FROM_BOT, Limits(), lambda _: None)
+        move = next(decoder.feed(bytes(answer.move).replace(b"\n", b" ") + b"\n"), None)
+        if move and is_move(move) and self._is_asked and answer.request == self._requests:
+            self._is_asked = False
+            self._add(event("moved"))
+            self._answer.send_nowait(self._to_seat.encode(Message("MOVE", move.data)))
+
+    def _hear(self, message: Message) -> None:
+        if message.type in ("MOVE_REQUEST", "GameState", "Result", "END"):
+            self._is_asked = message.type == "MOVE_REQUEST"
+            self._requests += self._is_asked
+        if message.type != raw.RAW:
+            self._add(event("line", line=msgspec.Raw(self._to_page.encode(message).rstrip())))
+
+    def _add(self, line: bytes) -> None:
+        self._events.append(line)
+        self.news.announce()

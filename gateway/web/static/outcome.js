@@ -1,0 +1,49 @@
+// How a game ended.
+
+import { html, lineOf, linesOf, spell, table } from "./page.js";
+
+const words = (text) => spell(text ?? "").replaceAll("\\n", " ");
+const each = (block, type) => linesOf(block).filter((l) => l.type === type).map((l) => l.data);
+
+function headline(result, isMine) {
+  const outcome = lineOf(result, "OUTCOME")?.result;
+  const winner = lineOf(result, "WINNER");
+  if (isMine && (outcome === "win" || outcome === "loss")) {
+    return outcome === "win" ? "You win!" : "You lose";
+  }
+  if (winner) return `${spell(winner.seat ?? winner.color ?? winner.team ?? "One side")} wins`;
+  return { draw: "A draw", loss: "Lost to a shared win" }[outcome] ?? "No winner";
+}
+
+/** `isMine` speaks to the player. `extras` go at the end. */
+export function drawResult(result, isMine, ...extras) {
+  const outcome = lineOf(result, "OUTCOME") ?? {};
+  const scores = each(result, "SCORE");
+  const parts = (score) => [score.parts ?? []].flat();
+  const names = each(result, "FRAGMENT").map((fragment) => words(fragment.name));
+  const count = Math.max(0, ...scores.map((score) => parts(score).length));
+  const heads = Array.from({ length: count }, (_, index) => names[index] ?? `Part ${index + 1}`);
+  const rows = scores.map((score) => [
+    [
+      html("b", {}, words(score.seat)),
+      score.name && score.name !== score.seat ? ` ${words(score.name)}` : null,
+      score.cause && score.cause !== "REGULAR" ? tag("bad", words(score.cause)) : null,
+    ],
+    ...heads.map((_, index) => words(parts(score)[index])),
+  ]);
+  return html(
+    "div",
+    { class: `panel outcome ${["win", "loss"].includes(outcome.result) ? outcome.result : ""}` },
+    html("h3", {}, headline(result, isMine)),
+    outcome.reason ? html("p", {}, words(outcome.reason)) : null,
+    rows.length > 0 && table(["Seat", ...heads], rows),
+    extras,
+  );
+}
+
+export function drawNoResult(causes, ...extras) {
+  const said = [...new Set(causes)].filter(Boolean).map((cause) => html("p", {}, cause));
+  return html("div", { class: "panel outcome loss" }, html("h3", {}, "No result"), said, extras);
+}
+
+export const tag = (kind, text) => html("span", { class: `tag ${kind}` }, text);

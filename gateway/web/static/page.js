@@ -1,0 +1,87 @@
+// What every page needs. Text goes into the page as text nodes only, so it is never markup.
+
+export const byId = (id) => document.getElementById(id);
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
+  }
+  return put(node, ...children);
+}
+
+/** Replaces the children; lists are flattened, and what is false or missing is left out. */
+export function put(node, ...children) {
+  const fragment = document.createDocumentFragment();
+  for (const child of children.flat(Infinity)) {
+    if (child !== false && child != null) fragment.append(child);
+  }
+  node.replaceChildren(fragment);
+  return node;
+}
+
+export function html(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function table(heads, rows, attributes = {}) {
+  const head = html("tr", {}, heads.map((text) => html("th", { scope: "col" }, text)));
+  const body = rows.map((cells) => html("tr", {}, cells.map((cell) => html("td", {}, cell))));
+  const whole = html("table", attributes, html("thead", {}, head), html("tbody", {}, body));
+  return html("div", { class: "scrolls" }, whole);
+}
+
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function setTitle(text) {
+  byId("title").textContent = text;
+  document.title = `${text} · turnwire`;
+}
+
+const notices = new Map();
+
+/** One notice for each key; no text takes it away. */
+export function notice(key, text, kind = "problem") {
+  if ((notices.get(key)?.textContent ?? null) === (text || null)) return;
+  if (text) notices.set(key, html("p", { class: `notice ${kind}` }, text));
+  else notices.delete(key);
+  put(byId("notices"), [...notices.values()]);
+}
+
+export function duration(seconds) {
+  if (seconds >= 1) return `${Number(seconds.toFixed(2))} s`;
+  return `${Number((seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0))} ms`;
+}
+
+export const socketUrl = () => `ws://${location.host}${location.pathname}${location.search}`;
+
+/** Opens this page's socket. `handlers` has a function for each kind of event, and `closed`. */
+export function connect(handlers) {
+  const socket = new WebSocket(socketUrl());
+  socket.onmessage = ({ data }) => {
+    for (const line of data.split("\n")) {
+      const event = JSON.parse(line);
+      handlers[event.event]?.(event);
+    }
+  };
+  socket.onclose = () => handlers.closed?.();
+  // A page that comes back from the browser's cache has lost its socket.
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+  const isOpen = () => socket.readyState === WebSocket.OPEN;
+  return {
+    isOpen,
+    send: (value) => isOpen() && socket.send(JSON.stringify(value)),
+    close: () => socket.close(),
+  };
+}
+
+export const linesOf = (block) => block?.data["#lines"] ?? [];
+export const lineOf = (block, type) => linesOf(block).find((line) => line.type === type)?.data;
+export const spell = (value) =>
+  typeof value !== "object" || value === null
+    ? String(value)
+    : Array.isArray(value) ? value.map(spell).join(", ") : JSON.stringify(value);

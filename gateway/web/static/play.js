@@ -1,0 +1,140 @@
+// A person's seat. The page hears the bot's conversation and answers a request with a move.
+
+import { loadDrawing, showBoard } from "./board.js";
+import { drawNoResult, drawResult } from "./outcome.js";
+import { byId, capital, connect, html, lineOf, linesOf, notice, put, setTitle, spell } from "./page.js";
+import { Stepper } from "./stepper.js";
+
+// Built-in players answer at once, so their moves are shown one after the other.
+const PACE = 550;
+const MOST_PACED = 12;
+
+const stepper = new Stepper(byId("stepper"), show, false);
+const game = { seat: null, board: null, states: [], listed: [], result: null, error: null };
+const queue = [];
+let table = {};
+let requests = 0;
+let isAsked = false;
+let hasMoved = false;
+let hasEnded = false;
+let isCaughtUp = false;
+let deadline = null;
+let pacing = null;
+let shownAt = 0;
+
+const server = connect({
+  table(event) {
+    table = event;
+    setTitle(capital(table.game));
+    if (table.drawn) loadDrawing(table.game);
+    const review = html("a", { href: table.viewer, target: "_blank" }, "Messages");
+    put(byId("tools"), review, table.home && html("a", { href: table.home }, "All games"));
+  },
+  line: ({ line }) => queue.push({ ...line, heardAt: performance.now() }),
+  moved: () => queue.push({ type: "moved" }),
+  end({ problem }) {
+    queue.push({ type: "end", problem });
+    hasEnded = true;
+    Promise.resolve(table.drawn && loadDrawing(table.game)).then(server.close);
+  },
+  pause: catchUp,
+  closed() {
+    if (hasEnded) return catchUp();
+    isAsked = false;
+    notice("closed", "The connection to turnwire is lost. If it still runs, reload this page to play on.");
+    show();
+  },
+});
+
+function catchUp() {
+  clearTimeout(pacing);
+  const pace = game.limit ? Math.min(PACE, game.limit / 50) : PACE;
+  const waiting = () => queue.filter((line) => line.type === "GameState").length;
+  while (queue.length) {
+    if (queue[0].type === "GameState") {
+      const rest = shownAt + pace - performance.now();
+      if (isCaughtUp && rest > 0 && waiting() <= MOST_PACED) {
+        pacing = setTimeout(catchUp, rest);
+        break;
+      }
+      shownAt = performance.now();
+    }
+    hear(queue.shift());
+  }
+  isCaughtUp = true;
+  stepper.count = game.states.length;
+  show();
+}
+
+function hear(line) {
+  const { type, data } = line;
+  if (type === "WELCOME") Object.assign(game, { seat: data.seat ?? null, limit: data.timeLimit });
+  else if (type === "Board") game.board = line;
+  else if (type === "LegalMoves") game.listed = linesOf(line);
+  else if (type === "ERROR") game.error = data.message;
+  else if (type === "Result") game.result = line;
+  else if (type === "moved") game.error = null;
+  else if (type === "end") Object.assign(game, { isOver: true, error: line.problem ?? game.error });
+  else if (type === "GameState") {
+    game.states.push(line);
+    Object.assign(game, { listed: [], error: null });
+  } else if (type === "MOVE_REQUEST") {
+    requests += 1;
+    // A refused move does not restart the server's clock.
+    if (!game.error) deadline = game.limit ? line.heardAt + game.limit : null;
+  }
+  if (["MOVE_REQUEST", "moved", "GameState", "Result", "END", "end"].includes(type)) {
+    isAsked = type === "MOVE_REQUEST";
+    hasMoved = type === "moved";
+  }
+}
+
+function play(move) {
+  if (!isAsked) return;
+  [isAsked, hasMoved, shownAt] = [false, true, 0];
+  server.send({ request: requests, move });
+  show();
+}
+
+function caption(state) {
+  if (game.result || game.isOver) return stepper.isAtEnd ? "Game over" : "An earlier position";
+  if (!state) return "Waiting for the game to begin…";
+  if (!stepper.isAtEnd) return "An earlier position";
+  if (isAsked) return "Your move";
+  const player = lineOf(state, "CURRENT")?.player;
+  return player && player !== game.seat && !hasMoved ? `${spell(player)} is thinking…` : "Waiting…";
+}
+
+/** Any game can be played from this list, whether or not it has a drawing. */
+function moveList(moves) {
+  const name = ({ data }) => Object.entries(data).map(([key, value]) => `${key}: ${spell(value)}`).join("; ");
+  const list = html("select", { "aria-label": "Legal moves" });
+  const send = html("button", { onclick: () => play(moves[list.selectedIndex]) }, "Play this move");
+  const details = html("details", { class: "move-list", open: !table.drawn });
+  put(list, moves.map((move) => html("option", {}, name(move))));
+  return put(details, html("summary", {}, "Choose from a list"), html("div", {}, list, send));
+}
+
+function show() {
+  const { seat, board, error, isOver } = game;
+  const state = game.states[stepper.step];
+  const moves = isAsked && stepper.isAtEnd ? game.listed : null;
+  const result = stepper.isAtEnd ? game.result : null;
+  const again = table.home && html("a", { class: "button primary", href: table.home }, "Another game");
+  put(byId("caption"), caption(state), seat && html("small", {}, `you are ${seat}`));
+  byId("caption").classList.toggle("asked", Boolean(moves));
+  showBoard(table.game, state && { board, state, seat, result, moves, play });
+  put(byId("outcome"), game.result ? drawResult(game.result, true, again) : isOver && drawNoResult([error], again));
+  put(byId("moves"), moves?.length > 0 && moveList(moves));
+  notice("refusal", isAsked && error);
+  showClock();
+}
+
+function showClock() {
+  if (!game.limit) return;
+  const left = isAsked ? Math.max(0, deadline - performance.now()) : game.limit;
+  const meter = html("progress", { max: game.limit, value: left, "aria-label": "Time left" });
+  put(byId("clock"), !game.isOver && [meter, html("span", {}, `${Math.ceil(left / 1000)} s`)]);
+}
+
+setInterval(showClock, 200);

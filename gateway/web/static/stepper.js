@@ -1,0 +1,114 @@
+// Buttons, a slider and keys to step through positions, or to let them play.
+
+import { html, put, svg } from "./page.js";
+
+const ICONS = {
+  first: "M5 5h2.5v14H5zM19 5v14L9 12z",
+  back: "M16 5v14L6 12z",
+  play: "M7 4v16l13-8z",
+  pause: "M6 5h4v14H6zM14 5h4v14h-4z",
+  forward: "M8 5v14l10-7z",
+  last: "M16.5 5H19v14h-2.5zM5 5v14l10-7z",
+};
+const SPEEDS = [0.5, 1, 2, 4, 8];
+const STEP_TIME = 700;
+
+const icon = (name) =>
+  svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+
+export class Stepper {
+  #count = 0;
+  #chosen = null; // null follows the last position
+  #timer = null;
+
+  /** A board that is played on needs the keys for itself, so `forViewer` decides on them. */
+  constructor(root, onChange, forViewer) {
+    const button = (name, label, key, onclick) => {
+      const title = forViewer ? `${label} (${key})` : label;
+      return html("button", { class: "icon", "aria-label": label, title, onclick }, icon(name));
+    };
+    this.onChange = onChange;
+    this.root = root;
+    this.toggle = button("play", "Play", "Space", () => this.#playOrPause());
+    this.toggle.classList.add("primary");
+    this.slider = html("input", { type: "range", min: 0, "aria-label": "Position" });
+    this.slider.addEventListener("input", () => this.go(this.slider.valueAsNumber));
+    this.counter = html("span", { class: "counter" });
+    const speeds = SPEEDS.map((value) => html("option", { value, selected: value === 1 }, `${value}×`));
+    this.speed = html("select", { "aria-label": "Speed" }, speeds);
+    const buttons = [
+      button("first", "First position", "Home", () => this.go(0)),
+      button("back", "Previous position", "←", () => this.go(this.step - 1)),
+      forViewer && this.toggle,
+      button("forward", "Next position", "→", () => this.go(this.step + 1)),
+      button("last", "Last position", "End", () => this.go(Infinity)),
+    ];
+    root.className = "stepper";
+    root.hidden = true;
+    put(root, html("span", {}, buttons), this.slider, this.counter, forViewer && this.speed);
+    if (forViewer) addEventListener("keydown", (event) => this.#press(event));
+  }
+
+  get step() {
+    return this.#chosen ?? Math.max(0, this.#count - 1);
+  }
+
+  get isAtEnd() {
+    return this.#chosen === null;
+  }
+
+  set count(count) {
+    this.#count = count;
+    this.root.hidden = count < 2;
+    this.slider.max = Math.max(0, count - 1);
+    this.slider.value = this.step;
+    this.counter.textContent = `${this.step + 1} / ${count}`;
+  }
+
+  go(step) {
+    this.#pause();
+    this.#move(step);
+  }
+
+  #move(step) {
+    step = Math.max(0, step);
+    this.#chosen = step >= this.#count - 1 ? null : step;
+    this.count = this.#count;
+    this.onChange();
+  }
+
+  #playOrPause() {
+    if (this.#timer) return this.#pause();
+    const advance = (step) => {
+      this.#timer = setTimeout(() => advance(this.step + 1), STEP_TIME / this.speed.value);
+      this.#move(step);
+      if (this.isAtEnd) this.#pause();
+    };
+    this.#label("pause", "Pause");
+    advance(this.isAtEnd ? 0 : this.step + 1);
+  }
+
+  #pause() {
+    if (!this.#timer) return;
+    clearTimeout(this.#timer);
+    this.#timer = null;
+    this.#label("play", "Play");
+  }
+
+  #label(name, label) {
+    put(this.toggle, icon(name)).setAttribute("aria-label", label);
+  }
+
+  #press(event) {
+    const { key, target } = event;
+    const isTaken = key === " " ? "button, summary, a" : "[type=range]";
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (target.matches(`[type=search], select, ${isTaken}`)) return;
+    const stride = event.shiftKey ? 10 : 1;
+    const steps = { ArrowLeft: this.step - stride, ArrowRight: this.step + stride, Home: 0, End: Infinity };
+    if (key === " ") this.#playOrPause();
+    else if (key in steps) this.go(steps[key]);
+    else return;
+    event.preventDefault();
+  }
+}
