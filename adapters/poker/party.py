@@ -73,6 +73,8 @@ class Party:
             case Dealing(players) if self._is_audience or self.chips is not None:
                 if len({*players}) != len(players):
                     raise Disagreement("expected each name once")
+                if rules and self.name not in (None, *players) and not self._is_audience:
+                    raise Disagreement(f"expected {self.name} among the players")
                 self.name = self.name if self.name in players and not self._is_audience else None
                 self.sitting = self._setting.find_sitting(news, self.name, self.chips)
                 self._follower = Follower(players, self.sitting.chips, rules)
