@@ -8,6 +8,7 @@ import trio
 from turnwire.adapters.plugins import Game
 from turnwire.adapters.server_check import Finding, Verdict
 
+from ..errors import Failure
 from ..seating import Seating
 from . import cases, symptoms
 from .candidate import open_candidate
@@ -46,6 +47,7 @@ class BotCheck:
         self._report = Report()
         self._slowest: tuple[float, bool] | None = None
         self._stray: str | None = None
+        self._was_silent = False
 
     async def run(self) -> bool:
         """True if nothing failed."""
@@ -69,6 +71,8 @@ class BotCheck:
         seating = replace(self._seating, seat=case.seat or self._seating.seat)
         async with open_table(self._game, seating) as table:
             lines = await table.next_round()  # first, so that the bot gets no head start
+            if table.is_over:
+                raise Failure("the game ended before the bot's first move; try another --seed")
             async with open_candidate(self._command, seating.bot_wire) as bot:
                 trial = Trial(table, bot, patience, lines)
                 try:
@@ -79,9 +83,9 @@ class BotCheck:
     def _add(self, case: Case, outcome: _Outcome) -> None:
         trial = outcome.trial
         self._note(trial)
+        self._was_silent |= isinstance(outcome.fault, Silent)
         if outcome.fault is None:
-            verdict = Verdict.PASSED if trial.times else Verdict.NOT_CHECKED
-            self._report.add(Finding(case.name, verdict, outcome.remark or ""))
+            self._report.add(Finding(case.name, Verdict.PASSED, outcome.remark or ""))
         else:
             finding = symptoms.describe(case, outcome.fault, trial, self._seating.bot_wire.format)
             self._report.add(finding, *(f"stderr: {line}" for line in trial.bot.last_words))
@@ -140,6 +144,8 @@ class BotCheck:
         seen += f" of the {self._limit * 1000:.0f} ms allowed" if self._limit else ", with no limit"
         seen += " (a first move, which includes starting the bot)" * is_first
         if self._limit is None or seconds <= _CLOSE_TO_THE_LIMIT * self._limit:
+            if self._was_silent:
+                return Finding(point, Verdict.NOT_CHECKED, f"{seen}, but one move never came")
             return Finding(point, Verdict.PASSED, seen)
         fix = (
             "Stop thinking well before the timeLimit of WELCOME, because the network and a slower "

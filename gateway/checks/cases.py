@@ -12,8 +12,8 @@ from turnwire.codecs import Message
 from .table import Told
 from .trial import Delivery, Trial, plainly
 
-_FEW_MOVES = 3
-_TIME_FOR_A_GAME = 10.0
+_THINKING_FOR_A_GAME = 5.0
+_MOST_MOVES = 300
 _TIME_FOR_FEW_MOVES = 3.0
 _MOST_SEATS = 4
 _PAUSE = 0.02
@@ -39,20 +39,18 @@ def _few_moves(deliver: Delivery) -> Callable[[Trial], Awaitable[None]]:
         # Two at least, because during the first the bot may still be starting.
         await trial.play(2, deliver)
         if sum(trial.times) < _TIME_FOR_FEW_MOVES:
-            await trial.play(_FEW_MOVES - 2, deliver)
+            await trial.play(1, deliver)
         trial.expect_no_move()
 
     return run
 
 
 async def _whole_game(trial: Trial) -> str:
-    deadline = trio.current_time() + _TIME_FOR_A_GAME
-    while not trial.table.is_over and trio.current_time() < deadline:
-        await trial.play(1)
+    for _ in range(_MOST_MOVES):
+        if sum(trial.times) < _THINKING_FOR_A_GAME:
+            await trial.play(1)
     moves = f"{len(trial.times)} move{'s' * (len(trial.times) != 1)}"
-    if trial.table.is_over:
-        return f"a whole game, {moves}"
-    return f"{moves}, stopped after {_TIME_FOR_A_GAME:g} s"
+    return f"a whole game, {moves}" if trial.table.is_over else f"{moves}, then stopped for time"
 
 
 async def _in_one_write(trial: Trial, lines: list[Told]) -> None:

@@ -59,12 +59,16 @@ def test_other_formats(format, code):
 @pytest.mark.parametrize(
     ("flaw", "failed", "words"),
     [
-        ("first-seat-only", ["playing as white"], "stderr: AssertionError: I play black"),
-        ("no-buffer", ["lines cut in pieces"], "in the middle of a line"),
-        ("knows-all-lines", ["unknown lines and blocks"], "Skip lines and blocks"),
-        ("counts-keys", ["unknown keys"], "by name"),
-        ("trips-over-result", ["the end of the game"], "crashed with exit status 1"),
-        ("chatters", ["only moves on stdout"], r"wrote 'thinking hard \x1b[2J'"),
+        (
+            "first-seat-only+knows-all-lines+trips-over-result",
+            ["playing as white", "unknown lines and blocks", "the end of the game"],
+            "stderr: AssertionError: I play black",
+        ),
+        (
+            "no-buffer+counts-keys+chatters",
+            ["lines cut in pieces", "unknown keys", "only moves on stdout"],
+            r"wrote 'thinking hard \x1b[2J'",
+        ),
         ("prefix", [FIRST], "END|GameState also starts with END|Game"),
         ("keeps-old-moves", [FIRST], "Move 2, 'MOVE|x:0;y:0', was refused"),
         ("answers-twice", [FIRST], "without being asked"),
@@ -85,9 +89,8 @@ def test_a_flaw_fails_its_own_case(flaw, failed, words):
         ("no-newline", [FIRST], "wrote 'MOVE|x:0;y:0', but did not finish it"),
         ("chatters-without-newline", [FIRST, "only moves on stdout"], "on a line of its own"),
         ("mute", [FIRST], "No move came within 5 s of request 1."),
-        ("forgets-moves", ["a refused move"], "no new state and no new list"),
+        ("forgets-moves+spins", ["a refused move", "the end of input"], "one move never came"),
         ("hasty", ["waiting for the request", "a refused move"], "without being asked"),
-        ("spins", ["the end of input"], "did not exit"),
     ],
 )
 def test_a_flaw_that_takes_waiting(flaw, failed, words):
@@ -107,13 +110,10 @@ def test_what_was_not_tried_does_not_pass():
     assert done.stdout.endswith("\n1 failed, 13 not checked\n")
 
 
-@pytest.mark.parametrize(
-    ("flaw", "point"),
-    [("complains", "the end of input"), ("needs-result", "an ending without a result")],
-)
-def test_an_exit_status_after_a_bad_ending_is_only_a_warning(flaw, point):
-    done = check("gomoku", [*FLAWED, flaw])
-    assert (done.returncode, points(done, "warning")) == (0, [point])
+def test_an_exit_status_after_a_bad_ending_is_only_a_warning():
+    done = check("gomoku", [*FLAWED, "complains+needs-result"])
+    warned = ["an ending without a result", "the end of input"]
+    assert (done.returncode, points(done, "warning")) == (0, warned)
 
 
 def test_a_late_move_is_measured_and_spoils_nothing_else(tmp_path):
