@@ -23,6 +23,9 @@ lint: install $(VENV)/lint-tools
 bench: install
 	$(BIN)/python -m benchmarks.move_latency
 	$(BIN)/python -m benchmarks.endless_stream
+	$(BIN)/python -m benchmarks.against_socha
+	$(BIN)/python -m benchmarks.match_speed
+	$(BIN)/python -m benchmarks.large_recording
 
 schemas: install
 	$(BIN)/python specs/generate_schemas.py

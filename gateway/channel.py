@@ -2,21 +2,12 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 
-from turnwire.codecs import Catalogue, Codec, Limits, Message
+from turnwire.codecs import Catalogue, Message
 
 from .link import Link
 from .log import Say
-
-
-@dataclass(frozen=True)
-class Wire:
-    """How messages are spelled on one side of the gateway."""
-
-    format: str
-    codec: Codec
-    limits: Limits
+from .wire import Wire as Wire
 
 
 class Channel:

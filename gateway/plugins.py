@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.codecs import Codec, Limits
 
-from .channel import Wire
 from .errors import Failure, UsageError
+from .wire import Wire
 
 _T = TypeVar("_T")
 _NOUNS = {"codecs": "format", "protocols": "protocol", "games": "game", "commands": "command"}

@@ -5,7 +5,7 @@ import pytest
 from tests.support.captures import KEPT, kept, read_entries, stream
 from tests.support.programs import TURNWIRE, XML_PROXY, python_bot, run
 from tests.support.recorded import bot, record, replay_file
-from tests.support.reviewed import dump, recording
+from tests.support.reviewed import dump, load, recording
 
 
 @pytest.fixture(scope="module")
