@@ -3,13 +3,16 @@
 from turnwire.codecs import Message
 from turnwire.codecs.masking import MASK
 from turnwire.codecs.message import TEXT
+from turnwire.engines import IllegalMove
 
 from ..playback import Playback
+from .blokus.wire import SET_MOVE, read_move, write_move
 from .messages import field, kind_of, text_of
 from .recorded import room_data
 from .referee import SochaReferee
 from .sheep.ruby_lines import RubyLines
 from .witness import SochaWitness
+from .xstream import MalformedMove
 
 # The Java clients number their objects, and a hint is a remark for whoever watches.
 _NO_PART_OF_A_MOVE = ("id", "hint")
@@ -27,7 +30,18 @@ def _meaning(message: Message, from_server: bool) -> Message | None:
         return None  # it only announces the hang-up
     if message.type == "join":
         return Message("join", {"gameType": field(message, "gameType") or MASK.decode()})
+    if (move := message.first("data")) and field(move, "class") == SET_MOVE:
+        message = Message(message.type, message.data, (_as_listed(move),))
     return _as_read(message, is_move=message.type == "room")
+
+
+def _as_listed(move: Message) -> Message:
+    """A symmetric Blokus piece covers the same squares in several spellings."""
+    try:
+        color, chosen = read_move(move)
+    except (MalformedMove, IllegalMove):
+        return move
+    return write_move("data", color or "", chosen.as_listed())
 
 
 def _as_read(request: Message, is_move: bool) -> Message:

@@ -7,9 +7,9 @@ from typing import cast
 from turnwire.codecs import Message
 
 from ..playback import Disagreement, Tally
-from .dialects import Cause, Ending, Forfeit, Standing
+from .dialects import Cause, Forfeit
+from .endings import ending_of, write_result
 from .match import Match, Rules
-from .messages import classed
 from .result import read_result
 
 # The server's clock also runs while the request and the move are under way.
@@ -64,11 +64,7 @@ def check_result(
         winner = match.standing.winner
     else:
         raise Disagreement("the game is not over, and the recording shows nobody cancelling it")
-    standings = [
-        Standing(seat, match.player(seat), [_win_points(seat, winner), *match.parts(seat)])
-        for seat in rules.seats
-    ]
-    ours = classed("data", "result", *rules.dialect.result(Ending(standings, winner, "", forfeit)))
+    ours = write_result(rules, ending_of(rules, match, winner, "", forfeit))
     for seat, expected in _scores(ours, rules).items():
         if shown.get(seat) != expected:
             theirs = " ".join(shown.get(seat, ["absent"]))
@@ -117,7 +113,3 @@ def _check_winner(shown: Mapping[str, object], expected: Mapping[str, object]) -
     for key, value in expected.items():
         if shown.get(key, value) != value:
             raise Disagreement(f"the winner's {key} is {shown[key]}, not {value}")
-
-
-def _win_points(seat: str, winner: str | None) -> int:
-    return 1 if winner is None else 2 if seat == winner else 0
