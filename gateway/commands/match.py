@@ -64,8 +64,8 @@ class _Match:
         skipped = earlier.skipped if earlier and self._options.skip_broken else []
         course = self._course(skipped)
         if earlier:
-            done = f"{course.standings.games} games"
-            self._say(f"resuming with the {done} in {self.store.path}, as they were played then")
+            rest = "name a new folder to play again" if course.is_over else "resuming"
+            self._say(f"{self.store.path} holds {course.standings.games} of the games; {rest}")
         if not course.is_over:
             with self._open_workers() as workers:
                 if broken := self._find_broken(skipped, workers):
@@ -121,11 +121,13 @@ class _Match:
 
 
 def _publish(report: Report, options: argparse.Namespace) -> None:
-    if options.json:
-        write_output(None, [msgspec.json.encode(report.as_json()), b"\n"])
-    else:
-        display.show(report)
-    if options.out and report.standings.games:
-        write_output(os.path.join(options.out, folder.STANDINGS), [report.as_csv()])
-    if options.csv:
-        write_output(options.csv, [report.as_csv()])
+    try:
+        if options.json:
+            write_output(None, [msgspec.json.encode(report.as_json()), b"\n"])
+        else:
+            display.show(report)
+    finally:  # also if nobody reads stdout
+        if options.out and report.standings.games:
+            write_output(os.path.join(options.out, folder.STANDINGS), [report.as_csv()])
+        if options.csv:
+            write_output(options.csv, [report.as_csv()])

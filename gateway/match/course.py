@@ -37,6 +37,7 @@ class Course:
         self._say = say
         self._forfeits: list[dict[str, Any]] | None = [] if lists_forfeits else None
         self._last_stderr: dict[int, list[str]] = {}
+        self._lingering: set[int] = set()
         self._is_decided = False
         self._saved = bytearray()  # 1 at the number of each game from an earlier run
         for result in store.saved_results(description):
@@ -66,6 +67,10 @@ class Course:
                 self._count(result)
                 if result.forfeit:
                     self._announce(result, result.forfeit)
+                for bot in set(played.lingering) - self._lingering:
+                    self._lingering.add(bot)
+                    name = self._description.bots[bot].name
+                    self._say(f"hint: {name} does not exit at END|Game, which slows the match")
                 advance()
                 if self._is_decided:
                     return

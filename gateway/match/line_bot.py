@@ -21,9 +21,10 @@ class LineBot(Program):
     """Is sent its lines only with a request, so it wakes once a move and in nobody else's time."""
 
     def __init__(
-        self, seat: Seat, process: Process, surroundings: Surroundings, codec: Codec
+        self, seat: Seat, process: Process, surroundings: Surroundings, codec: Codec, seed: int
     ) -> None:
         super().__init__(seat, process, surroundings)
+        self.seed = seed
         assert process.stdin
         assert process.stdout
         self._line = self._bot = self._pipes.connect(

@@ -24,6 +24,8 @@ class Forfeited(Exception):
 class Player(ABC):
     """The table tells it what its seat says and what passes between its seat and the host."""
 
+    seed: int | None = None
+
     def __init__(self, seat: Seat, bot_format: str) -> None:
         self.seat = seat
         self.transcript = Transcript()
@@ -41,7 +43,7 @@ class Player(ABC):
         self._format = bot_format
 
     def join(self) -> Sequence[SeatAction]:
-        self.transcript.note(FROM_BOT, Opened())
+        self.transcript.note(FROM_BOT, Opened(self.seed))
         self.transcript.note(TO_SERVER, Opened())
         return [*self.seat.bot_attached(), *self.seat.server_connected()]
 
@@ -76,9 +78,9 @@ class Player(ABC):
     @abstractmethod
     def say_goodbye(self, reason: str) -> None: ...
 
-    def see_off(self, deadline: float) -> None:
-        """Give it until then to end by itself."""
-        return
+    def see_off(self, deadline: float) -> bool:
+        """Give it until then to end by itself. False if it lingers."""
+        return True
 
     @abstractmethod
     def _pass_on(self, message: Message) -> None:

@@ -53,6 +53,7 @@ class PolledPipes:
         return is_ready
 
     def close(self) -> None:
+        self._handlers.clear()  # they refer to us, and would keep the game in memory
         for file in self._files:
             file.close()
 

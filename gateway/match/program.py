@@ -49,10 +49,10 @@ class Program(Player):
         assert log
         self._pipes.drain(log, self.transcript.hear_stderr)
 
-    def see_off(self, deadline: float) -> None:
+    def see_off(self, deadline: float) -> bool:
         if self._is_stuck:
             self._pipes.pause(0)
-            return
+            return False
         while (left := min(deadline - perf_counter(), GLANCE)) > 0:
             if self._line and not self._output_has_ended:
                 data = self._line.receive(left)
@@ -60,11 +60,12 @@ class Program(Player):
                 if data is not None:
                     continue
             elif self.transcript.stderr_has_ended:
-                break
+                return True
             else:
                 self._pipes.pause(left)
             if self._process.poll() is not None:  # what it left behind may hold the pipes open
                 deadline = min(deadline, perf_counter() + GLANCE)
+        return self._process.poll() is not None
 
     def await_exit(self) -> None:
         """Learn the exit status of a bot that has forfeited, unless it lives on."""

@@ -41,3 +41,6 @@ class Played(Struct, frozen=True):
     result: GameResult
     recording: bytes | None
     """Gzipped."""
+
+    lingering: list[int]
+    """The bots that had to be killed after the game."""

@@ -49,8 +49,9 @@ def finished(
 ) -> set[futures.Future[_T]]:
     """Wait for at least one of them, or a signal."""
     while not interruption.signal:
-        workers.count()  # notices a lost cluster
-        if done := futures.wait(pending, _GLANCE, futures.FIRST_COMPLETED).done:
+        done = futures.wait(pending, _GLANCE, futures.FIRST_COMPLETED).done
+        workers.count()  # notices a lost cluster, whose tasks fail without saying why
+        if done:
             return done
     return set()
 

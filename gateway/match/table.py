@@ -10,6 +10,7 @@ from turnwire.codecs import Message
 
 from ..errors import Failure
 from .players import Forfeited, Player
+from .results import Cause
 
 LOOPBACK = "127.0.0.1"
 _MOST_TIMERS_IN_A_ROW = 1000
@@ -17,7 +18,8 @@ _MOST_TIMERS_IN_A_ROW = 1000
 
 class Offence(NamedTuple):
     player: int
-    forfeit: Forfeited
+    cause: Cause
+    reason: str
 
 
 class Table:
@@ -49,7 +51,7 @@ class Table:
             self._end(self._active, str(forfeit))
             self._deliver()
             self._call_off(f"the opponent at {self._seats[self._active]} left the game")
-            return Offence(self._active, forfeit)
+            return Offence(self._active, forfeit.cause, str(forfeit))
         for number, reason in self._failures.items():
             raise Failure(f"seat {self._seats[number]} got no result: {reason}")
         return None

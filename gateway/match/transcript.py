@@ -32,7 +32,8 @@ _STDERR = Route("stderr", True)
 
 
 class Opened(NamedTuple):
-    pass
+    seed: int | None = None
+    """What a program was given as TURNWIRE_SEED."""
 
 
 class Closed(NamedTuple):
@@ -127,7 +128,7 @@ def _entries(
         if data := masks[route].apply(data) if route in masks else data:
             yield time, origin | raw.content_fields(data)
         if isinstance(content, Opened):
-            yield time, origin | {"event": "open"}
+            yield time, origin | {"event": "open"} | ({} if content.seed is None else {"seed": content.seed})
         elif isinstance(content, Closed):
             why = {"reason": content.reason} if content.reason else {}
             yield time, origin | {"event": "close", **why}

@@ -78,14 +78,15 @@ class Venue:
             table = Table(host, self.seats, players)
             offence = table.play(until_move_of)
             deadline = time.perf_counter() + _TIME_TO_EXIT
-            for player in players:
-                player.see_off(deadline)
+            seated = zip(fixture.bots, players, strict=True)
+            lingering = [bot for bot, player in seated if not player.see_off(deadline)]
             if offence and isinstance(offender := players[offence.player], Program):
                 offender.await_exit()
         self._keeper.sweep(at_once=bool(offence))
         result = _result(fixture, self.seats, players, table.moves, offence)
         recorded = [players[offence.player]] if offence else players * conditions.records_all
-        return Played(result, self._recording(fixture, recorded) if recorded else None)
+        recording = self._recording(fixture, recorded) if recorded else None
+        return Played(result, recording, [] if offence else lingering)
 
     def check_start(self, bot: int) -> None:
         """Only whether the system can execute it."""
@@ -108,13 +109,14 @@ class Venue:
             words = command.with_arguments(
                 protocol.client_arguments(LOOPBACK, port, str(uuid.uuid4()))
             )
-        process = self._start(bot, words, random.randrange(2**31), command.is_client)
+        own_seed = random.randrange(2**31)
+        process = self._start(bot, words, own_seed, command.is_client)
         stack.callback(self._keeper.end, process)
         if command.is_client:
             seat, codec = self._new_seat(name, False), plugins.codec(protocol.native_format)
             return Client(seat, process, around, listener, codec, protocol.catalogue)
         seat = self._new_seat(name, conditions.legal_moves)
-        return LineBot(seat, process, around, self._bot_codec)
+        return LineBot(seat, process, around, self._bot_codec, own_seed)
 
     def _start(self, bot: int, words: Sequence[str], seed: int, merges_output: bool) -> Process:
         entrant = self._conditions.bots[bot]
@@ -168,8 +170,8 @@ def _result(
         outcome: Outcome = "win" if len(seats) == 2 else "draw"
         score = None
         if offence and number == offence.player:
-            outcome, why, stderr = "loss", offence.forfeit, player.transcript.last_lines()
-            forfeit = Forfeit(seat, bot, why.cause, str(why), player.exit_status, stderr)
+            outcome, stderr = "loss", player.transcript.last_lines()
+            forfeit = Forfeit(seat, bot, offence.cause, offence.reason, player.exit_status, stderr)
         elif player.result and not offence:
             outcome = player.result.lines[-1].data["result"]
             own = next(line for line in player.result.each("SCORE") if line.data["seat"] == seat)

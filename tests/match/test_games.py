@@ -108,3 +108,15 @@ for message in map(json.loads, sys.stdin):
         "sheep", command(bot_words()[0], "-c", code), flags=(*PATIENT, "--format", "json")
     )
     assert played.result.forfeit is None
+
+
+def test_a_replay_gives_a_bot_the_seed_that_it_had(tmp_path):
+    [played] = play("sheep", bot(), flags=RECORD_ALL)
+    (path := tmp_path / "game.jsonl.gz").write_bytes(played.recording)
+    assert main(["replay", str(path), "--conn", "0", "--", *bot_words()]) == 0
+
+
+def test_a_bot_has_a_moment_to_exit_and_no_more(tmp_path):
+    saving = bot(f"end=time.sleep(0.1); os.mkdir({str(tmp_path / 'saved')!r})")
+    [played] = play("sheep", saving, bot("end=time.sleep(99)"))
+    assert ((tmp_path / "saved").exists(), 1 in played.lingering) == (True, True)
