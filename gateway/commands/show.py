@@ -125,8 +125,7 @@ class _Show:
                     console.board = party.typed(message)
                 else:
                     console.state = party.typed(message)
-                    mover = (message.first("CURRENT") or message).data.get("player")
-                    title = f"Turn {turn}" + (f", {mover} to move" if mover else "")
+                    title = f"Turn {turn}" + (f", {party.mover} to move" if party.mover else "")
                     self._pictures.setdefault(tuple(printout.position_lines(console)), title)
         if party.has_left:
             self._consoles.pop(party, None)

@@ -40,16 +40,14 @@ class _Conversation:
 
 def first_seat(timeline: Timeline) -> str | None:
     """Of a replay file: the seat that is asked for moves, or else the one that starts."""
-    starter = mover = None
+    starter = None
     for scene in tell_story(timeline):
+        starter = starter or scene.party.mover
         for message in scene.told:
             if message.type == "WELCOME" and "seat" in message.data:
                 return None
-            if message.type == "GameState":
-                mover = (message.first("CURRENT") or message).data.get("player")
-                starter = starter or mover
-            elif message.type == "MOVE_REQUEST":
-                return mover
+            if message.type == "MOVE_REQUEST":
+                return scene.party.seat
     return starter
 
 

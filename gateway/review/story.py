@@ -27,6 +27,7 @@ class Party:
     game: Game | None = None
     seat: str | None = None
     turn: int | None = None
+    mover: str | None = None
     witnesses: dict[int, Witness] = field(default_factory=dict)
     open_directions: set[tuple[int, str, bool]] = field(default_factory=set)
     has_left: bool = False
@@ -127,6 +128,9 @@ def _follow(party: Party, message: Message) -> None:
         party.game, party.seat = _game(str(message.data.get("game"))), message.data.get("seat")
     elif message.type == "GameState":
         party.turn = turn_of(message)
+        party.mover = (message.first("CURRENT") or message).data.get("player")
+    elif message.type == "MOVE_REQUEST":
+        party.seat = party.seat or party.mover  # a file may start after the welcome
 
 
 def _is_last(party: Party, moment: Moment) -> bool:

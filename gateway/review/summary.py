@@ -92,7 +92,7 @@ class Summary:
             if message.type == "ERROR" or (is_outer and message.type in ("WELCOME", "GameState")):
                 self._begin(party, message)
             if game := self._games.get(party):
-                game.ending.turn = party.turn
+                game.ending.turn, game.ending.seat = party.turn, party.seat
                 done = self._time(game, message, is_outer) or done
                 if scene.told and not (moment.leg == "server" and self.timeline.has_conversation):
                     self._note(game, message)
