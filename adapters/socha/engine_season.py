@@ -101,6 +101,10 @@ class EngineSeason(ABC, Generic[_P]):
         except (MalformedMove, IllegalMove):
             return dotted_move(move)
 
+    @property
+    def is_trusted(self) -> bool:
+        return self._trust.is_intact
+
     def welcomed(self, welcome: Message) -> list[SeatAction]:
         self._seat = (field(welcome, "color", "team") or "").upper() or None
         return []
@@ -141,7 +145,7 @@ class EngineSeason(ABC, Generic[_P]):
 
     def encode_move(self, move: Message) -> Message:
         encoded = self._write_move(move)
-        if self._position and self._trust.is_intact:
+        if self._position and self.is_trusted:
             try:
                 self._position.check(self._read_move(encoded, self._position))
             except (MalformedMove, IllegalMove) as fault:

@@ -39,8 +39,8 @@ def expected_outcome(heard):
 def play_back(entries, bot, server):
     """Returns what the bot read."""
     errors = captures.room_data(captures.stream(entries, "server"), "error")
-    # Only sheep's errors quote a `data`, and only sheep has an engine that would refuse it.
-    illegal = [list(fields(move)) for error in errors for move in error.findall("*/data")]
+    quotes = (move for e in errors for move in (*e.findall("*/data"), *e.iter("originalMessage")))
+    illegal = [list(fields(move)) for move in quotes]
     heard, said, read, answered, moves = b"", b"", "", 0, 0
     for entry in entries:
         if entry.sender == "server":
@@ -55,7 +55,7 @@ def play_back(entries, bot, server):
                 continue
             answered += 1
             read += bot.through("MOVE_REQUEST|\n")
-            if list(fields(room[0])) in illegal:
+            if list(fields(room[0])) in illegal or "SIDEWAYS" in as_line(room[0]):
                 for _ in range(2):
                     bot.send(as_line(room[0]))
                     assert bot.through("MOVE_REQUEST|\n").startswith("ERROR|")

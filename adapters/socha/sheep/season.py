@@ -67,6 +67,10 @@ class SheepSeason:
     def move_line(move: Message) -> Message:
         return line("MOVE", **{key: field(move, key) for key in Move._fields})
 
+    @property
+    def is_trusted(self) -> bool:
+        return self._trust.is_intact
+
     def welcomed(self, welcome: Message) -> list[SeatAction]:
         nodes = (
             line(
@@ -108,7 +112,7 @@ class SheepSeason:
     def encode_move(self, move: Message) -> Message:
         chosen, hints = _read_move(move)
         encoded = wire.write_move(chosen, hints)
-        if self._position and self._trust.is_intact:
+        if self._position and self.is_trusted:
             try:
                 self._position.check(chosen)
             except IllegalMove as fault:
