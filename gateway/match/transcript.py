@@ -128,7 +128,12 @@ def _entries(
         if data := masks[route].apply(data) if route in masks else data:
             yield time, origin | raw.content_fields(data)
         if isinstance(content, Opened):
-            yield time, origin | {"event": "open"} | ({} if content.seed is None else {"seed": content.seed})
+            yield (
+                time,
+                origin
+                | {"event": "open"}
+                | ({} if content.seed is None else {"seed": content.seed}),
+            )
         elif isinstance(content, Closed):
             why = {"reason": content.reason} if content.reason else {}
             yield time, origin | {"event": "close", **why}
