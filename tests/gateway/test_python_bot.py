@@ -142,3 +142,8 @@ def test_the_hooks_and_a_refusal():
 def test_asking_before_the_game_says_when_to_ask():
     with pytest.raises(RuntimeError, match="game_started or move_requested"):
         _ = Asked().board
+
+
+def test_a_line_bot_starts_without_trio():
+    code = "import sys, turnwire.gateway.bot.program; sys.exit('trio' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
