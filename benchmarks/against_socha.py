@@ -1,7 +1,8 @@
 """Compares Blokus in turnwire with `socha`, the contest's own Python client, on the same positions.
 
-The positions are those of a recorded game, in the official server's own bytes. Each game is played
-by fresh processes, as in the contest, so that nothing is remembered from the game before.
+The positions are those of a recorded game, in the official server's own bytes. For whole moves,
+each run starts fresh processes, as the contest does, so nothing is remembered from the run before.
+Each position counts with its quickest run, which leaves out most of what else the machine does.
 """
 
 import argparse
@@ -31,6 +32,9 @@ from .rig import open_rig, read_through, xml_proxy
 
 ROOT = Path(__file__).parent.parent
 GAME = ROOT / "tests/data/captures/socha/blokus-random.jsonl.gz"
+
+Runs = dict[str, list[list[float]]]
+"""For each contestant and run, the seconds that each position took."""
 
 
 class Script(NamedTuple):
@@ -139,17 +143,16 @@ def _timed(job: Callable[[Any], object], position: object) -> float:
     return time.perf_counter() - start
 
 
-def _compare_generation(scripts: Sequence[Script], rounds: int) -> None:
+def _compare_generation(scripts: Sequence[Script], count: int) -> None:
     from socha._socha import GameRuleLogic
 
     # Its `possible_moves` leaves out some early moves on purpose; this lists them all, as we do.
     list_theirs = GameRuleLogic.get_all_possible_moves
     positions = list(_positions(scripts))
-    times: dict[str, list[float]] = {"socha": [], "turnwire": []}
-    for _ in range(rounds):
-        for ours, theirs in positions:
-            times["socha"].append(_timed(list_theirs, theirs))
-            times["turnwire"].append(_timed(State.legal_moves, ours))
+    runs: Runs = {"socha": [], "turnwire": []}
+    for _ in range(count):
+        runs["socha"].append([_timed(list_theirs, theirs) for _, theirs in positions])
+        runs["turnwire"].append([_timed(State.legal_moves, ours) for ours, _ in positions])
     counts = []
     for ours, theirs in positions:
         listed = {move for move in ours.legal_moves() if not move.is_skip}
@@ -157,10 +160,11 @@ def _compare_generation(scripts: Sequence[Script], rounds: int) -> None:
             sys.exit(f"socha and turnwire list different moves at turn {ours.turn}")
         counts.append(len(listed))
     print(f"{len(counts)} positions with {min(counts)} to {max(counts)} moves each\n")
-    _report("listing the moves", times)
+    _report("listing the moves", runs)
 
 
-def _report(title: str, times: dict[str, list[float]]) -> None:
+def _report(title: str, runs: Runs) -> None:
+    times = {name: list(map(min, zip(*each, strict=True))) for name, each in runs.items()}
     ours = times["turnwire"]
     print(f"{title:26} {'median':>10} {'x turnwire':>10} {'mean':>10} {'x turnwire':>10}")
     for name, samples in times.items():
@@ -174,23 +178,26 @@ def _report(title: str, times: dict[str, list[float]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=4, help="for each contestant (%(default)s)")
+    parser.add_argument("--runs", type=int, default=3, help="of each contestant (%(default)s)")
+    parser.add_argument("--one-seat", action="store_true", help="only the positions of team ONE")
     options = parser.parse_args()
     if not importlib.util.find_spec("socha"):
         sys.exit("this benchmark compares with socha, which is not installed: pip install socha")
-    scripts = [_script(0), _script(1)]
-    _compare_generation(scripts, options.games)
+    scripts = [_script(0)] if options.one_seat else [_script(0), _script(1)]
+    _compare_generation(scripts, options.runs)
     contestants: dict[str, Callable[[], contextlib.AbstractContextManager[Player]]] = {
         "socha": _socha,
         "socha without gc.collect": lambda: _socha(NO_COLLECT="1"),
         "turnwire": _turnwire,
     }
-    times: dict[str, list[float]] = {name: [] for name in contestants}
-    for game in range(options.games):
+    runs: Runs = {name: [] for name in contestants}
+    for _ in range(options.runs):
         for name, start in contestants.items():
-            with start() as player:
-                times[name] += _time_moves(player, scripts[game % 2])
-    _report("a whole move", times)
+            runs[name].append([])
+            for script in scripts:
+                with start() as player:
+                    runs[name][-1] += _time_moves(player, script)
+    _report("a whole move", runs)
 
 
 if __name__ == "__main__":

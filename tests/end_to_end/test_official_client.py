@@ -31,5 +31,7 @@ def test_it_plays_a_whole_game_with_a_reservation(stage):
 
 
 def test_the_benchmark_runs_and_finds_the_same_moves_in_both():
-    done = run([sys.executable, "-m", "benchmarks.against_socha", "--games", 1], cwd=ROOT)
+    done = run(
+        [sys.executable, "-m", "benchmarks.against_socha", "--runs", 1, "--one-seat"], cwd=ROOT
+    )
     assert (done.returncode, done.stdout.count(" ms ")) == (0, 10), done.stderr
