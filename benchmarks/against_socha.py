@@ -7,6 +7,7 @@ Each position counts with its quickest run, which leaves out most of what else t
 
 import argparse
 import contextlib
+import functools
 import importlib.util
 import itertools
 import os
@@ -41,14 +42,14 @@ class Script(NamedTuple):
     """What the server sent to one player."""
 
     opening: bytes
-    states: list[tuple[bytes, bytes | None]]
+    states: list[tuple[bytes, bytes]]
     """Each with the move request that followed it, if one did."""
 
 
 class Player(NamedTuple):
     server: socket.socket
-    await_state: Callable[[], object]
-    answer: Callable[[], None]
+    serve: Callable[[bytes, bytes], None]
+    """Sends a state and a request, which may be empty, and does what is left to the bot."""
 
 
 def _script(connection: int) -> Script:
@@ -56,7 +57,7 @@ def _script(connection: int) -> Script:
     heard = b"".join(e.content for e in entries if (e.conn, e.sender) == (connection, "server"))
     rooms = re.findall(rb"\s*<room .*?</room>", heard, re.DOTALL)
     states = [
-        (room, following if b"moveRequest" in following else None)
+        (room, following if b"moveRequest" in following else b"")
         for room, following in itertools.pairwise(rooms)
         if b"memento" in room
     ]
@@ -67,11 +68,14 @@ def _script(connection: int) -> Script:
 def _turnwire() -> Iterator[Player]:
     with open_rig(xml_proxy()) as rig:
 
-        def answer() -> None:
-            moves = read_through(rig.bot, b"MOVE_REQUEST|").splitlines(keepends=True)[1:-2]
-            rig.bot.sendall(moves[0])
+        def serve(state: bytes, request: bytes) -> None:
+            rig.server.sendall(state + request)
+            lines = read_through(rig.bot, b"MOVE_REQUEST|" if request else b"END|GameState")
+            if request:
+                moves = lines.partition(b"BEGIN|LegalMoves\n")[2].splitlines(keepends=True)[:-2]
+                rig.bot.sendall(moves[0])
 
-        yield Player(rig.server, lambda: read_through(rig.bot, b"END|GameState"), answer)
+        yield Player(rig.server, serve)
 
 
 @contextlib.contextmanager
@@ -91,25 +95,30 @@ def _socha(**environment: str) -> Iterator[Player]:
                 with listener.accept()[0] as server:
                     server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
                     server.settimeout(30)
-                    assert bot.stdout
-                    yield Player(server, bot.stdout.readline, lambda: None)
+                    yield Player(server, functools.partial(_serve_socha, server, bot))
             finally:
                 bot.kill()
+
+
+def _serve_socha(
+    server: socket.socket, bot: "subprocess.Popen[bytes]", state: bytes, request: bytes
+) -> None:
+    """It would wait 0.1 s for a request that came in one read with the state; spare it that."""
+    assert bot.stdout
+    server.sendall(state)
+    bot.stdout.readline()
+    server.sendall(request)
 
 
 def _time_moves(player: Player, script: Script) -> Iterator[float]:
     read_through(player.server, b"/>")
     player.server.sendall(script.opening)
-    time.sleep(0.4)  # socha waits 0.1 s for each message that came in one read with another
+    time.sleep(0.4)  # socha takes 0.1 s for each message of the opening
     for state, request in script.states:
         time.sleep(0.03)  # the opponent thinks, and socha collects its garbage
         start = time.perf_counter()
-        player.server.sendall(state)
-        player.await_state()
+        player.serve(state, request)
         if request:
-            # Sent any sooner, it could be read with the state, and socha would lose those 0.1 s.
-            player.server.sendall(request)
-            player.answer()
             read_through(player.server, b"</room>")
             yield time.perf_counter() - start
 

@@ -39,8 +39,9 @@ def text_of(element: Message) -> str:
 
 
 def kind_of(data: Message) -> str:
-    """Its class without the prefix, in which seasons differ: sit:welcome, sc.….MoveRequest."""
-    return (field(data, "class") or "").replace(":", ".").rpartition(".")[2].lower()
+    """Its class, in which seasons differ: sit:welcome, welcomeMessage, sc.….MoveRequest."""
+    kind = (field(data, "class") or "").replace(":", ".").rpartition(".")[2].lower()
+    return "welcome" if kind == "welcomemessage" else kind
 
 
 def turn_of(state: Message) -> int:

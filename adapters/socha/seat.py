@@ -93,13 +93,13 @@ class SochaSeat:
         kind = kind_of(data)
         if kind == "error":
             return self._error(data)
-        if kind not in ("welcome", "welcomemessage", "memento", "moverequest", "result"):
+        if kind not in ("welcome", "memento", "moverequest", "result"):
             return []
         if self._season:
             return self._in_game(self._season, kind, data)
-        if kind.startswith("welcome"):
+        if kind == "welcome":
             self._seat = (field(data, "color", "team") or "").upper() or None
-            self._understands_close = kind == "welcomemessage"
+            self._understands_close = (field(data, "class") or "").lower().endswith("message")
             needs_state = any(season.is_known_by_state for season in self._seasons)
             if needs_state and self._understands_close and not data.lines:
                 self._held_welcome = data
