@@ -43,8 +43,8 @@ if sys.platform == "win32":
     def resolve(command: Sequence[str], folder: str = "") -> list[str]:
         """Windows itself finds only .exe files, not ./bot, and not in the child's `folder`."""
         there = os.path.join(folder, command[0])
-        endings = ["", *os.environ.get("PATHEXT", ".EXE").split(os.pathsep)] if folder else []
-        found = next(filter(os.path.isfile, (there + ending for ending in endings[::-1])), None)
+        endings = [".exe", ".bat", ".cmd", ""] if folder else []
+        found = next(filter(os.path.isfile, (there + ending for ending in endings)), None)
         return [os.path.normpath(found or shutil.which(command[0]) or command[0]), *command[1:]]
 
 else:

@@ -44,7 +44,8 @@ def _run(arguments: Sequence[str], log: Log) -> int:
             _publish(report, options)
     if not match.interruption.signal:
         return 0
-    log.say("stopped; " + ("the same command resumes" if options.out else "--out DIR can resume"))
+    advice = "the same command resumes" if options.out else "to resume next time, add --out DIR"
+    log.say(f"stopped; {advice}")
     return 128 + match.interruption.signal
 
 

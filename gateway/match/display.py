@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rich.table import Table
 
 _UNLIMITED_WIDTH = 10_000
+_ROOM_FOR_NAMES = 25
 
 
 @contextlib.contextmanager
@@ -49,17 +50,24 @@ def show(report: Report) -> None:
     noun = "game" if count == "1" else "games"
     console.print(f"{description.game}: {count} {noun}, seed {description.seed}\n")
     console.print(_standings(report))
+    for bot, record in zip(description.bots, report.standings.records, strict=True):
+        if record.forfeits:
+            causes = ", ".join(f"{n} {cause}" for cause, n in sorted(record.forfeits.items()))
+            console.print(f"  forfeits of {printable(bot.name)}: {causes}", soft_wrap=True)
     if len(description.bots) > 2:
-        console.print("\nPoints of each row against each column:\n")
-        console.print(_cross_table(report))
+        console.print("\nPoints of each row against each column:")
+        for table in _cross_tables(report, console.width):
+            console.print("", table)
     console.print(f"\n{printable(report.verdict.sentence)}", soft_wrap=True)
 
 
 def _new_table(*headings: str) -> "Table":
-    from rich import box
+    from rich.box import Box
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
+    # Only a rule under the heading, and in ASCII, which every console and file can hold.
+    box = Box("    \n    \n -- \n" + "    \n" * 5, ascii=True)
+    table = Table(box=box, show_edge=False, padding=0)
     table.add_column("#", justify="right")
     table.add_column("Bot", overflow="fold")
     for heading in headings:
@@ -69,12 +77,10 @@ def _new_table(*headings: str) -> "Table":
 
 def _standings(report: Report) -> "Table":
     rows, samples = report.rows(), report.standings.samples()
-    has_forfeits = any(record.forfeits for record in report.standings.records)
     headings = ("Wins", "Draws", "Losses", "Mean\nscore", "Elo", "95%\ninterval", "Slowest\nmove")
-    table = _new_table(*headings, *["Forfeits"] * has_forfeits)
+    table = _new_table(*headings)
     for bot in report.standings.ranking():
         row, elo = rows[bot], samples[bot, None].elo()
-        forfeits = "\n".join(f"{n} {cause}" for cause, n in row["forfeits"].items() if n)
         table.add_row(
             str(row["rank"]),
             printable(row["name"]),
@@ -83,21 +89,23 @@ def _standings(report: Report) -> "Table":
             signed(elo.value),
             f"{signed(elo.low)} to {signed(elo.high)}",
             _duration(row["slowest_move"]),
-            *[forfeits] * has_forfeits,
         )
     return table
 
 
-def _cross_table(report: Report) -> "Table":
-    ranking, points = report.standings.ranking(), report.cross_table()
-    table = _new_table(*(str(place) for place in range(1, len(ranking) + 1)))
-    for place, one in enumerate(ranking, 1):
-        cells = (points[one][other] for other in ranking)
-        name = printable(report.description.bots[one].name)
-        table.add_row(
-            str(place), name, *("-" if cell is None else f"{cell:.10g}" for cell in cells)
-        )
-    return table
+def _cross_tables(report: Report, width: int) -> Iterator["Table"]:
+    """In as many parts as it takes, since a class does not fit side by side."""
+    ranking = report.standings.ranking()
+    cells = [["-" if n is None else f"{n:.10g}" for n in row] for row in report.cross_table()]
+    column_width = max(3, *(len(cell) for row in cells for cell in row)) + 1
+    step = max(1, (width - _ROOM_FOR_NAMES) // column_width)
+    for start in range(0, len(ranking), step):
+        columns = ranking[start : start + step]
+        table = _new_table(*(str(start + place + 1) for place in range(len(columns))))
+        for place, one in enumerate(ranking, 1):
+            name = printable(report.description.bots[one].name)
+            table.add_row(str(place), name, *(cells[one][other] for other in columns))
+        yield table
 
 
 def _duration(seconds: float) -> str:
