@@ -9,10 +9,7 @@ from turnwire.adapters.moves import MoveDesk
 from .alarm import Alarm
 from .log import Say
 
-_NO_ENGINE = (
-    "warning: --fallback-after cannot help from here on, because no engine of ours "
-    "knows the legal moves of this game"
-)
+_NO_ENGINE = "warning: --fallback-after cannot help, as no engine of ours knows the legal moves"
 _IN_DOUBT = "warning: --fallback-after goes on by our engine's rules, so its moves may be illegal"
 
 
@@ -26,30 +23,32 @@ class Fallback:
         self._seconds = seconds
         self._desk = desk
         self._say = say
-        self._has_doubted = False
+        self._warned: set[str] = set()
         self._turn = 0
         self._deadline = 0.0
         desk.has_fallback = seconds is not None
 
     @property
     def is_possible(self) -> bool:
-        """Until a request shows otherwise, we take it that the game has an engine."""
+        """As the latest request showed; before the first, we take it that there is an engine."""
         return self._desk.has_fallback
 
     def asked(self) -> None:
-        if not (self._seconds and self.is_possible and self._desk.awaits_move):
+        if not (self._seconds and self._desk.awaits_move):
             return
-        if not self._desk.can_stand_in:
-            self._desk.has_fallback = False
-            self.alarm.clear()
-            self._say(_NO_ENGINE)
+        self._desk.has_fallback = self._desk.can_stand_in
+        if not self.is_possible:
+            self._warn(_NO_ENGINE)
             return
-        if self._desk.is_in_doubt and not self._has_doubted:
-            # Still the better chance: no move at all is a certain loss.
-            self._has_doubted = True
-            self._say(_IN_DOUBT)
+        if self._desk.is_in_doubt:
+            self._warn(_IN_DOUBT)  # still the better chance: no move at all is a certain loss
         # The server's clock runs on while a refused move is asked for again, and so does ours.
         if self._turn != self._desk.turns_asked:
             self._turn = self._desk.turns_asked
             self._deadline = trio.current_time() + self._seconds
         self.alarm.set(self._deadline - trio.current_time())
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self._warned:
+            self._warned.add(warning)
+            self._say(warning)

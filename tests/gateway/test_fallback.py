@@ -27,6 +27,7 @@ from turnwire.gateway.traffic import Tap, Traffic
 
 FIRST_LEGAL = (4, 2)
 TURN = STATE + REQUEST
+UNREADABLE_TURN = TURN.replace('<die value="', '<die value="x')
 BAD_MOVE = "MOVE|sheep:1;target:14\n"
 
 
@@ -191,7 +192,7 @@ async def test_a_bot_that_does_not_read_does_not_hold_up_the_server(clock, far_e
     ("opening", "turn", "of"),
     [
         (TODAY_OPENING, today_state() + TODAY_REQUEST, socha.ANY_SEASON),
-        (OPENING.replace('<die value="', '<die value="x'), TURN, socha.SHEEP),
+        (JOINED + WELCOME + UNREADABLE_TURN, UNREADABLE_TURN, socha.SHEEP),
     ],
     ids=["no engine", "an engine that does not fit"],
 )
@@ -213,3 +214,15 @@ async def test_an_early_fallback_does_not_hide_the_hints(clock, far_end, written
         await game.bot.send(written)
         await trio.sleep(5)
         assert game.said("hint") == game.said(hint) == [0.2]
+
+
+async def test_a_contradicted_engine_still_stands_in_and_says_so_once(clock, far_end):
+    out_of_turn = TURN.replace('currentPlayer="RED"', 'currentPlayer="BLUE"')
+    async with playing(far_end, JOINED + WELCOME + out_of_turn) as game:
+        await trio.sleep(5)
+        await game.bot.send(move(6))
+        assert await game.next_move() == ((6, 2), 5)
+        for when in (6.5, 8):
+            await game.server.send(TURN)
+            assert await game.next_move() == (FIRST_LEGAL, when)
+        assert (game.said("cannot help"), game.said("may be illegal")) == ([0], [5])
