@@ -9,9 +9,9 @@ from pathlib import Path
 
 from .. import starters
 from ..errors import Failure, describe
-from ..log import printable
 from . import running
 from .arguments import Parser
+from .output import write_lines
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -29,8 +29,7 @@ def _run(arguments: Sequence[str]) -> int:
     folder = Path(options.folder or f"{language.name}-bot")
     files = starters.starter_files(language, sys.executable)
     _write(folder, files)
-    for line in _next_steps(language, folder, files):
-        print(printable(line))
+    write_lines(_next_steps(language, folder, files))
     return 0
 
 

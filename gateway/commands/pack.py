@@ -9,12 +9,12 @@ from pathlib import Path
 from turnwire.adapters.options import seconds
 
 from ..errors import Failure, UsageError
-from ..log import Log, printable
+from ..log import Log
 from ..packing import archive, libraries, python_source
 from ..packing.plan import Plan, plan_for_class, plan_for_command
 from . import running
 from .arguments import Parser
-from .output import write_output
+from .output import write_lines, write_output
 
 _OLDEST_MINOR_VERSION = 11
 
@@ -85,8 +85,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         gateway += ["--fallback-after", f"{options.fallback_after:g}"]
     content = archive.make_zip(plan.files, lib, python, gateway, plan.bot)
     write_output(os.path.abspath(output), [content])
-    for line in _summary(output, len(content), plan, python, options.image_has):
-        print(printable(line))
+    write_lines(_summary(output, len(content), plan, python, options.image_has))
     return 0
 
 

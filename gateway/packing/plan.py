@@ -55,6 +55,9 @@ def plan_for_command(
         arguments = [word for word in arguments if not re.fullmatch(r"-3(\.\d+)?", word)]
     else:
         own_file = name_inside(folder, program) or name_inside(folder, f"{program}.exe")
+        bare = PureWindowsPath(program).name.removesuffix(".exe")
+        if not own_file and bare in (*_INTERPRETERS.values(), "bash", "java", *image_has):
+            program = bare  # the image has it in a place of its own
     inside = {word: name for word in arguments if (name := name_inside(folder, word))}
     arguments = [inside.get(word, word) for word in arguments]
     for word in arguments:
@@ -110,7 +113,7 @@ def _start_of(name: str, folder: Path, files: Files, say: Say) -> list[str]:
     if programs.needs_shared_libraries(files[name]):
         say(
             f"warning: {name} needs shared libraries, which the image may lack or have in older "
-            "versions. Link it with -static, or name its source and let pack build it"
+            "versions. If you built it, link it with -static, or name its source instead"
         )
     return [f"./{name}"]
 

@@ -63,7 +63,16 @@ def test_it_plays_every_game_over_tcp(starter, tables):
 
 def test_turnwire_check_finds_nothing_to_fix(starter):
     succeed(
-        *TURNWIRE, "check", "blokus", "--move-time", 60, "--", *starter.command, cwd=starter.folder
+        *TURNWIRE,
+        "check",
+        "sheep",
+        "--seed",
+        1,
+        "--move-time",
+        60,
+        "--",
+        *starter.command,
+        cwd=starter.folder,
     )
 
 

@@ -14,20 +14,25 @@ def names_in(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
-def test_the_folder_is_named_after_the_language(tmp_path, monkeypatch, capsys):
+def test_the_folder_is_named_after_the_language(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     assert new.run(["C++"]) == 0
     assert names_in(tmp_path / "cpp-bot") == ["bot.cpp", "gateway.h", "start.bat", "start.sh"]
-    assert "    turnwire play blokus -- ./bot\n" in capsys.readouterr().out
+    assert "    turnwire play blokus -- ./bot\n" in capfd.readouterr().out
 
 
 @pytest.mark.parametrize("name", ["bot.c", "gateway.h", "start.bat"])
-def test_nothing_is_written_if_one_name_is_taken(tmp_path, capsys, name):
+def test_nothing_is_written_if_one_name_is_taken(tmp_path, capfd, name):
     (tmp_path / name).write_text("mine")
     assert new.run(["c", str(tmp_path)]) == 1
-    assert f"already holds {name}" in capsys.readouterr().err
+    assert f"already holds {name}" in capfd.readouterr().err
     assert names_in(tmp_path) == [name]
     assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_name_that_stdout_cannot_encode(tmp_path):
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert "To play" in succeed(*TURNWIRE, "new", "c", tmp_path / "größer", env=environment).stdout
 
 
 def test_other_files_may_be_there(tmp_path):
@@ -37,15 +42,15 @@ def test_other_files_may_be_there(tmp_path):
 
 
 @pytest.mark.parametrize("path", ["file", "file/folder"])
-def test_a_file_is_no_folder(tmp_path, capsys, path):
+def test_a_file_is_no_folder(tmp_path, capfd, path):
     (tmp_path / "file").write_text("mine")
     assert new.run(["python", str(tmp_path / path)]) == 1
-    assert str(tmp_path / path) in capsys.readouterr().err
+    assert str(tmp_path / path) in capfd.readouterr().err
 
 
-def test_an_unknown_language_lists_the_choices(tmp_path, capsys):
+def test_an_unknown_language_lists_the_choices(tmp_path, capfd):
     assert new.run(["cobol", str(tmp_path / "bot")]) == 2
-    assert "python, javascript, c, cpp, java, rust, ruby, shell" in capsys.readouterr().err
+    assert "python, javascript, c, cpp, java, rust, ruby, shell" in capfd.readouterr().err
     assert names_in(tmp_path) == []
 
 

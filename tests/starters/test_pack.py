@@ -48,10 +48,10 @@ def started(*arguments):
     return packed(*arguments)["start.sh"].decode().partition(" exec ")[2].partition("\n")[0]
 
 
-def test_it_ends_by_naming_the_main_file_and_the_image(capsys):
+def test_it_ends_by_naming_the_main_file_and_the_image(capfd):
     write({"bot.py": b""})
     assert b"!= (3, 13)" in packed("--python", "3.13.1")["start.sh"]
-    lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
+    lines = [" ".join(line.split()) for line in capfd.readouterr().out.splitlines()]
     assert lines[-2:] == ["Main file (Hauptdatei): start.sh", "Docker image: Python 3.13"]
 
 
@@ -67,7 +67,7 @@ def test_source_gets_lf_and_data_stays_as_it_is():
         assert archive.getinfo("start.sh").external_attr >> 16 == 0o100755
 
 
-def test_what_has_no_use_there_is_left_out_and_named(capsys):
+def test_what_has_no_use_there_is_left_out_and_named(capfd):
     recording = b'{"recording": 1}\n'
     useless = {".env": b"", "bot.exe": WINDOWS, "a.jsonl": recording, "start.bat": b""}
     useless["b.jsonl.gz"] = gzip.compress(recording)
@@ -76,7 +76,7 @@ def test_what_has_no_use_there_is_left_out_and_named(capsys):
     first = packed()
     assert {name[4:] for name in first if name.startswith("bot/")} == set(useful)
     assert packed() == first
-    log = capsys.readouterr().err
+    log = capfd.readouterr().err
     assert all(f"{name} (" in log for name in [*useless, "env", "mine.zip"])
 
 
@@ -87,6 +87,7 @@ def test_what_has_no_use_there_is_left_out_and_named(capsys):
         ({"a/b.py": b""}, ["--", "py", "-3", r".\a\b.py", "x y"], "-- \"$python\" a/b.py 'x y'"),
         ({"b.py": b""}, ["--", r"C:\env\Scripts\python.exe", "b.py"], '-- "$python" b.py'),
         ({"b": b"#!/home/me/bin/python3\n"}, ["--", "./b"], '-- "$python" b'),
+        ({"b": b""}, ["--", "/usr/local/bin/bash", "b"], "-- bash b"),
         ({"b": b"#!/usr/bin/env bash\n"}, ["--", "./b"], "-- bash b"),
         ({"out/CACHEDIR.TAG": b"", "out/b": LINUX}, ["--", "out/b"], "-- ./out/b"),
         ({"node": LINUX, "bot.js": b""}, ["--", "./node", "bot.js"], "-- ./node bot.js"),
@@ -129,10 +130,10 @@ def test_how_the_bot_is_started(files, words, command):
         ({"bot.py": API_BOT}, ["--logic_class", "other:Mine"], "needs module:Class"),
     ],
 )
-def test_what_cannot_run_there_is_refused(capsys, files, words, reason):
+def test_what_cannot_run_there_is_refused(capfd, files, words, reason):
     write(files)
     assert pack.run(words) == 1
-    assert reason in capsys.readouterr().err
+    assert reason in capfd.readouterr().err
     assert not list(Path().glob("*.zip*"))
 
 
@@ -143,10 +144,10 @@ def test_wrong_usage(words):
     assert pack.run(words) == 2
 
 
-def test_the_gui_s_start_script_is_no_bot(capsys):
+def test_the_gui_s_start_script_is_no_bot(capfd):
     new.run(["python", "."])
     assert pack.run(["--", "./start.sh"]) == 1
-    assert "starts a gateway" in capsys.readouterr().err
+    assert "starts a gateway" in capfd.readouterr().err
 
 
 def test_somebody_else_s_file_is_not_replaced():
@@ -155,26 +156,26 @@ def test_somebody_else_s_file_is_not_replaced():
     assert Path("mine.zip").read_bytes() == b"my backup"
 
 
-def test_python_that_may_fail_there_gets_a_warning(capsys):
+def test_python_that_may_fail_there_gets_a_warning(capfd):
     imports = b"import os, fetched, helper, numpy.linalg\ntry: import fast\nexcept: pass"
     write({"bot.py": imports, "helper.py": b"def broken(:"})
     packed()
-    first, second = capsys.readouterr().err.splitlines()
+    first, second = capfd.readouterr().err.splitlines()
     assert "bot.py imports numpy, which is not in the ZIP" in first
     assert "helper.py may not be valid in Python 3.12" in second
 
 
 @posix_only
 @needs("cc")
-def test_c_is_built_from_its_parts_and_a_dynamic_program_gets_a_warning(capsys):
+def test_c_is_built_from_its_parts_and_a_dynamic_program_gets_a_warning(capfd):
     main = b'#include "table.c"\nint part(void);\nint main(void) { return part() - table; }'
     parts = {"part.c": b"int part(void) { return 3; }", "table.c": b"int table = 3;"}
     write({"bot.c": main, "old.c": main} | parts)
     assert not programs.needs_shared_libraries(packed()["bot/bot-linux"])
-    assert "building bot.c, part.c with" in capsys.readouterr().err
+    assert "building bot.c, part.c with" in capfd.readouterr().err
     succeed("cc", "-o", "dynamic", "bot.c", "part.c")
     packed("--", "./dynamic")
-    assert "dynamic needs shared libraries" in capsys.readouterr().err
+    assert "dynamic needs shared libraries" in capfd.readouterr().err
 
 
 @needs("rustc")
@@ -184,12 +185,12 @@ def test_a_compiler_s_complaint_is_shown(capfd):
     assert "my mistake" in capfd.readouterr().err
 
 
-def test_without_a_compiler_the_extra_is_named(monkeypatch, capsys):
+def test_without_a_compiler_the_extra_is_named(monkeypatch, capfd):
     monkeypatch.setattr(shutil, "which", lambda _: None)
     monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
     write({"bot.cpp": b""})
     assert pack.run([]) == 1
-    assert "pip install ziglang" in capsys.readouterr().err
+    assert "pip install ziglang" in capfd.readouterr().err
 
 
 @needs("javac")

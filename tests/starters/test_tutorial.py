@@ -3,11 +3,12 @@
 import os
 import re
 import shlex
+import subprocess
 import sys
 import zipfile
 
 from tests.end_to_end.test_install import copy_of_the_project
-from tests.support.programs import ROOT, posix_only, run
+from tests.support.programs import ROOT, posix_only
 
 FENCE = re.compile(r"^(?:<!-- exit status (\d) -->\n)?```(\w+)\n(.*?)^```", re.S | re.M)
 REPLACE_THE_FUNCTION = r"""
@@ -55,7 +56,15 @@ def test_the_commands_run_as_written(tmp_path):
             script.append(shlex.join(["python", "-c", REPLACE_THE_FUNCTION, body]))
     (tmp_path / "script").write_text("\n".join(script))
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
-    done = run(["sh", "-v", tmp_path / "script"], cwd=project, env=os.environ | {"PATH": path})
+    done = subprocess.run(
+        ["sh", "-v", tmp_path / "script"],
+        cwd=project,
+        env=os.environ | {"PATH": path},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=900,
+    )
     assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
     assert "warning:" not in done.stderr
     with zipfile.ZipFile(project / "mybot/mybot.zip") as archive:

@@ -99,11 +99,11 @@ def test_cpp_against_rust(upload, contest):
     contest(upload("cpp"), upload("rust"))
 
 
-def test_c_as_another_system_builds_it_against_shell(upload, contest, monkeypatch, capsys):
+def test_c_as_another_system_builds_it_against_shell(upload, contest, monkeypatch, capfd):
     pytest.importorskip("ziglang")
     monkeypatch.setattr(compilers, "_is_like_the_contest", lambda: False)
     contest(upload("c"), upload("shell"))
-    assert "building bot.c with zig" in capsys.readouterr().err
+    assert "building bot.c with zig" in capfd.readouterr().err
 
 
 def test_the_wrong_image_is_named(upload, image):
