@@ -1,5 +1,6 @@
 """Sets of squares as integers: the square (x, y) is the bit `y * STRIDE + x`."""
 
+import functools
 from collections.abc import Iterable, Iterator
 
 Square = tuple[int, int]
@@ -23,6 +24,15 @@ def squares_in(bits: int) -> Iterator[Square]:
         y, x = divmod(lowest.bit_length() - 1, STRIDE)
         yield x, y
         bits ^= lowest
+
+
+@functools.lru_cache(maxsize=4)
+def drawn(layers: tuple[int, ...], marks: str) -> list[str]:
+    """The rows, with `marks[0]` for a square in no layer, `marks[1]` for the first, and so on."""
+    # Reading binary digits as hexadecimal ones makes room for each layer's number.
+    digits = sum(number * int(f"{bits:b}", 16) for number, bits in enumerate(layers, 1))
+    text = f"{digits:0{SIZE * STRIDE}x}"[::-1].translate(dict(enumerate(marks, ord("0"))))
+    return [text[start : start + SIZE] for start in range(0, len(text), STRIDE)]
 
 
 def beside(bits: int) -> int:

@@ -82,7 +82,12 @@ def outline(kind: str, rotation: str, is_flipped: bool) -> tuple[Square, ...]:
 
 def bits_covered(move: Move) -> int:
     """The move must lie on the board."""
-    return bits_of(outline(*move[:3])) << move.y * STRIDE + move.x
+    return _bits_at_origin(*move[:3]) << move.y * STRIDE + move.x
+
+
+@functools.cache
+def _bits_at_origin(kind: str, rotation: str, is_flipped: bool) -> int:
+    return bits_of(outline(kind, rotation, is_flipped))
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """A position, which moves are legal in it, and what they do."""
 
+import functools
 from collections.abc import Iterator
 from random import Random
 from typing import TypeVar
@@ -29,6 +30,7 @@ _T = TypeVar("_T")
 COLORS = ("BLUE", "YELLOW", "RED", "GREEN")
 TEAMS = ("ONE", "TWO")
 TEAM_OF = dict(zip(COLORS, TEAMS * 2, strict=True))
+COLOR_OF_LETTER = {color[0]: color for color in COLORS}
 LAST_TURN = 96
 
 _ALL_SQUARES = sum(SIZES.values())
@@ -68,11 +70,12 @@ class State(Struct, frozen=True):
     @property
     def board(self) -> list[list[str | None]]:
         """`board[y][x]` is a colour or None. It is built anew each time, so keep it."""
-        rows: list[list[str | None]] = [[None] * SIZE for _ in range(SIZE)]
-        for color, bits in zip(COLORS, self.covered, strict=True):
-            for x, y in grid.squares_in(bits):
-                rows[y][x] = color
-        return rows
+        return [list(map(COLOR_OF_LETTER.get, row)) for row in self.rows]
+
+    @property
+    def rows(self) -> list[str]:
+        """The board in letters: B, Y, R, G, and a dot for an empty square."""
+        return list(grid.drawn(self.covered, ".BYRG"))
 
     def pieces_left(self, color: str) -> tuple[str, ...]:
         return self.hands[COLORS.index(color)]
@@ -164,7 +167,7 @@ class State(Struct, frozen=True):
             if not hand and move.kind == "MONO":
                 state = replace(state, mono_last=self.mono_last | {self.color})
         state = state._advanced()
-        while state.valid_colors and not next(state.placements(), None):
+        while state.valid_colors and not state._can_lay():
             others = tuple(color for color in state.valid_colors if color != state.color)
             state = replace(state, valid_colors=others)._advanced()
         return state
@@ -174,6 +177,12 @@ class State(Struct, frozen=True):
             if COLORS[turn % 4] in self.valid_colors:
                 return replace(self, turn=turn)
         return self
+
+    def _can_lay(self) -> bool:
+        index = self.turn % 4
+        if self._has_begun(index) and "MONO" in self.hands[index]:
+            return bool(self._room(index)[1])
+        return any(self.placements())
 
     def _has_begun(self, index: int) -> bool:
         return len(self.hands[index]) < len(SHAPES)
@@ -185,6 +194,7 @@ class State(Struct, frozen=True):
         return free, free & (grid.diagonal_to(own) if self._has_begun(index) else grid.BORDER)
 
 
+@functools.lru_cache(maxsize=256)
 def points_with(hand: tuple[str, ...], mono_last: bool) -> int:
     if hand:
         return _ALL_SQUARES - sum(map(SIZES.__getitem__, hand))

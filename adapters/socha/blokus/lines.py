@@ -81,7 +81,7 @@ def write_state(state: State, seat: str | None, last: tuple[str | None, Move] | 
     lines = [
         Message("CURRENT", {"turn": str(state.turn), "player": state.player}),
         Message("TURN", {**turn, "ownColors": own_colors} if own_colors else turn),
-        *[_row_line(*row) for row in wire.rows_of(state)],
+        *map(_row_line, range(grid.SIZE), state.rows),
         *[
             _color_line(color, hand, color in state.valid_colors, color in state.mono_last)
             for color, hand in zip(COLORS, state.hands, strict=True)
@@ -94,12 +94,8 @@ def write_state(state: State, seat: str | None, last: tuple[str | None, Move] | 
 
 
 @functools.lru_cache(maxsize=128)
-def _row_line(y: int, *covered: int) -> Message:
-    cells = ["."] * grid.SIZE
-    for color, bits in zip(COLORS, covered, strict=True):
-        for x, _ in grid.squares_in(bits):
-            cells[x] = color[0]
-    return Message("ROW", {"y": str(y), "cells": "".join(cells)})
+def _row_line(y: int, cells: str) -> Message:
+    return Message("ROW", {"y": str(y), "cells": cells})
 
 
 @functools.lru_cache(maxsize=16)
@@ -148,6 +144,7 @@ def _lines_of(pose: Pose) -> Table[Message]:
     return Table(_line_maker(pose))
 
 
+@functools.cache
 def _line_maker(pose: Pose) -> Callable[[int, int], Message]:
     kind, rotation, flipped = pose.kind, pose.rotation, spell(pose.is_flipped)
     xs, ys = zip(*outline(*pose), strict=True)

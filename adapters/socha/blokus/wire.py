@@ -1,15 +1,15 @@
 """The Blokus engine's values as the server's elements, and back."""
 
 import functools
-from collections.abc import Iterator, Sequence
-from itertools import chain, starmap
+from collections.abc import Sequence
+from itertools import chain, repeat, starmap
 
 from turnwire.codecs import Message
 from turnwire.codecs.message import TEXT
 from turnwire.engines import IllegalMove
 from turnwire.engines.blokus import grid
 from turnwire.engines.blokus.pieces import ROTATIONS, SHAPES, SKIP, Move
-from turnwire.engines.blokus.state import COLORS, State
+from turnwire.engines.blokus.state import COLOR_OF_LETTER, COLORS, State
 
 from ..messages import classed, element, field, text_element, turn_of
 from ..xstream import CrashingMove, MalformedMove, Record, coordinates
@@ -83,37 +83,31 @@ def write_state(state: State, last_move: Message | None, finishers: Sequence[str
         element("entry", text_element("color", c), text_element("boolean", c in state.mono_last))
         for c in finishers
     )
-    return classed(
-        "state",
-        "state",
-        *([last_move] if last_move else []),
-        Message("board", {}, tuple(chain.from_iterable(starmap(_write_row, rows_of(state))))),
-        element("lastMoveMono", *entries),
-        *(
-            _write_names(name, "shape", hand)
-            for name, hand in zip(_HANDS, state.hands, strict=True)
-        ),
+    squares = chain.from_iterable(starmap(_write_row, enumerate(state.rows)))
+    parts = (
+        Message("board", {}, tuple(squares)),
+        Message("lastMoveMono", {}, tuple(entries)),
+        *map(_write_names, _HANDS, repeat("shape"), state.hands),
         _write_names("validColors", "color", state.valid_colors),
-        startTeam="ONE",
-        turn=state.turn,
-        startPiece=state.start_piece,
-        round=state.round,
     )
-
-
-def rows_of(state: State) -> Iterator[tuple[int, int, int, int, int]]:
-    """Each y with each colour's bits in that row: a key under which to keep what the row gave."""
-    blue, yellow, red, green = state.covered
-    row = grid.ROW
-    for y, at in enumerate(range(0, grid.SIZE * grid.STRIDE, grid.STRIDE)):
-        yield y, blue >> at & row, yellow >> at & row, red >> at & row, green >> at & row
+    data = {
+        "class": "state",
+        "startTeam": "ONE",
+        "turn": str(state.turn),
+        "startPiece": state.start_piece,
+        "round": str(state.round),
+    }
+    return Message("state", data, (last_move, *parts) if last_move else parts)
 
 
 @functools.lru_cache(maxsize=128)
-def _write_row(y: int, *covered: int) -> list[Message]:
-    colors = zip(COLORS, covered, strict=True)
-    squares = sorted((x, color) for color, bits in colors for x, _ in grid.squares_in(bits))
-    return [Message("field", {"x": str(x), "y": str(y), "content": color}) for x, color in squares]
+def _write_row(y: int, row: str) -> list[Message]:
+    return [_write_square(x, y, letter) for x, letter in enumerate(row) if letter != "."]
+
+
+@functools.cache
+def _write_square(x: int, y: int, letter: str) -> Message:
+    return Message("field", {"x": str(x), "y": str(y), "content": COLOR_OF_LETTER[letter]})
 
 
 @functools.lru_cache(maxsize=32)
