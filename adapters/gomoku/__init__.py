@@ -71,4 +71,5 @@ GAME = Game(
     model=_model,
     move_meaning=move_meaning,
     console=GomokuConsole,
+    web_folder=__name__,
 )

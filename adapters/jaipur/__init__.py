@@ -58,4 +58,5 @@ GAME = Game(
     model=_model,
     move_meaning=lambda move: move_line(read_move(move)),
     console=JaipurConsole,
+    web_folder=__name__,
 )

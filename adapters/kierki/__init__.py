@@ -70,4 +70,5 @@ GAME = Game(
     greedy=avoid_points,
     move_meaning=move_meaning,
     console=KierkiConsole,
+    web_folder=__name__,
 )

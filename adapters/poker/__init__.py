@@ -48,4 +48,5 @@ GAME = Game(
     greedy=bet_on_good_cards,
     move_meaning=move_meaning,
     console=PokerConsole,
+    web_folder=__name__,
 )

@@ -98,6 +98,7 @@ def _game(
         model=lambda: _later(f"{name}.strategy", "MODEL"),
         move_meaning=move_meaning,
         console=lambda: _later(f"{name}.console", f"{name.title()}Console")(),
+        web_folder=f"{__name__}.{name}",
     )
 
 

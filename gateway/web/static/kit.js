@@ -66,8 +66,10 @@ export function selection({ memory, state }) {
   return memory.selection.chosen;
 }
 
-/** One player's plate. It says by itself who is to move, who has won, and which seat is the viewer's. */
+/** One player's plate. It says by itself who is to move, who has won, and where the person plays. */
 export function side(view, { seat, name = seat, mark, score, note }) {
+  view.memory.isPlayer ||= Boolean(view.moves);
+  const isMine = view.memory.isPlayer && view.seat === seat;
   const hasWon = view.result && first(view.result, "WINNER")?.seat === seat;
   const isToMove = !view.result && first(view.state, "CURRENT")?.player === seat;
   const role = (hasWon || isToMove) && html("span", { class: "role" }, hasWon ? "Winner" : "To move");
@@ -78,7 +80,7 @@ export function side(view, { seat, name = seat, mark, score, note }) {
     html(
       "div",
       {},
-      html("span", { class: "who" }, html("b", { dir: "auto" }, name), view.seat === seat && html("small", {}, "you")),
+      html("span", { class: "who" }, html("b", { dir: "auto" }, name), isMine && html("small", {}, "you")),
       html("small", { class: "note" }, role || null, role && note ? " · " : null, note),
     ),
     score != null && html("span", { class: "score" }, score),
