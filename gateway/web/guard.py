@@ -47,7 +47,7 @@ class Guard:
             await send(message)
 
         app = self._app
-        if scope["type"] != "lifespan" and (problem := self._problem(Headers(scope=scope))):
+        if problem := self._problem(Headers(scope=scope)):
             app = PlainTextResponse(problem, 403) if scope["type"] == "http" else WebSocketClose()
         await app(scope, receive, send_with_headers)
 
@@ -62,6 +62,8 @@ class Guard:
     def _is_ours(self, host: str) -> bool:
         try:
             name = urlsplit(f"//{host}").hostname or ""
+            if "@" in host:
+                return False
             return name in self._names or ipaddress.ip_address(name).is_loopback or self._is_public
         except ValueError:
             return False

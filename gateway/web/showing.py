@@ -69,12 +69,16 @@ async def open_pages(
             say(f"play at {url}")
         if not person:
             say(f"watch at {watch_url}")
+        problem = None
         try:
             yield
+        except Exception:
+            problem = "turnwire could not go on; its terminal says why"
+            raise
         finally:
             live.end()
             if person:
-                person.end()
+                person.end(problem)
                 await person.news.see_pages_off()
             await live.feed.see_pages_off()
         if may_stay and not live.feed.was_seen and _is_at_a_terminal():

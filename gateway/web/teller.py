@@ -50,6 +50,7 @@ class Teller:
     def _tell(self, timeline: Timeline) -> None:
         request, numbers = self._request, itertools.count()
         is_live, is_recorded = request.path is None, "bot_format" in timeline.header
+        is_full = False
         # Not the header itself: its seed would give away hidden cards.
         about = {
             "protocol": timeline.protocol.name,
@@ -62,22 +63,25 @@ class Teller:
             party = scene.party
             if request.connections and party.number not in request.connections:
                 continue
-            chapter = self._chapters.get(party)
-            if chapter is None or chapter.is_followed_by(scene):
-                if chapter:
-                    self._chapters.pop(party).close()
-                number = next(numbers)
-                if not is_live and (number >= MOST_CHAPTERS or self._size > LARGEST_FILE):
-                    self._warn(
-                        f"too much to show: all from connection {party.number} on is left out. "
-                        "Choose connections with --conn N"
-                    )
-                    return
-                chapter = Chapter(number, party.number, timeline, self._write)
-                self._chapters[party] = chapter
-            chapter.hear(scene)
-            if party.has_left:
+            if party in self._chapters and self._chapters[party].is_followed_by(scene):
                 self._chapters.pop(party).close()
+            if party not in self._chapters and not is_full:
+                number = next(numbers)
+                if is_full := not is_live and (
+                    number >= MOST_CHAPTERS or self._size > LARGEST_FILE
+                ):
+                    self._warn(
+                        f"too much to show: the game on connection {party.number} and all that "
+                        "begin later are left out. Choose connections with --conn N"
+                    )
+                else:
+                    self._chapters[party] = Chapter(number, party.number, timeline, self._write)
+            if party in self._chapters:
+                self._chapters[party].hear(scene)
+                if party.has_left:
+                    self._chapters.pop(party).close()
+            if is_full and (not self._chapters or self._size > 2 * LARGEST_FILE):
+                return
             if is_live:
                 self._output.flush()
 

@@ -1,6 +1,7 @@
 // Shows a position with its game's drawing, or as a tree.
 
-import { byId, html, notice, put } from "./page.js";
+import { html, put } from "./kit.js";
+import { byId, notice } from "./page.js";
 import { drawTree } from "./tree.js";
 
 const drawings = new Map();

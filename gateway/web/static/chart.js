@@ -1,6 +1,7 @@
 // Thinking time for each move, against the limit.
 
-import { duration, html, put, svg } from "./page.js";
+import { html, put, svg } from "./kit.js";
+import { duration } from "./page.js";
 
 const [WIDTH, HEIGHT, TOP, BOTTOM] = [600, 96, 16, 2];
 const MOST_BARS = 200;

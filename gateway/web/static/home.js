@@ -1,6 +1,7 @@
 // The choice of a game against built-in players.
 
-import { byId, capital, connect, html, notice, setTitle } from "./page.js";
+import { html } from "./kit.js";
+import { byId, capital, connect, notice, setTitle } from "./page.js";
 
 function drawOffer({ game, summary, seats, greedy }) {
   const seat = html("select", {}, seats.map((name) => html("option", {}, name)));

@@ -1,7 +1,8 @@
 // A match: its standings, and its games with the forfeits first.
 
 import { tag } from "./outcome.js";
-import { byId, connect, duration, html, notice, put, setTitle, table } from "./page.js";
+import { html, put } from "./kit.js";
+import { byId, connect, duration, notice, setTitle, table } from "./page.js";
 
 const ROWS_AT_ONCE = 200;
 const OUTCOMES = { win: "good", loss: "", draw: "" };

@@ -1,6 +1,6 @@
 // The messages of one position, side by side; the bot's stderr; and search.
 
-import { html, put } from "./page.js";
+import { html, put } from "./kit.js";
 
 const MOST_MESSAGES = 200;
 const MOST_HITS = 100;

@@ -1,13 +1,13 @@
 // How a game ended.
 
-import { html, lineOf, linesOf, spell, table } from "./page.js";
+import { each, first, html } from "./kit.js";
+import { spell, table } from "./page.js";
 
 const words = (text) => spell(text ?? "").replaceAll("\\n", " ");
-const each = (block, type) => linesOf(block).filter((l) => l.type === type).map((l) => l.data);
 
 function headline(result, isMine) {
-  const outcome = lineOf(result, "OUTCOME")?.result;
-  const winner = lineOf(result, "WINNER");
+  const outcome = first(result, "OUTCOME")?.result;
+  const winner = first(result, "WINNER");
   if (isMine && (outcome === "win" || outcome === "loss")) {
     return outcome === "win" ? "You win!" : "You lose";
   }
@@ -17,7 +17,7 @@ function headline(result, isMine) {
 
 /** `isMine` speaks to the player. `extras` go at the end. */
 export function drawResult(result, isMine, ...extras) {
-  const outcome = lineOf(result, "OUTCOME") ?? {};
+  const outcome = first(result, "OUTCOME") ?? {};
   const scores = each(result, "SCORE");
   const parts = (score) => [score.parts ?? []].flat();
   const names = each(result, "FRAGMENT").map((fragment) => words(fragment.name));

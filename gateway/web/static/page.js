@@ -1,32 +1,8 @@
 // What every page needs. Text goes into the page as text nodes only, so it is never markup.
 
+import { html, put } from "./kit.js";
+
 export const byId = (id) => document.getElementById(id);
-
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
-  }
-  return put(node, ...children);
-}
-
-/** Replaces the children; lists are flattened, and what is false or missing is left out. */
-export function put(node, ...children) {
-  const fragment = document.createDocumentFragment();
-  for (const child of children.flat(Infinity)) {
-    if (child !== false && child != null) fragment.append(child);
-  }
-  node.replaceChildren(fragment);
-  return node;
-}
-
-export function html(tag, attributes = {}, ...children) {
-  return fill(document.createElement(tag), attributes, children);
-}
-
-export function svg(tag, attributes = {}, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-}
 
 export function table(heads, rows, attributes = {}) {
   const head = html("tr", {}, heads.map((text) => html("th", { scope: "col" }, text)));
@@ -80,7 +56,6 @@ export function connect(handlers) {
 }
 
 export const linesOf = (block) => block?.data["#lines"] ?? [];
-export const lineOf = (block, type) => linesOf(block).find((line) => line.type === type)?.data;
 export const spell = (value) =>
   typeof value !== "object" || value === null
     ? String(value)

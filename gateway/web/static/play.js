@@ -2,7 +2,8 @@
 
 import { loadDrawing, showBoard } from "./board.js";
 import { drawNoResult, drawResult } from "./outcome.js";
-import { byId, capital, connect, html, lineOf, linesOf, notice, put, setTitle, spell } from "./page.js";
+import { first, html, put } from "./kit.js";
+import { byId, capital, connect, linesOf, notice, setTitle, spell } from "./page.js";
 import { Stepper } from "./stepper.js";
 
 // Built-in players answer at once, so their moves are shown one after the other.
@@ -101,7 +102,7 @@ function caption(state) {
   if (!state) return "Waiting for the game to begin…";
   if (!stepper.isAtEnd) return "An earlier position";
   if (isAsked) return "Your move";
-  const player = lineOf(state, "CURRENT")?.player;
+  const player = first(state, "CURRENT")?.player;
   return player && player !== game.seat && !hasMoved ? `${spell(player)} is thinking…` : "Waiting…";
 }
 
@@ -118,12 +119,13 @@ function moveList(moves) {
 function show() {
   const { seat, board, error, isOver } = game;
   const state = game.states[stepper.step];
+  const previous = game.states[stepper.step - 1] ?? null;
   const moves = isAsked && stepper.isAtEnd ? game.listed : null;
   const result = stepper.isAtEnd ? game.result : null;
   const again = table.home && html("a", { class: "button primary", href: table.home }, "Another game");
   put(byId("caption"), caption(state), seat && html("small", {}, `you are ${seat}`));
   byId("caption").classList.toggle("asked", Boolean(moves));
-  showBoard(table.game, state && { board, state, seat, result, moves, play });
+  showBoard(table.game, state && { board, state, previous, seat, result, moves, play });
   put(byId("outcome"), game.result ? drawResult(game.result, true, again) : isOver && drawNoResult([error], again));
   put(byId("moves"), moves?.length > 0 && moveList(moves));
   notice("refusal", isAsked && error);

@@ -1,6 +1,6 @@
 // Buttons, a slider and keys to step through positions, or to let them play.
 
-import { html, put, svg } from "./page.js";
+import { html, put, svg } from "./kit.js";
 
 const ICONS = {
   first: "M5 5h2.5v14H5zM19 5v14L9 12z",

@@ -1,6 +1,7 @@
 // A state that has no drawing, as a tree. A dotted type names the line's ancestors.
 
-import { html, linesOf, spell } from "./page.js";
+import { html } from "./kit.js";
+import { linesOf, spell } from "./page.js";
 
 function nest(lines) {
   const roots = [];

@@ -5,7 +5,8 @@ import { chapterEvents, chapters, label } from "./chapters.js";
 import { drawChart } from "./chart.js";
 import { drawHits, drawLegs, drawStderr, search } from "./messages.js";
 import { drawNoResult, drawResult, tag } from "./outcome.js";
-import { byId, connect, html, lineOf, notice, put, setTitle, spell } from "./page.js";
+import { first, html, put } from "./kit.js";
+import { byId, connect, notice, setTitle, spell } from "./page.js";
 import { Stepper } from "./stepper.js";
 
 const stepper = new Stepper(byId("stepper"), showStep, true);
@@ -14,6 +15,7 @@ const badge = html("span");
 const searchBox = byId("search");
 const go = (step) => stepper.go(step);
 const source = { live: false, near: "bot", hasEnded: false };
+const shown = new Map();
 let chapter = null;
 let isPicked = false;
 let isListStale = false;
@@ -79,14 +81,16 @@ function update() {
   }
 }
 
-/** Live, the page moves on to a later game unless somebody is looking back. */
+/** Live, the page moves on to a game that begins after its own, unless somebody looks back. */
 function mostTelling(all) {
   const games = all.filter((each) => each.begun);
-  if (!source.live || !chapter?.begun) return games[0] ?? all[0];
-  const isDone = chapter.over || chapter.outcome;
-  const later = games.filter((each) => each.number > chapter.number);
-  const running = later.find((each) => !each.over && !each.outcome);
-  return isDone && stepper.isAtEnd ? running ?? chapter : chapter;
+  const isRunning = (each) => !each.over && !each.outcome;
+  if (!source.live) return games[0] ?? all[0];
+  if (!chapter?.begun) return games.find(isRunning) ?? games.at(-1) ?? all[0];
+  if (isRunning(chapter)) chapter.newestBeside = games.at(-1).number;
+  if (isRunning(chapter) || !stepper.isAtEnd) return chapter;
+  const later = games.filter((each) => each.number > (chapter.newestBeside ?? chapter.number));
+  return later.find(isRunning) ?? later.at(-1) ?? chapter;
 }
 
 function open(other) {
@@ -102,7 +106,7 @@ function caption(position) {
     if (!chapter.messages.size) return server.isOpen() ? "Reading…" : "turnwire has stopped, and this game was not loaded";
     return chapter.over ? "No game was played on this connection" : "Waiting for the game to begin…";
   }
-  const player = lineOf(position.state, "CURRENT")?.player;
+  const player = first(position.state, "CURRENT")?.player;
   const isFinal = stepper.isAtEnd && (chapter.result || chapter.over);
   const words = [
     position.turn != null && `Turn ${position.turn}`,
@@ -111,20 +115,33 @@ function caption(position) {
   return [words.filter(Boolean).join(" · "), chapter.seat && html("small", {}, `as ${chapter.seat} sees it`)];
 }
 
+/** Live news must not take away what somebody is scrolling through or selecting. */
+function ifChanged(part, facts, draw) {
+  const now = JSON.stringify([chapter.number, stepper.step, ...facts]);
+  if (shown.get(part) !== now) draw();
+  shown.set(part, now);
+}
+
 function showStep() {
   if (!chapter) return;
   const { step, isAtEnd } = stepper;
-  const { board, seat = null, ending, positions } = chapter;
-  const position = positions[step];
+  const { game, board, seat = null, ending, positions, times, stderr } = chapter;
+  const state = positions[step]?.state;
+  const previous = positions[step - 1]?.state ?? null;
   const result = isAtEnd ? chapter.result : null;
+  const messages = chapter.messages.get(step) ?? [];
   const query = searchBox.value;
-  put(byId("caption"), caption(position));
-  showBoard(chapter.game, position && { board, state: position.state, seat, result, moves: null, play() {} });
+  put(byId("caption"), caption(positions[step]));
+  ifChanged("board", [!state, !result], () =>
+    showBoard(game, state && { board, state, previous, seat, result, moves: null, play() {} }),
+  );
   const noResult = isAtEnd && ending && drawNoResult([ending.cause, ending.refusal]);
   put(byId("outcome"), result ? drawResult(result, false) : noResult);
-  drawChart(byId("chart"), chapter.times, chapter.limit, step, go);
-  drawLegs(byId("legs"), chapter.messages.get(step) ?? [], source.near, query);
-  drawStderr(byId("stderr"), chapter, step, query);
+  drawChart(byId("chart"), times, chapter.limit, step, go);
+  ifChanged("legs", [messages.length, query], () => drawLegs(byId("legs"), messages, source.near, query));
+  ifChanged("stderr", [isAtEnd && chapter.changes, stderr.size > 0, query], () =>
+    drawStderr(byId("stderr"), chapter, step, query),
+  );
   notice("cut", chapter.cut && "This game is too large: only its start and its last position are shown.");
 }
 
