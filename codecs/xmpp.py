@@ -63,6 +63,11 @@ def read_chat(stanza: Message) -> Chat | None:
     return Chat(stanza.data.get("from"), stanza.data.get("to"), body.data.get(TEXT, ""))
 
 
+def as_text(data: bytes) -> str:
+    """With U+FFFD for all that a stanza cannot hold."""
+    return "".join(c if elements.is_text(c) else "\ufffd" for c in data.decode(errors="replace"))
+
+
 def chat_stanza(chat: Chat) -> Message:
     fields = {"from": chat.sender, "to": chat.recipient, "type": "chat"}
     known = {key: value for key, value in fields.items() if value is not None}

@@ -53,7 +53,7 @@ def add_host_options(parser: ArgumentParser) -> None:
     add_rule("--hands", default=Rules.hands, help="after so many, most chips wins (%(default)s)")
     add_rule("--blinds", least=0, default=Rules.blinds, help="the first small blind (none)")
     add_rule(
-        "--double-every", default=Rules.double_every, help="hands for each blind (%(default)s)"
+        "--double-every", default=Rules.double_every, help="hands until blinds double (%(default)s)"
     )
     add(
         "--players",

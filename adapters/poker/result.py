@@ -19,8 +19,9 @@ def finish(table: Table, seat: str, best: Sequence[str], chips: int) -> list[Sea
         name: [chips if name in best else stack if stack < chips else 0]
         for name, stack in stacks.items()
     }
-    verb = "has" if len(best) == 1 else "each have"
-    reasons = [f"{' and '.join(best)} {verb} {chips} chips after hand {table.hand_number}"]
+    *others, last = best
+    leaders = f"{', '.join(others)} and {last} each have" if others else f"{last} has"
+    reasons = [f"{leaders} {chips} chips after hand {table.hand_number}"]
     reasons += (f"{name} was expelled: {why}" for name, why in table.expelled.items())
     told = conversation.finish(seat, best, "; ".join(reasons), ["Chips"], parts)[0]
     assert isinstance(told, TellBot)

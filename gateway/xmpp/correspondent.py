@@ -3,12 +3,17 @@
 from collections.abc import Callable
 
 from turnwire.codecs import Message, xmpp
-from turnwire.codecs.xml.elements import is_text
 
 from .stream import condition
 
 # One body stays one line, and a number beside a line break stays no number.
 _LINE_BREAKS = str.maketrans("\r\n", "\u240d\u240a")
+_REPEAT = "turnwire-repeat"
+
+
+def as_repeat(stanza: Message) -> Message:
+    """Marked so that our own host drops it if the first has arrived after all."""
+    return Message(stanza.type, stanza.data | {"id": _REPEAT}, stanza.lines)
 
 
 def sender_of(stanza: Message) -> str:
@@ -35,7 +40,7 @@ class Correspondent:
 
     def line_from(self, stanza: Message) -> bytes | None:
         chat = xmpp.read_chat(stanza)
-        if chat is None:
+        if chat is None or (self.has_written and stanza.data.get("id") == _REPEAT):
             return None
         self._address = chat.sender
         return chat.body.translate(_LINE_BREAKS).encode() + b"\n"
@@ -46,7 +51,7 @@ class Correspondent:
 
     def stanzas_for(self, data: bytes) -> list[Message]:
         *lines, self._unfinished = (self._unfinished + data).split(b"\n")
-        bodies = (self._as_body(_text_of(line)) for line in lines)
+        bodies = (self._as_body(xmpp.as_text(line.removesuffix(b"\r"))) for line in lines)
         stanzas = [xmpp.chat_stanza(xmpp.Chat(None, self.account, body)) for body in bodies]
         if stanzas and not self._knows_our_presence:
             # The server tells whoever got our presence when we go, even if we crash.
@@ -57,8 +62,3 @@ class Correspondent:
     def farewell(self) -> list[Message]:
         gone = Message("presence", {"to": self.account, "type": "unavailable"})
         return [gone] if self._knows_our_presence else []
-
-
-def _text_of(line: bytes) -> str:
-    text = line.removesuffix(b"\r").decode(errors="replace")
-    return text if is_text(text) else "".join(c if is_text(c) else "\ufffd" for c in text)

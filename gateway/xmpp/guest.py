@@ -11,7 +11,7 @@ from turnwire.codecs import Message
 from ..errors import Failure
 from ..log import Say
 from .account import Account
-from .correspondent import Correspondent, bounce_of, sender_of
+from .correspondent import Correspondent, as_repeat, bounce_of, sender_of
 from .login import connect
 from .stream import Lost, Stream
 
@@ -80,7 +80,7 @@ class GuestTransport:
     async def send(self, data: bytes) -> None:
         stanzas = self._host.stanzas_for(data)
         if stanzas and not self._host.has_written:
-            self._unanswered = stanzas[-1]
+            self._unanswered = as_repeat(stanzas[-1])
             self._give_up_at = trio.current_time() + self._account.patience
             self._repeat_in(_AFTER_SILENCE)
         try:

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.support import captures
 from tests.support.coding import decode
@@ -14,7 +16,8 @@ from turnwire.engines.poker import cards
 class Table:
     """Connections are named after their players. All traffic must satisfy the referee too."""
 
-    def __init__(self, names="abc", **extra):
+    def __init__(self, names="abc", judges_each_step=True, **extra):
+        self._judges_each_step = judges_each_step
         self.hosted = hosted(GAME, **{"players": len(names), **extra})
         self.passed, self._unread, self._numbers = [], {}, {}
         for name in names:
@@ -44,7 +47,8 @@ class Table:
             text = self.hosted.sent.pop(number).decode()
             self._unread[number] = self._unread.get(number, "") + text
             self._note(number, True, text)
-        refereed(self.passed, {})
+        if self._judges_each_step:
+            refereed(self.passed, {})
 
     def _note(self, number, from_server, text):
         self.passed += (Passed(None, number, from_server, m) for m in decode("poker", text))
@@ -191,3 +195,26 @@ def test_a_seats_cards_do_not_depend_on_how_anybody_plays():
     )
     assert len(wild) > 2
     assert wild <= dealt([first_move] * 3)
+
+
+@settings(max_examples=max(50, settings().max_examples // 4))
+@given(st.integers(2, 5), st.sampled_from([0, 3, 9]), st.randoms(use_true_random=True))
+def test_unruly_players_get_an_ending_that_verifies_from_every_side(players, blinds, random):
+    names, rules = "abcde"[:players], {"chips": 20, "hands": 5, "blinds": blinds}
+    table = Table(names, judges_each_step=False, **rules)
+    while not table.hosted.has_stopped:
+        dealer, dice = table.hosted.host._dealer, random.random()
+        if dice < 0.02:
+            table.leave(random.choice(names))
+        elif dice < 0.04:
+            table.wait(10)
+        elif dice < 0.08:
+            table.say(random.choice(names), random.choice(["0", "JOIN", "500"]))
+        else:
+            call = dealer.tournament.hand.to_call(dealer.asked)
+            table.say(dealer.asked, str(random.choice([0, 1, call, call, call, call + 2])))
+    assert refereed(table.passed, rules).results == any(
+        p.message.type == "WINNER" for p in table.passed
+    )
+    for number in range(players):
+        assert refereed([p for p in table.passed if p.connection == number], rules).games == 1

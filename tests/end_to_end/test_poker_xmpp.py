@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import signal
 import subprocess
 
 import pytest
@@ -77,7 +78,7 @@ def test_a_tournament_of_three_with_an_audience(stage, prosody, tmp_path):
 def test_a_proxy_passes_bodies_both_ways_and_a_leaver_is_noticed(stage, prosody):
     dealer = start_dealer(stage, prosody, "--players", 2)
     alice, bob = (proxied(stage, prosody, name) for name in ("alice", "bob"))
-    alice.send("TEXT|text:</body><&> hello\nJOIN|\n")
+    alice.send("TEXT|text:</body><&>%00 hello\nJOIN|\n")
     assert alice.through("\n") == "CHIPS|chips:1000\n"
     bob.send("JOIN|\n")
     assert "DEALING|players:alice@localhost,bob@localhost\n" in alice.through("GO|\n")
@@ -139,12 +140,13 @@ def test_loopback_needs_no_tls_and_a_lost_server_is_named(stage, start_prosody):
         assert f"error: lost the XMPP server at {prosody.address}" in program.log
 
 
-def test_a_player_notices_that_the_dealer_has_crashed(stage, prosody):
+@pytest.mark.parametrize(("how", "status"), [("SIGKILL", -9), ("SIGINT", 130)])
+def test_a_player_notices_that_the_dealer_has_gone(stage, prosody, how, status):
     dealer = start_dealer(stage, prosody, "--players", 2)
     alice = stage.turnwire("play", "poker", "-a", *prosody.player("alice"))
     alice.says("joined")
-    dealer.process.kill()
-    assert alice.status() == 1
+    dealer.process.send_signal(getattr(signal, how))
+    assert (dealer.status(), alice.status()) == (status, 1)
     assert "the connection to the dealer ended before the first hand" in alice.log
 
 

@@ -7,12 +7,12 @@ import pytest
 import trio
 from scramp import ScramMechanism
 
-from turnwire.codecs import Limits
+from turnwire.codecs import Limits, xmpp
 from turnwire.gateway.errors import Failure
 from turnwire.gateway.tcp import Address
 from turnwire.gateway.xmpp import login
 from turnwire.gateway.xmpp.account import Account
-from turnwire.gateway.xmpp.correspondent import Correspondent
+from turnwire.gateway.xmpp.correspondent import Correspondent, as_repeat
 from turnwire.gateway.xmpp.stream import PATIENCE, Lost, Stream
 
 OPENING = "<stream:stream xmlns='jabber:client' xmlns:stream='http://etherx.jabber.org/streams'>"
@@ -109,3 +109,11 @@ async def test_a_stanza_has_a_size_limit_and_a_body_stays_one_line(ends):
         assert line.decode() == "5\u240a6\n"
         with pytest.raises(Lost, match="too large"):
             await stream.receive_news()
+
+
+def test_a_repeat_counts_only_if_the_first_was_lost():
+    repeat, sender = (
+        as_repeat(xmpp.chat_stanza(xmpp.Chat("a@h/x", None, "JOIN"))),
+        Correspondent("a@h"),
+    )
+    assert [sender.line_from(repeat), sender.line_from(repeat)] == [b"JOIN\n", None]
