@@ -42,7 +42,7 @@ async def open_site(
     async def serve_one(stream: trio.SocketStream) -> None:
         async def converse() -> None:
             try:
-                await TCPServer(app, config, context, ConnectionState({}), stream).run()
+                await TCPServer(app, config, context, ConnectionState({}), cast(Any, stream)).run()
             except Exception as error:
                 say(f"a browser's connection ended with an internal error: {error!r}")
             connection.cancel_scope.cancel()
