@@ -135,6 +135,7 @@ class GameEnd(Struct):
 
 class GamePaused(Struct):
     reason: str
+    reconnect_time: int | UnsetType = UNSET
 
 
 class Forfeit(Struct):

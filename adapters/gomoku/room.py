@@ -112,7 +112,9 @@ class Room:
             )
             return
         reason = f"Player {member.name} disconnected. Waiting for reconnection..."
-        yield from self.tell(message("GAME_PAUSED", reason=reason))
+        is_usual = self._reconnect_time == RECONNECT_TIME
+        wait = {} if is_usual else {"reconnect_time": math.ceil(self._reconnect_time)}
+        yield from self.tell(message("GAME_PAUSED", reason=reason, **wait))
         yield SetTimer((self, member), self._reconnect_time)
 
     def take_back(self, member: Member, connection: int) -> Actions:
