@@ -1,8 +1,6 @@
 """A position, which moves are legal in it, and what they do."""
 
-import functools
 from collections.abc import Iterator
-from random import Random
 from typing import TypeVar
 
 from msgspec import Struct
@@ -12,10 +10,8 @@ from ..errors import IllegalMove
 from . import grid
 from .grid import SIZE, Square
 from .pieces import (
-    PENTOMINOES,
     ROTATIONS,
     SHAPES,
-    SIZES,
     SKIP,
     Move,
     Pose,
@@ -24,6 +20,7 @@ from .pieces import (
     listed,
     moves_of,
 )
+from .scoring import points_with
 
 _T = TypeVar("_T")
 
@@ -32,10 +29,6 @@ TEAMS = ("ONE", "TWO")
 TEAM_OF = dict(zip(COLORS, TEAMS * 2, strict=True))
 COLOR_OF_LETTER = {color[0]: color for color in COLORS}
 LAST_TURN = 96
-
-_ALL_SQUARES = sum(SIZES.values())
-_BONUS_FOR_ALL = 15
-_BONUS_FOR_MONO_LAST = 5
 
 
 class State(Struct, frozen=True):
@@ -194,24 +187,5 @@ class State(Struct, frozen=True):
         return free, free & (grid.diagonal_to(own) if self._has_begun(index) else grid.BORDER)
 
 
-@functools.lru_cache(maxsize=256)
-def points_with(hand: tuple[str, ...], mono_last: bool) -> int:
-    if hand:
-        return _ALL_SQUARES - sum(map(SIZES.__getitem__, hand))
-    return _ALL_SQUARES + _BONUS_FOR_ALL + _BONUS_FOR_MONO_LAST * mono_last
-
-
 def _with(items: tuple[_T, ...], index: int, item: _T) -> tuple[_T, ...]:
     return (*items[:index], item, *items[index + 1 :])
-
-
-def new_game(random: Random) -> State:
-    return State(random.choice(PENTOMINOES))
-
-
-def check_start(state: State) -> None:
-    """Raises ValueError unless `new_game` could have given it."""
-    if state.start_piece not in PENTOMINOES:
-        raise ValueError("the start piece has five squares")
-    if state != State(state.start_piece):
-        raise ValueError("a game starts at turn 0, with an empty board and all pieces in hand")

@@ -5,9 +5,10 @@ import pytest
 from msgspec.structs import replace
 
 from turnwire.engines import IllegalMove
+from turnwire.engines.blokus.chance import check_start, new_game
 from turnwire.engines.blokus.grid import bits_of
 from turnwire.engines.blokus.pieces import ROTATIONS, SHAPES, SKIP, Move
-from turnwire.engines.blokus.state import COLORS, State, check_start, new_game
+from turnwire.engines.blokus.state import COLORS, State
 
 SPELLINGS = list(itertools.product(ROTATIONS, (False, True)))
 # BLUE has an I along the left edge, from (0, 0) to (0, 4), and is to move again.

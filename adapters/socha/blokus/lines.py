@@ -18,7 +18,8 @@ from turnwire.engines.blokus.pieces import (
     listed,
     outline,
 )
-from turnwire.engines.blokus.state import COLORS, TEAM_OF, State, points_with
+from turnwire.engines.blokus.scoring import points_with
+from turnwire.engines.blokus.state import COLORS, TEAM_OF, State
 
 from ...moves import BadMove
 from ..move_keys import MoveKeys

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from turnwire.codecs import Message
-from turnwire.engines.blokus.state import TEAMS, State, check_start, new_game
+from turnwire.engines.blokus.chance import check_start, new_game
+from turnwire.engines.blokus.state import TEAMS, State
 
 from ..dialects import DIALECT_TODAY
 from ..match import Fragment, Rules, Verdict
