@@ -1,71 +1,122 @@
 """Times a move (state and request in, move out) through xml_proxy and through socat.
 
-The relays take turns, one recorded game each, so that both meet the same conditions.
+Each game gets a fresh process, as in the contest, so nothing is remembered from the game before.
+The relays take turns, so that all meet the same conditions.
 """
 
 import argparse
-import contextlib
-import shutil
+import itertools
+import re
 import socket
-import statistics
 import sys
+import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 
-from .rig import Command, Rig, Turn, open_rig, read_through, recorded_game, xml_proxy
+from turnwire.adapters import conversation
+from turnwire.adapters.socha import PROTOCOL, SEASONS
+from turnwire.codecs import Limits
+from turnwire.gateway import plugins
+from turnwire.gateway.recording.reader import read_entries
 
-_REQUEST_END = b'MoveRequest"/>\n  </room>'
+from .rig import CAPTURES, Command, Rig, open_rig, read_through, socat, xml_proxy
+from .table import Row, print_table, times_row
+
+_GAMES = {"sheep": ("sheep/hunt-1", 6), "blokus": ("socha/blokus-random", 10)}
+_ROOM = re.compile(rb"\s*<room .*?</room>", re.DOTALL)
+_BARE, _LISTS, _RECORDING = "--no-legal-moves", "", "--record"
 
 
-def _socat(bot: int, server: int) -> list[str]:
-    return [
-        "socat",
-        f"TCP4-LISTEN:{bot},bind=127.0.0.1,nodelay",
-        f"TCP4:127.0.0.1:{server},nodelay",
-    ]
+class Step(NamedTuple):
+    """A state as the official server wrote it, with a request and its answer if it was our turn."""
+
+    question: bytes
+    xml_move: bytes = b""
+    pipe_move: bytes = b""
 
 
-def _time_move(rig: Rig, turn: Turn, translates: bool, piece: int) -> float:
-    start = time.perf_counter()
-    for offset in range(0, len(turn.question), piece):
-        rig.server.sendall(turn.question[offset : offset + piece])
-    read_through(rig.bot, b"MOVE_REQUEST|" if translates else _REQUEST_END)
-    rig.bot.sendall(turn.pipe_move if translates else turn.xml_move)
-    read_through(rig.server, b"</room>")
-    return time.perf_counter() - start
+def recorded_steps(capture: str) -> tuple[bytes, list[Step]]:
+    """What connection 0 heard before the first state, and all from there to the last."""
+    entries = [e for e in read_entries(str(CAPTURES / f"{capture}.jsonl.gz")) if e.conn == 0]
+    heard, said = (
+        b"".join(entry.content for entry in entries if entry.sender == side)
+        for side in ("server", "client")
+    )
+    moves = iter(_ROOM.findall(said))
+    steps = []
+    for room, following in itertools.pairwise(_ROOM.findall(heard)):
+        if b"memento" in room and b"moverequest" in following.lower():
+            move = next(moves).strip()
+            steps.append(Step(room + following, move, _as_line(capture, move)))
+        elif b"memento" in room:
+            steps.append(Step(room))
+    return heard[: heard.index(steps[0].question)], steps
+
+
+def _as_line(capture: str, move: bytes) -> bytes:
+    season = next(s for s in SEASONS if s.name in capture)
+    [room] = plugins.codec("xml").decoder(PROTOCOL.catalogue, Limits(), print).feed(move)
+    line = season.move_line(room.lines[0])
+    return plugins.codec("pipe").encoder(conversation.FROM_BOT, print).encode(line)
+
+
+def _time_game(
+    rig: Rig, opening: bytes, steps: list[Step], translates: bool, piece: int
+) -> Iterator[float]:
+    if translates:
+        read_through(rig.server, b"/>")
+    rig.server.sendall(opening)
+    for question, xml_move, pipe_move in steps:
+        start = time.perf_counter()
+        for offset in range(0, len(question), piece):
+            rig.server.sendall(question[offset : offset + piece])
+        if translates:
+            read_through(rig.bot, b"MOVE_REQUEST|" if xml_move else b"END|GameState")
+        else:
+            read_through(rig.bot, question[-40:])
+        if xml_move:
+            rig.bot.sendall(pipe_move if translates else xml_move)
+            read_through(rig.server, b"</room>")
+            yield time.perf_counter() - start
+
+
+def rows(games: int = 40, nagle: bool = False) -> Iterator[Row]:
+    piece = 1020 if nagle else sys.maxsize
+    for game, (capture, target) in _GAMES.items():
+        opening, steps = recorded_steps(capture)
+        times: dict[str, list[float]] = defaultdict(list)
+        for _ in range(games):
+            with tempfile.TemporaryDirectory() as folder:
+                relays: dict[str, Command] = {
+                    "socat": socat,
+                    _BARE: xml_proxy(_BARE),
+                    _LISTS: xml_proxy(),
+                    _RECORDING: xml_proxy(_BARE, _RECORDING, str(Path(folder, "game.jsonl"))),
+                }
+                for name, command in relays.items():
+                    with open_rig(command) as rig:
+                        rig.server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, not nagle)
+                        times[name] += _time_game(rig, opening, steps, name != "socat", piece)
+        what = f"A {game} move through xml_proxy"
+        yield times_row(what, times[_BARE], "socat", times["socat"]).at_most(target)
+        yield times_row("  with legal-move lists", times[_LISTS], "socat", times["socat"])
+        recorded = times_row("  with --record", times[_RECORDING], "without it", times[_BARE])
+        yield recorded.at_most(1.15)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=200, help="of 30 moves each (%(default)s)")
+    parser.add_argument("--games", type=int, default=40, help="of about 30 moves (%(default)s)")
     parser.add_argument(
         "--nagle",
         action="store_true",
         help="the server writes in pieces of 1,020 bytes, without TCP_NODELAY",
     )
     options = parser.parse_args()
-    piece = 1020 if options.nagle else sys.maxsize
-    if not shutil.which("socat"):
-        sys.exit("this benchmark compares with socat, which is not installed")
-    opening, turns = recorded_game()
-    relays: dict[str, Command] = {
-        "socat": _socat,
-        "xml_proxy --no-legal-moves": xml_proxy("--no-legal-moves"),
-        "xml_proxy": xml_proxy(),
-    }
-    times: dict[str, list[float]] = {name: [] for name in relays}
-    with contextlib.ExitStack() as stack:
-        rigs = {name: stack.enter_context(open_rig(command)) for name, command in relays.items()}
-        for rig in rigs.values():
-            rig.server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, not options.nagle)
-            rig.server.sendall(opening)
-        for _ in range(options.games):
-            for name, rig in rigs.items():
-                times[name] += [_time_move(rig, turn, name != "socat", piece) for turn in turns]
-    baseline = statistics.median(times["socat"])
-    print(f"{'one move of sheep':28} {'median':>9} {'99th':>9} {'x socat':>8}")
-    for name, samples in times.items():
-        median, worst = statistics.median(samples), statistics.quantiles(samples, n=100)[-1]
-        print(f"{name:28} {median * 1e3:6.3f} ms {worst * 1e3:6.3f} ms {median / baseline:8.2f}")
+    print_table(rows(options.games, options.nagle))
 
 
 if __name__ == "__main__":

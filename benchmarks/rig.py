@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,7 +13,9 @@ from typing import NamedTuple
 
 from turnwire.gateway.recording.reader import read_entries
 
-GAME = Path(__file__).parent.parent / "tests/data/captures/sheep/ruby-proxy-xml.jsonl.gz"
+CAPTURES = Path(__file__).parent.parent / "tests/data/captures"
+GAME = CAPTURES / "sheep/ruby-proxy-xml.jsonl.gz"
+XML_PROXY = [sys.executable, "-m", "turnwire.gateway.commands.xml_proxy"]
 
 Command = Callable[[int, int], list[str]]
 """From the port for the bot and the server's port to the relay's command line."""
@@ -50,8 +53,20 @@ def recorded_game(path: Path = GAME) -> tuple[bytes, list[Turn]]:
 
 
 def xml_proxy(*flags: str) -> Command:
-    program = [sys.executable, "-m", "turnwire.gateway.commands.xml_proxy", "-h", "127.0.0.1"]
+    program = [*XML_PROXY, "-h", "127.0.0.1"]
     return lambda bot, server: [*program, "--pp", str(bot), "-p", str(server), *flags]
+
+
+def turnwire(*words: str) -> Command:
+    program = [sys.executable, "-m", "turnwire.gateway", *words]
+    return lambda bot, server: [*program, "--listen", str(bot), "--connect", f"127.0.0.1:{server}"]
+
+
+def socat(bot: int, server: int) -> list[str]:
+    if not shutil.which("socat"):
+        sys.exit("this benchmark compares with socat, which is not installed")
+    listening = f"TCP4-LISTEN:{bot},bind=127.0.0.1,nodelay"
+    return ["socat", listening, f"TCP4:127.0.0.1:{server},nodelay"]
 
 
 @contextlib.contextmanager
@@ -82,7 +97,7 @@ def read_through(source: socket.socket, ending: bytes) -> bytes:
 
 
 def _connect(port: int) -> socket.socket:
-    for _ in range(200):
+    for _ in range(1200):
         with contextlib.suppress(ConnectionRefusedError):
             return socket.create_connection(("127.0.0.1", port))
         time.sleep(0.05)

@@ -8,12 +8,17 @@ from tests.support.programs import ROOT, needs, posix_only, run
 
 
 @needs("socat")
-def test_move_latency():
-    done = run([sys.executable, "-m", "benchmarks.move_latency", "--games", 1], cwd=ROOT)
-    assert [line.split()[0] for line in done.stdout.splitlines()[1:]] == [
-        "socat",
-        *["xml_proxy"] * 2,
-    ]
+@pytest.mark.parametrize(
+    ("words", "rows"),
+    [
+        (["move_latency", "--games", 1], 6),
+        (["proxy_latency", "--rounds", 1, "--mitmdump", "none"], 4),
+        (["start_up", "--runs", 2], 1),
+    ],
+)
+def test_latencies(words, rows):
+    done = run([sys.executable, "-m", f"benchmarks.{words[0]}", *words[1:]], cwd=ROOT)
+    assert [line.count(" ms ") for line in done.stdout.splitlines()[1:]] == [2] * rows
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
