@@ -1,6 +1,7 @@
 // A room: the players, the board, the clock, what can be done now, and the chats.
 
 import { frame, html, put, svg } from "/static/kit.js";
+import { plate } from "/static/plate.js";
 import { drawBoard, emptyRows, stone } from "./board.js";
 import { makeChat } from "./chat.js";
 import { button, region, secondsUntil } from "./region.js";
@@ -23,26 +24,18 @@ function headline(room) {
   return room.isMyTurn ? "Your turn" : `${titled(room.turn)} to move`;
 }
 
-function plate(room, color) {
+function player(room, color) {
   const name = room.nameOf(color);
-  const isFree = name === undefined && room.ready.size < 2 && (room.color || room.names.size || !room.ready.size);
-  const role = room.ending?.winner === color ? "winner" : room.status === "playing" && room.turn === color ? "to-move" : "";
-  const note = room.away.has(name) ? "away" : { winner: "Winner", "to-move": "To move" }[role];
-  return { color, name: name ?? (isFree ? "Free seat" : titled(color)), isMine: color === room.color, role, note };
+  const isFree = room.ready.size < 2 && (room.color || room.names.size || !room.ready.size);
+  return {
+    seat: color,
+    name: name ?? (isFree ? "Free seat" : titled(color)),
+    note: room.away.has(name) ? `${color}, away` : color,
+    isMine: color === room.color,
+    hasWon: room.ending?.winner === color,
+    isToMove: room.status === "playing" && room.turn === color,
+  };
 }
-
-const drawPlate = ({ color, name, isMine, role, note }) =>
-  html(
-    "div",
-    { class: `side ${role}`, "data-seat": color },
-    svg("svg", { viewBox: "-20 -20 40 40", "aria-hidden": "true" }, stone(color)),
-    html(
-      "div",
-      {},
-      html("span", { class: "who" }, html("b", { dir: "auto" }, name), isMine && html("small", {}, "you")),
-      html("small", { class: "note" }, color, note ? [" · ", html("span", { class: "role" }, note)] : null),
-    ),
-  );
 
 const drawReady = ([name, isReady]) =>
   html(
@@ -92,7 +85,7 @@ function makeClock() {
 
 export function makeRoom(room, send) {
   const place = (x, y) => send("PLACE_STONE", { x, y });
-  const plates = region({ class: "sides" }, (both) => both.map(drawPlate));
+  const plates = region({ class: "sides" }, (both) => both.map((one) => plate({ ...one, mark: stone(one.seat) })));
   const board = region({}, ({ rows, last, color }) =>
     frame("gomoku", drawBoard({ rows: rows ?? emptyRows(), last, color, place: color && place })),
   );
@@ -118,7 +111,7 @@ export function makeRoom(room, send) {
     const rematch = room.rematch && secondsUntil(room.rematch.until) > 0 ? room.rematch : null;
     const hasAsked = Boolean(color) && rematch?.from === room.name;
     const asker = rematch && !hasAsked ? rematch.from : null;
-    plates.show(COLORS.map((one) => plate(room, one)));
+    plates.show(COLORS.map((one) => player(room, one)));
     board.show({ rows, last, color: isMyTurn ? color : null });
     title.show([headline(room), isMyTurn, room.ending?.reason]);
     const unplaced = room.names.size || color || status === "waiting" ? [] : [...room.ready.keys()];

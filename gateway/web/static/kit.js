@@ -1,33 +1,10 @@
 // What a game's drawing is made of. docs/drawings.md describes it; plugins rely on these names.
 
+import { html, put, svg } from "./dom.js";
 import { keepFocus, useArrowKeys } from "./focus.js";
+import { plate } from "./plate.js";
 
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value === false || value == null) continue;
-    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else node.setAttribute(name, value === true ? "" : value);
-  }
-  return put(node, ...children);
-}
-
-/** Replaces the children. Lists are flattened, what is false or missing is left out, text stays text. */
-export function put(node, ...children) {
-  const fragment = document.createDocumentFragment();
-  for (const child of children.flat(Infinity)) {
-    if (child !== false && child != null) fragment.append(child);
-  }
-  node.replaceChildren(fragment);
-  return node;
-}
-
-export function html(tag, attributes = {}, ...children) {
-  return fill(document.createElement(tag), attributes, children);
-}
-
-export function svg(tag, attributes = {}, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-}
+export { html, put, svg };
 
 /** The data of a block's lines of one type. */
 export const each = (block, type) =>
@@ -67,24 +44,16 @@ export function selection({ memory, state }) {
 }
 
 /** One player's plate. It says by itself who is to move, who has won, and where the person plays. */
-export function side(view, { seat, name = seat, mark, score, note }) {
+export function side(view, { seat, name = seat, ...more }) {
   view.memory.isPlayer ||= Boolean(view.moves);
-  const isMine = view.memory.isPlayer && view.seat === seat;
-  const hasWon = view.result && first(view.result, "WINNER")?.seat === seat;
-  const isToMove = !view.result && first(view.state, "CURRENT")?.player === seat;
-  const role = (hasWon || isToMove) && html("span", { class: "role" }, hasWon ? "Winner" : "To move");
-  return html(
-    "div",
-    { class: `side${hasWon ? " winner" : isToMove ? " to-move" : ""}`, "data-seat": seat },
-    mark && svg("svg", { viewBox: "-20 -20 40 40", "aria-hidden": "true" }, mark),
-    html(
-      "div",
-      {},
-      html("span", { class: "who" }, html("b", { dir: "auto" }, name), isMine && html("small", {}, "you")),
-      html("small", { class: "note" }, role || null, role && note ? " · " : null, note),
-    ),
-    score != null && html("span", { class: "score" }, score),
-  );
+  return plate({
+    seat,
+    name,
+    ...more,
+    isMine: view.memory.isPlayer && view.seat === seat,
+    hasWon: first(view.result, "WINNER")?.seat === seat,
+    isToMove: !view.result && first(view.state, "CURRENT")?.player === seat,
+  });
 }
 
 export const sides = (view, players) => html("div", { class: "sides" }, players.map((player) => side(view, player)));

@@ -47,7 +47,7 @@ export function flowers(amount) {
 export function flock({ owner, dog: itsDog, flowers: carried }, captured, heading) {
   const badge = (place, ...art) => svg("g", { class: "badge", transform: at(place) }, art);
   return [
-    svg("path", { class: `heading ${owner}`, d: "M22-9 35 0 22 9Z", transform: `rotate(${heading})` }),
+    svg("path", { class: `heading ${owner}`, d: owner === "RED" ? "M18-10 35 0 18 10Z" : "M18-13 41 0 18 13Z", transform: `rotate(${heading})` }),
     sheep(owner),
     captured > 0 && badge([17, -17], plate(owner === "RED" ? "BLUE" : "RED", 10), svg("text", { class: "captured" }, captured)),
     carried ? badge([17, 17], rosette("pollen", 6, 7, 5), circle("pollen", [0, 0], 8), svg("text", {}, carried)) : null,
