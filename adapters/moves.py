@@ -24,7 +24,7 @@ class BadMove(Exception):
         self.encoded = encoded
 
 
-class StoodIn(Notice):
+class StoodIn(Notice, frozen=True):
     """The gateway has moved in the bot's place, which a recording must show too."""
 
 

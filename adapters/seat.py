@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
+from msgspec import Struct
+
 from turnwire.codecs import Catalogue, Message
 
 from .notice import Notice
@@ -12,30 +14,25 @@ if TYPE_CHECKING:
     from .moves import MoveDesk
 
 
-@dataclass(frozen=True, slots=True)
-class TellBot:
+class TellBot(Struct, frozen=True):
     message: Message
 
 
-@dataclass(frozen=True, slots=True)
-class TellServer:
+class TellServer(Struct, frozen=True):
     message: Message
 
 
-@dataclass(frozen=True, slots=True)
-class Reconnect:
+class Reconnect(Struct, frozen=True):
     """Drop this connection to the server and open a new one."""
 
 
-@dataclass(frozen=True, slots=True)
-class Finish:
+class Finish(Struct, frozen=True):
     """The game has a result."""
 
     summary: str
 
 
-@dataclass(frozen=True, slots=True)
-class Fail:
+class Fail(Struct, frozen=True):
     """The game ends without a result. `reason` says who ended it and why."""
 
     reason: str

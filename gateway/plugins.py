@@ -2,13 +2,14 @@
 
 import contextlib
 import functools
+import importlib
 from collections.abc import Callable, Sequence
-from importlib import metadata
 from typing import Any, TypeVar
 
 from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.codecs import Codec, Limits
 
+from . import entry_points
 from .errors import Failure, UsageError
 from .wire import Wire
 
@@ -17,7 +18,7 @@ _NOUNS = {"codecs": "format", "protocols": "protocol", "games": "game", "command
 
 
 def names(group: str) -> list[str]:
-    return sorted(_installed().select(group=f"turnwire.{group}").names)
+    return sorted({point.name for point in _in_group(group)})
 
 
 def codec(name: str) -> Codec:
@@ -74,11 +75,11 @@ def _working(load: Callable[[str], _T], group: str) -> list[_T]:
     return found
 
 
-@functools.cache
-def _installed() -> metadata.EntryPoints:
-    return metadata.EntryPoints(
-        point for distribution in metadata.distributions() for point in distribution.entry_points
-    )
+_installed = functools.cache(entry_points.installed)
+
+
+def _in_group(group: str) -> list[entry_points.EntryPoint]:
+    return [point for point in _installed() if point.group == entry_points.PREFIX + group]
 
 
 def _typed(group: str, name: str, expected: type[_T]) -> _T:
@@ -90,12 +91,14 @@ def _typed(group: str, name: str, expected: type[_T]) -> _T:
 
 def _load(group: str, name: str) -> Any:
     noun = _NOUNS[group]
-    points = {p.value: p for p in _installed().select(group=f"turnwire.{group}", name=name)}
+    points = {point.value for point in _in_group(group) if point.name == name}
     if not points:
         raise UsageError(f"there is no {noun} '{name}'; choose from {', '.join(names(group))}")
     if len(points) > 1:
         raise Failure(f"several plugins claim the {noun} {name}: {', '.join(sorted(points))}")
+    module, _, attributes = points.pop().partition("[")[0].partition(":")
     try:
-        return points.popitem()[1].load()
+        found = importlib.import_module(module.strip())
+        return functools.reduce(getattr, attributes.replace(".", " ").split(), found)
     except Exception as error:
         raise Failure(f"the plugin for the {noun} {name} is broken: {error!r}") from error

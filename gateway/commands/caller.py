@@ -35,8 +35,8 @@ SHELL = Caller()
 
 def seat_one_bot(arguments: Sequence[str], log: Log, caller: Caller) -> int:
     """`turnwire play` if the arguments begin with a game's name, and otherwise `xml_proxy`."""
-    from . import play, xml_proxy
+    from . import contest, play
 
     if arguments and not arguments[0].startswith("-"):
         return play.execute(arguments, log, caller)
-    return xml_proxy.execute(arguments, log, caller)
+    return contest.execute(arguments, log, caller)

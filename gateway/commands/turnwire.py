@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Sequence
-from importlib import metadata
 
 from .. import plugins
 from ..errors import Failure, UsageError
+from .loading import loading_for_good
 from .running import run_command
 
 
@@ -27,9 +27,13 @@ def _run(arguments: Sequence[str]) -> int:
         )
         return 0
     if arguments[0] == "--version":
+        from importlib import metadata
+
         print(f"turnwire {metadata.version('turnwire')}")
         return 0
-    return plugins.command(arguments[0])(arguments[1:])
+    with loading_for_good():
+        command = plugins.command(arguments[0])
+    return command(arguments[1:])
 
 
 def _summary(name: str) -> str:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from .. import plugins
-from ..commands import running, xml_proxy
+from ..commands import contest, running
 from ..commands.arguments import split_at_dashes
 
 
@@ -18,9 +18,7 @@ class _Word(str):
 def sort_arguments(arguments: Sequence[str]) -> list[str]:
     mixed, bot = split_at_dashes(arguments)
     words = list(map(_Word, mixed))
-    _, unknown = xml_proxy.new_parser(plugins.protocol("socha"), "xml_proxy").parse_known_args(
-        words
-    )
+    _, unknown = contest.new_parser(plugins.protocol("socha"), "xml_proxy").parse_known_args(words)
     known = [word for word in words if not any(word is other for other in unknown)]
     return [*known, "--", *(bot or []), *unknown]
 
@@ -28,6 +26,6 @@ def sort_arguments(arguments: Sequence[str]) -> list[str]:
 if __name__ == "__main__":
     sys.exit(
         running.run_command(
-            "xml_proxy", lambda log: xml_proxy.execute(sort_arguments(sys.argv[1:]), log)
+            "xml_proxy", lambda log: contest.execute(sort_arguments(sys.argv[1:]), log)
         )
     )

@@ -4,19 +4,26 @@ import pytest
 
 import turnwire.adapters
 import turnwire.codecs
-from turnwire.gateway import plugins
+from turnwire.gateway import entry_points, plugins
 from turnwire.gateway.errors import Failure, UsageError
 
 
 @pytest.fixture
 def install(monkeypatch):
     def add(name, value, group="turnwire.codecs"):
-        points = metadata.EntryPoints(
-            [*plugins._installed(), metadata.EntryPoint(name, value, group)]
-        )
+        points = [*plugins._installed(), entry_points.EntryPoint(group, name, value)]
         monkeypatch.setattr(plugins, "_installed", lambda: points)
 
     return add
+
+
+@pytest.mark.parametrize("finds_folders", [True, False])
+def test_we_find_the_entry_points_that_the_standard_library_finds(monkeypatch, finds_folders):
+    if not finds_folders:
+        monkeypatch.setattr(entry_points, "_listings", list)
+    points = (point for package in metadata.distributions() for point in package.entry_points)
+    ours = {(p.group, p.name, p.value) for p in points if p.group.startswith("turnwire.")}
+    assert set(entry_points.installed()) == ours != set()
 
 
 def test_an_unknown_name_lists_the_choices():
