@@ -15,6 +15,7 @@ from .records import nest
 from .values import read_value
 
 _FIELD = re.compile(r"([^:=]*)([:=])(.*)", re.DOTALL)
+_ONLY_WORDS = re.compile(r"\w++:[\w,-]*+(?:;\w++:[\w,-]*+)*+").fullmatch
 _NEXT_FIELD_AFTER_COMMA = re.compile(r",\s*[A-Za-z][\w.]*:")
 
 
@@ -97,6 +98,11 @@ class PipeDecoder(BaseDecoder):
     def _message(self, name: str, payload: str) -> Message:
         self._limits.check_depth(len(self._open) + 1)
         shape = self._catalogue.shape(name)
+        if _ONLY_WORDS(payload):  # nearly every line, and each move is on the clock
+            pairs = [field.split(":") for field in payload.split(";")]
+            words = {key: read_value(text, shape.child(key)) for key, text in pairs}
+            if len(words) == len(pairs):
+                return Message(name, words)
         fields: list[dotted.Field] = []
         beside: list[dotted.Field] = []
         for text in filter(None, map(str.strip, payload.split(";"))):

@@ -17,6 +17,7 @@ from .values import read_value, write_value
 
 _needs_no_escape = re.compile(r"[\w.-]*").fullmatch
 _as_json = msgspec.json.Encoder().encode
+_HUGE = 10**18
 _MOST_REMEMBERED = 4096
 _LONGEST_REMEMBERED = 250
 
@@ -91,6 +92,10 @@ class PipeEncoder:
 
     def _plain(self, value: Any, shape: Shape) -> str | None:
         """The value in plain syntax, if it would be read back as exactly itself."""
+        if shape.kind == "text" and type(value) is str and value:
+            return escape_value(value)
+        if shape.kind == "number" and type(value) is int and abs(value) < _HUGE:
+            return str(value)
         if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
             return None
         text = write_value(value)

@@ -16,11 +16,11 @@ def _percent(match: re.Match[str]) -> str:
 
 
 def escape_value(text: str) -> str:
-    return _IN_VALUE.sub(_percent, text)
+    return text if text.isalnum() else _IN_VALUE.sub(_percent, text)
 
 
 def escape_key(text: str) -> str:
-    return _IN_KEY.sub(_percent, text)
+    return text if text.isidentifier() else _IN_KEY.sub(_percent, text)
 
 
 def escape_type(text: str) -> str:
