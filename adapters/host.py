@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from turnwire.codecs import Message
 
@@ -64,3 +64,11 @@ class Host(Protocol):
         """The client has stopped sending, or sent what `fault` describes. Includes a Close."""
 
     def time_is_up(self, key: Hashable) -> Sequence[HostAction]: ...
+
+
+@runtime_checkable
+class KnowsItsPlayers(Protocol):
+    """A host that can tell whom a server that is shutting down should wait for."""
+
+    def is_in_game(self, connection: int) -> bool:
+        """Whether it plays or watches a game that can end without anybody new connecting."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from turnwire.codecs import Catalogue, Message
 
+from . import conversation
 from .console import Console
 from .host import Host, HostOptions
 from .model import Model
@@ -49,6 +50,9 @@ class GameProtocol:
     client_picks_seat: bool = False
     secret_fields: tuple[str, ...] = ()
     """Fields whose values stay out of recordings and logs."""
+
+    refusal: Callable[[str], Message] = conversation.error
+    """From a reason to the message that turns a client away."""
 
     prints_traffic: bool = False
     """Whether its server and its automatic client print each message on stdout."""

@@ -1,29 +1,44 @@
 """Runs a host: its connections and its timers."""
 
 import contextlib
-from collections.abc import AsyncIterator, Hashable, Iterable
+import math
+from collections.abc import AsyncIterator, Callable, Hashable, Iterable
 from dataclasses import dataclass
 
 import trio
 
-from turnwire.adapters.host import Close, Host, HostAction, HostOptions, Send, SetTimer, Stop
+from turnwire.adapters.host import (
+    Close,
+    Host,
+    HostAction,
+    HostOptions,
+    KnowsItsPlayers,
+    Send,
+    SetTimer,
+    Stop,
+)
 from turnwire.adapters.notice import Notice
 from turnwire.adapters.plugins import Game, SetupError
 from turnwire.adapters.xmpp import WaitingHost
 from turnwire.codecs import Catalogue, ProtocolError
 
 from .channel import Channel, Wire
+from .conduct import HANDSHAKE_TIME, FloodGuard
+from .drain import SHUTTING_DOWN, Drain, GuessFromTraffic
 from .errors import Failure
 from .journal import Journal
 from .link import BACKLOG_LIMIT, open_link
 from .log import Say
 from .tcp import LOOPBACK
-from .traffic import Traffic
+from .traffic import Tap, Traffic
 from .transport import SocketTransport, Transport
 
 _GOODBYE_TIME = 2.0
 # A client slows only its own requests by not reading, so other people's games need a hard stop.
 _HOPELESS_BACKLOG = 8 * BACKLOG_LIMIT
+_UNREAD = (
+    f"it does not read, and has left more than the limit of {_HOPELESS_BACKLOG >> 20} MiB unread"
+)
 
 
 @dataclass
@@ -43,6 +58,8 @@ class Server:
         journal: Journal | None,
         nursery: trio.Nursery,
     ) -> None:
+        self.drain = Drain(say)
+        self.handshake_time = HANDSHAKE_TIME
         self._host = host
         self._wire = wire
         self._catalogue = catalogue
@@ -77,7 +94,10 @@ class Server:
             return
         self._open_links += 1
         try:
-            await self._handle(transport, seat, peer or _peer_of(transport))
+            tap = self._traffic.new_tap()
+            is_in_game = self._game_check(tap.number, transport)
+            with self.drain.watching(is_in_game, lambda: self._dismiss(tap.number)):
+                await self._handle(transport, tap, seat, peer or _peer_of(transport))
         finally:
             self._open_links -= 1
             self._check_if_done()
@@ -86,8 +106,19 @@ class Server:
         if self.has_stopped and not self._open_links:
             self._done.set()
 
-    async def _handle(self, transport: Transport, seat: str | None, peer: str) -> None:
-        tap = self._traffic.new_tap()
+    def _game_check(self, number: int, transport: Transport) -> Callable[[], bool]:
+        if isinstance(host := self._host, KnowsItsPlayers):
+            return lambda: number in self._connections and host.is_in_game(number)
+        if isinstance(transport, SocketTransport):
+            return GuessFromTraffic(transport)
+        return lambda: True
+
+    def _dismiss(self, number: int) -> None:
+        if number in self._connections:
+            self._say(f"dropped client {number}: {SHUTTING_DOWN}, and it is in no game")
+            self._perform(self._host.closed(number, None))
+
+    async def _handle(self, transport: Transport, tap: Tap, seat: str | None, peer: str) -> None:
         number = tap.number
         tap.opened()
         async with open_link(transport, tap, "client") as link:
@@ -95,11 +126,11 @@ class Server:
             channel = Channel(link, self._wire, catalogue, catalogue, f"client {number}", self._say)
             channel.observer = self._journal.observer(transport) if self._journal else None
             connection = self._connections[number] = _Connection(channel, trio.CancelScope())
-            fault: str | None = "it does not read what it is sent"
+            fault: str | None = _UNREAD
             try:
                 with connection.reading:
                     self._perform(self._host.opened(number, seat, peer))
-                    await self._read(number, channel)
+                    await self._read(number, channel, math.inf if seat else self.handshake_time)
                     fault = None
             except ProtocolError as error:
                 fault = str(error)
@@ -110,16 +141,29 @@ class Server:
             await link.hang_up(_GOODBYE_TIME)
 
     def handle_soon(self, transport: Transport, seat: str | None, peer: str | None = None) -> None:
-        self._nursery.start_soon(self.handle, transport, seat, peer)
+        if self.drain.wanted.is_set():
+            transport.close()
+        else:
+            self._nursery.start_soon(self.handle, transport, seat, peer)
 
-    async def _read(self, number: int, channel: Channel) -> None:
-        while not channel.ended:
-            for message in await channel.receive():
-                if number in self._connections:
-                    self._perform(self._host.received(number, message))
-            if channel.decoder.pending:
-                channel.link.expect_more()
-            await channel.link.has_room()
+    async def _read(self, number: int, channel: Channel, patience: float) -> None:
+        guard = FloodGuard(number)
+        with trio.move_on_after(patience) as handshake:
+            while not channel.ended:
+                for index, message in enumerate(await channel.receive()):
+                    if index:  # a flood gets one turn a message, like everybody else
+                        await channel.link.has_room()
+                        await trio.lowlevel.checkpoint()
+                    if patience != math.inf:
+                        handshake.deadline = patience = math.inf
+                    if number in self._connections:
+                        self._perform(actions := self._host.received(number, message))
+                        guard.note(actions)
+                if channel.decoder.pending:
+                    channel.link.expect_more()
+                await channel.link.has_room()
+        if handshake.cancelled_caught:
+            raise ProtocolError(f"no whole message within the limit of {self.handshake_time:g} s")
 
     def _perform(self, actions: Iterable[HostAction]) -> None:
         for action in actions:

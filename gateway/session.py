@@ -145,6 +145,7 @@ class _Session:
                     if not self._seat.desk.awaits_move:
                         link.expect_more()
                     await self._bot.has_room()
+                    await link.has_room()
             finally:
                 if not self._is_reconnecting:
                     self._end(_INTERRUPTED)

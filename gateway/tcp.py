@@ -10,13 +10,19 @@ import trio
 
 from .errors import Failure, describe
 from .log import Say
+from .seldom import Seldom
 from .transport import SocketTransport
 
 LOOPBACK = "127.0.0.1"
 _RETRY_PAUSE = 0.25
+_BACKLOG = 0xFFFF  # the system cuts it down to the most that it allows
+_ACCEPTED_AT_ONCE = 16  # a rush of newcomers must not hold up the games
+_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 # For many programs "localhost" means ::1 first, and :: usually stands for IPv4 as well.
 _OTHER_FAMILY = {None: "::1", "::": "0.0.0.0"}
 _IN_FAMILY = {socket.AF_UNSPEC: "", socket.AF_INET: " in IPv4", socket.AF_INET6: " in IPv6"}
+
+Handle = Callable[[SocketTransport], Awaitable[object]]
 
 
 class Address(NamedTuple):
@@ -35,7 +41,9 @@ async def listening(
     address: Address, purpose: str, say: Say
 ) -> AsyncIterator[list[trio.SocketListener]]:
     try:
-        listeners = await trio.open_tcp_listeners(address.port, host=address.host or LOOPBACK)
+        listeners = await trio.open_tcp_listeners(
+            address.port, host=address.host or LOOPBACK, backlog=_BACKLOG
+        )
     except UnicodeError:
         raise Failure(f"cannot listen on {address}: that is no host name") from None
     except OSError as error:
@@ -49,7 +57,7 @@ async def listening(
         bound = Address(*listeners[0].socket.getsockname()[:2])
         if twin := _OTHER_FAMILY.get(address.host):
             with contextlib.suppress(OSError):
-                listeners += await trio.open_tcp_listeners(bound.port, host=twin)
+                listeners += await trio.open_tcp_listeners(bound.port, host=twin, backlog=_BACKLOG)
         say(f"listening on {bound} {purpose}")
         yield listeners
     finally:
@@ -72,13 +80,25 @@ async def accept_one(listeners: list[trio.SocketListener]) -> SocketTransport:
     return accepted[0]
 
 
-async def accept_all(
+async def accept_all(listeners: list[trio.SocketListener], handle: Handle, say: Say) -> None:
+    async with trio.open_nursery() as handlers:
+        await accept_until(trio.Event(), listeners, lambda _: handle, handlers, say)
+
+
+async def accept_until(
+    closing_time: trio.Event,
     listeners: list[trio.SocketListener],
-    handle: Callable[[SocketTransport], Awaitable[object]],
+    choose: Callable[[SocketTransport], Handle],
+    handlers: trio.Nursery,
     say: Say,
 ) -> None:
-    async def handle_alone(stream: trio.SocketStream) -> None:
-        transport = SocketTransport.adopt(stream)
+    """Takes over the listeners, and closes them. The handlers go on.
+
+    `choose` is asked in the order of arrival, which trio does not keep between tasks.
+    """
+    complaint = Seldom(say)
+
+    async def handle_alone(handle: Handle, transport: SocketTransport) -> None:
         try:
             await handle(transport)
         except Exception as error:  # a fault on one connection must not end the others
@@ -86,7 +106,38 @@ async def accept_all(
         finally:
             transport.close()
 
-    await trio.serve_listeners(handle_alone, listeners)
+    def accept_waiting(listener: socket.socket, most: int) -> bool:
+        """False if the system lacks something for the next one, which then stays in the backlog."""
+        for _ in range(most):
+            try:
+                transport = SocketTransport.accept(listener)
+            except BlockingIOError:
+                break
+            except OSError as error:  # any other is about a client that has left already
+                if error.errno in _SHORTAGES:
+                    complaint.say(f"warning: new connections have to wait: {describe(error)}")
+                    return False
+            else:
+                handlers.start_soon(handle_alone, choose(transport), transport)
+        return True
+
+    async def keep_accepting(listener: socket.socket) -> None:
+        while True:
+            await trio.lowlevel.wait_readable(listener)
+            if not accept_waiting(listener, _ACCEPTED_AT_ONCE):
+                await trio.sleep(_RETRY_PAUSE)
+
+    with contextlib.ExitStack() as stack:
+        plain = [stack.enter_context(socket.socket(fileno=it.socket.detach())) for it in listeners]
+        async with trio.open_nursery() as accepting:
+            for listener in plain:
+                listener.setblocking(False)
+                stack.callback(trio.lowlevel.notify_closing, listener)
+                accepting.start_soon(keep_accepting, listener)
+            await closing_time.wait()
+            accepting.cancel_scope.cancel()
+        for listener in plain:  # those in the backlog take themselves for connected
+            accept_waiting(listener, _BACKLOG)
 
 
 async def _in_family(host: str, family: socket.AddressFamily) -> str:

@@ -7,7 +7,10 @@ from typing import Protocol
 import trio
 
 READ_SIZE = 64 * 1024
+# Clients say little, and one that floods us must not keep the others waiting for long.
+_CLIENT_READ_SIZE = 4096
 _QUICK_ACK: int | None = getattr(socket, "TCP_QUICKACK", None)
+_UNSENT_MARK: int | None = getattr(socket, "TCP_NOTSENT_LOWAT", None)
 
 
 def acknowledge_at_once(tcp: socket.socket | trio.socket.SocketType) -> None:
@@ -40,15 +43,27 @@ class Transport(Protocol):
 class SocketTransport:
     """On a plain socket, because trio's cannot send without a trip through the scheduler."""
 
-    def __init__(self, plain: socket.socket) -> None:
+    def __init__(self, plain: socket.socket, read_size: int = READ_SIZE) -> None:
         plain.setblocking(False)
+        self.bytes_sent = 0
         self._socket = plain
+        self._read_size = read_size
         self._is_tcp = plain.family in (socket.AF_INET, socket.AF_INET6)
 
     @classmethod
     def adopt(cls, stream: trio.SocketStream) -> "SocketTransport":
         """The stream has set TCP_NODELAY."""
         return cls(socket.socket(fileno=stream.socket.detach()))
+
+    @classmethod
+    def accept(cls, listener: socket.socket) -> "SocketTransport":
+        plain = listener.accept()[0]
+        with contextlib.suppress(OSError):  # some systems object if the peer has left already
+            plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        if _UNSENT_MARK:
+            with contextlib.suppress(OSError):  # as trio does, so that a backlog shows early
+                plain.setsockopt(socket.IPPROTO_TCP, _UNSENT_MARK, 16 * 1024)
+        return cls(plain, _CLIENT_READ_SIZE)
 
     @property
     def ends(self) -> tuple[tuple[str, int], tuple[str, int]] | None:
@@ -60,9 +75,11 @@ class SocketTransport:
 
     def send_now(self, data: bytes) -> int:
         try:
-            return self._socket.send(data)
+            sent = self._socket.send(data)
         except BlockingIOError:
             return 0
+        self.bytes_sent += sent
+        return sent
 
     async def send(self, data: bytes) -> None:
         while data:
@@ -73,9 +90,25 @@ class SocketTransport:
         while True:
             await trio.lowlevel.wait_readable(self._socket)
             try:
-                return self._socket.recv(READ_SIZE)
+                return self._socket.recv(self._read_size)
             except BlockingIOError:
                 continue
+
+    async def has_input(self) -> bool:
+        """Wait for the first byte and leave it unread. False if the peer leaves without one."""
+        while True:
+            await trio.lowlevel.wait_readable(self._socket)
+            try:
+                return bool(self._socket.recv(1, socket.MSG_PEEK))
+            except BlockingIOError:
+                continue
+            except OSError:
+                return False
+
+    def discard_input(self) -> None:
+        """What has arrived so far, without waiting."""
+        with contextlib.suppress(OSError):
+            self._socket.recv(READ_SIZE)
 
     def expect_more(self) -> None:
         if self._is_tcp:

@@ -21,7 +21,7 @@ from .blokus import lines as blokus_lines
 from .blokus.season import BlokusSeason
 from .dotted_moves import dotted_move, move_element
 from .generic import GenericSeason
-from .messages import CATALOGUE
+from .messages import CATALOGUE, element
 from .piranhas import lines as piranhas_lines
 from .piranhas.season import PiranhasSeason
 from .season import Season, catalogue_of
@@ -117,6 +117,7 @@ PROTOCOL = GameProtocol(
     seat=partial(SochaSeat, SEASONS),
     add_seat_options=_add_seat_options,
     secret_fields=("password", "passphrase", "reservation", "reservationCode"),
+    refusal=lambda reason: element("errorpacket", message=reason),
     client_arguments=_client_arguments,
     playback=_playback,
 )

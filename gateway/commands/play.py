@@ -12,7 +12,7 @@ from ..errors import UsageError
 from ..log import Log
 from ..seating import Local, Remote
 from ..tcp import Address
-from . import common, running, seat_command, xmpp_options
+from . import common, crowd, running, seat_command, xmpp_options
 from .arguments import Parser, server_address, server_port
 from .caller import SHELL, Caller
 from .remote import remote_server
@@ -44,6 +44,7 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
             help=f"IPv{version} only",
         )
     common.add_listen(parser, "where any number of bots connect")
+    crowd.add_max_connections(parser)
     add("--human", action="store_true", help="play yourself, here or with --web")
     add("-a", "--auto", action="store_true", help="let the built-in player play")
     seat_command.add_seating_options(parser)

@@ -9,13 +9,15 @@ import trio
 from .. import plugins, tcp
 from ..bots.child import open_child
 from ..bots.stdio import StdioTransport
+from ..door import Door, refusal_in
+from ..drain import SHUTTING_DOWN, Drain, GuessFromTraffic
 from ..errors import Failure, UsageError
 from ..log import Log
 from ..relay import Relay
 from ..session import Connect
 from ..traffic import Tap, Traffic
-from ..transport import Transport
-from . import common, running, web_option, xmpp_options
+from ..transport import SocketTransport, Transport
+from . import common, crowd, running, web_option, xmpp_options
 from .arguments import Parser, server_address, split_at_dashes
 from .remote import xmpp_guest
 
@@ -45,6 +47,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     )
     add("--server-format", default="native", metavar="F", help="the server's (native)")
     common.add_listen(parser, "where any number of clients connect")
+    crowd.add_max_connections(parser)
     add("--stdio", action="store_true", help="speak on this program's stdin and stdout")
     common.add_logging(parser)
     common.add_size_limits(parser)
@@ -70,24 +73,42 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     bot_wire = None if relay.is_tap else client_wire
 
     async def relay_all() -> bool:
-        async with web_option.showing(options, traffic, log.say):
-            return await _attach(relay, options, traffic, log)
+        is_one = bool(options.stdio or options.bot)
+        async with web_option.showing(options, traffic, log.say, may_stay=is_one):
+            if is_one:
+                await _relay_one(relay, options, traffic, log)
+            else:
+                door = crowd.new_door(options, 2, refusal_in(protocol, client_wire), log.say)
+                await _relay_many(relay, door, options.listen or common.USUAL_ADDRESS, traffic, log)
+        return True
 
     with common.open_traffic(options, protocol, log, server_wire, bot_wire) as traffic:
         status = running.run_until_stopped(relay_all)
     return status or int(guest is not None and guest.has_failed)
 
 
-async def _attach(relay: Relay, options: argparse.Namespace, traffic: Traffic, log: Log) -> bool:
-    async def relay_one_of_many(client: Transport) -> None:
+async def _relay_many(
+    relay: Relay, door: Door, address: tcp.Address, traffic: Traffic, log: Log
+) -> None:
+    async def relay_one_of_many(client: SocketTransport) -> None:
+        def say(text: str) -> None:
+            log.say(f"[{tap.number}] {text}")
+
         tap = traffic.new_tap(bot_leg=True)
         try:
-            await relay.run(
-                client, tap, lambda text: log.say(f"[{tap.number}] {text}"), trio.Event()
-            )
+            with trio.CancelScope() as stay, drain.watching(GuessFromTraffic(client), stay.cancel):
+                await relay.run(client, tap, say, trio.Event())
+            if stay.cancelled_caught:
+                say(f"closed both sides: {SHUTTING_DOWN}, and they seem to be in no game")
         except (Failure, ExceptionGroup) as error:
-            log.say(f"[{tap.number}] error: {running.only_failure(error)}")
+            say(f"error: {running.only_failure(error)}")
 
+    drain = Drain(log.say)
+    async with tcp.listening(address, "for clients", log.say) as listeners:
+        await door.admit_all(listeners, relay_one_of_many, drain, log.say)
+
+
+async def _relay_one(relay: Relay, options: argparse.Namespace, traffic: Traffic, log: Log) -> None:
     async def relay_until(
         client: Transport, tap: Tap, *endings: Callable[[], Awaitable[object]]
     ) -> None:
@@ -104,7 +125,7 @@ async def _attach(relay: Relay, options: argparse.Namespace, traffic: Traffic, l
     server_done = trio.Event()
     if options.stdio:
         await relay_until(StdioTransport(), traffic.new_tap(bot_leg=True), server_done.wait)
-    elif options.bot:
+    else:
         tap = traffic.new_tap(bot_leg=True)
         async with open_child(options.bot, tap, log.say, "the client") as child:
 
@@ -121,9 +142,3 @@ async def _attach(relay: Relay, options: argparse.Namespace, traffic: Traffic, l
                 await child.wait()
             if child.exit_status:
                 raise Failure(await child.describe_departure())
-    else:
-        async with tcp.listening(
-            options.listen or common.USUAL_ADDRESS, "for clients", log.say
-        ) as listeners:
-            await tcp.accept_all(listeners, relay_one_of_many, log.say)
-    return True

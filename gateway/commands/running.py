@@ -6,10 +6,13 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
+from .. import drain
 from ..errors import Failure
 from ..log import Log
 
 _INTERRUPTED = 128 + signal.SIGINT
+# Windows cannot send SIGTERM to another process; Ctrl-Break is the nearest that it has.
+_POLITE = (signal.SIGTERM, getattr(signal, "SIGBREAK", signal.SIGTERM))
 
 
 def run_command(program: str, command: Callable[[Log], int]) -> int:
@@ -37,16 +40,23 @@ def only_failure(error: Exception) -> Failure:
 
 
 def run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:
-    """A signal cancels the job, which then says goodbye and ends its child processes."""
+    """A signal cancels the job, which then says goodbye and ends its child processes.
+
+    While the job offers a drain, the first SIGTERM begins that instead.
+    """
     return trio.run(_run_until_stopped, job)
 
 
-async def _run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:
+def stop_signals() -> list[signal.Signals]:
     stops = [signal.SIGINT, signal.SIGTERM]
     if sys.platform == "win32":
         stops.append(signal.SIGBREAK)
     elif signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as nohup leaves it
         stops.append(signal.SIGHUP)
+    return stops
+
+
+async def _run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:
     status = 1
 
     async def work() -> None:
@@ -55,10 +65,12 @@ async def _run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:
             status = 0
         nursery.cancel_scope.cancel()
 
-    with trio.open_signal_receiver(*stops) as signals:
+    with trio.open_signal_receiver(*stop_signals()) as signals:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(work)
             async for number in signals:
+                if number in _POLITE and drain.begin():
+                    continue
                 status = 128 + number
                 nursery.cancel_scope.cancel()
     return status

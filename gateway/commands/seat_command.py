@@ -21,7 +21,6 @@ from ..log import Log
 from ..seating import Local, Remote, Seating
 from ..server import new_host
 from ..traffic import Traffic
-from ..transport import SocketTransport
 from . import common, web_option
 from .arguments import Parser
 from .caller import SHELL, Caller
@@ -108,12 +107,14 @@ def seat_bots(
     with common.open_traffic(
         options, protocol, log, seating.server_wire, bot_wire, **header
     ) as traffic:
+        is_attached = logic or is_inside or options.stdio or options.bot
+        is_crowd = many and not (is_attached or caller.wants_one_game)
 
         async def play() -> bool:
             is_at_a_page = options.human and options.web
             person = web_option.page_person(game, inside_wire) if game and is_at_a_page else None
             async with web_option.showing(
-                options, traffic, log.say, person=person, may_stay=caller is SHELL
+                options, traffic, log.say, person=person, may_stay=caller is SHELL and not is_crowd
             ):
                 if person is None:
                     return await seat()
@@ -122,9 +123,13 @@ def seat_bots(
                 return await seating.play(person, traffic.new_tap(bot_leg=True), log.say)
 
         async def seat() -> bool:
+            if is_crowd:
+                from .crowd import seat_many
+
+                await seat_many(seating, options, traffic, log.say)
+                return True
             if not (logic or is_inside):
-                is_many = many and not caller.wants_one_game
-                return await _attach(seating, options, traffic, log, is_many, caller.on_ready)
+                return await _attach(seating, options, traffic, log, caller.on_ready)
             caller.on_ready(None)
             if logic:
                 return await _play_threaded(seating, logic, traffic, log)
@@ -197,15 +202,8 @@ async def _attach(
     options: argparse.Namespace,
     traffic: Traffic,
     log: Log,
-    many: bool,
     on_ready: Callable[[int | None], None],
 ) -> bool:
-    async def seat_one_of_many(transport: SocketTransport) -> None:
-        tap = traffic.new_tap(bot_leg=True)
-        await seating.play(
-            SocketBot(transport), tap, lambda text: log.say(f"[{tap.number}] {text}")
-        )
-
     if options.stdio:
         on_ready(None)
         return await seating.play(StdioBot(), traffic.new_tap(bot_leg=True), log.say)
@@ -215,9 +213,7 @@ async def _attach(
             on_ready(None)
             return await seating.play(bot, tap, log.say)
     address = options.listen or common.USUAL_ADDRESS
-    async with tcp.listening(address, "for bots" if many else "for the bot", log.say) as listeners:
+    async with tcp.listening(address, "for the bot", log.say) as listeners:
         on_ready(listeners[0].socket.getsockname()[1])
-        if many:
-            await tcp.accept_all(listeners, seat_one_of_many, log.say)
         transport = await tcp.accept_one(listeners)
     return await seating.play(SocketBot(transport), traffic.new_tap(bot_leg=True), log.say)

@@ -1,16 +1,18 @@
 """The `turnwire serve` command."""
 
 import contextlib
+import math
 from collections.abc import Sequence
 
 import trio
 
 from .. import plugins, tcp
+from ..door import Door, refusal_in
 from ..journal import open_journal
 from ..log import Log, Say
 from ..server import Server, new_host, open_server
 from ..xmpp.account import Account
-from . import common, running, web_option, xmpp_options
+from . import common, crowd, running, web_option, xmpp_options
 from .arguments import Parser, listen_address
 
 
@@ -34,6 +36,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         metavar="[HOST:]PORT",
         help="where clients connect (on loopback, the protocol's usual port or a free one)",
     )
+    crowd.add_max_connections(parser)
     add("--format", default="native", metavar="F", help=f"{common.format_choices()} (native)")
     common.add_seed(add)
     common.add_clock(parser)
@@ -52,12 +55,19 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         async with (
             open_journal(common.journal_encoder(protocol, options), log.say) as journal,
             open_server(host, wire, protocol.catalogue, traffic, log.say, journal) as server,
-            web_option.showing(options, traffic, log.say, host=(game, server, wire)),
         ):
-            if login:
-                await _serve_over_xmpp(server, *login, purpose, log.say)
-            else:
-                await _serve_over_tcp(server, address, purpose, log.say)
+            if options.no_timeout:
+                server.handshake_time = math.inf
+            with trio.CancelScope() as pages:
+                async with web_option.showing(options, traffic, log.say, host=(game, server, wire)):
+                    if login:
+                        await _serve_over_xmpp(server, *login, purpose, log.say)
+                    else:
+                        door = crowd.new_door(options, 1, refusal_in(protocol, wire), log.say)
+                        await _serve_over_tcp(server, door, address, purpose, log.say)
+                    if server.drain.wanted.is_set():  # the pages must not wait for a visitor
+                        pages.cancel()
+                        await trio.lowlevel.checkpoint()
         server.check_outcome()
         return True
 
@@ -66,12 +76,18 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         return running.run_until_stopped(serve)
 
 
-async def _serve_over_tcp(server: Server, address: tcp.Address, purpose: str, say: Say) -> None:
-    async with tcp.listening(address, purpose, say) as listeners, trio.open_nursery() as accepting:
-        accepting.start_soon(tcp.accept_all, listeners, server.handle, say)
-        server.start_waiting()
+async def _serve_over_tcp(
+    server: Server, door: Door, address: tcp.Address, purpose: str, say: Say
+) -> None:
+    async def end_with_the_host() -> None:
         await server.wait_until_stopped()
-        accepting.cancel_scope.cancel()
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery, tcp.listening(address, purpose, say) as listeners:
+        nursery.start_soon(end_with_the_host)
+        server.start_waiting()
+        await door.admit_all(listeners, server.handle, server.drain, say)
+        nursery.cancel_scope.cancel()
 
 
 async def _serve_over_xmpp(

@@ -1,0 +1,106 @@
+"""Lets in any number of clients, up to a limit and until a drain."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import trio
+
+from turnwire.adapters.plugins import GameProtocol
+from turnwire.codecs import Catalogue, Message
+
+from . import tcp
+from .drain import Drain, offered
+from .log import Say
+from .seldom import Seldom
+from .transport import SocketTransport
+from .wire import Wire
+
+_TIME_TO_READ_A_REFUSAL = 1.0
+_MOST_LINGERING = 16
+
+
+@dataclass(frozen=True)
+class Door:
+    limit: int
+    refusal: Callable[[str], bytes]
+    """From the reason to all that a client is sent when there is no room for it."""
+
+    hesitation: float = 0.0
+    """How long a silent client must stay to be let in, where a health check would do harm."""
+
+    async def admit_all(
+        self,
+        listeners: list[trio.SocketListener],
+        handle: tcp.Handle,
+        drain: Drain,
+        say: Say,
+    ) -> None:
+        """Returns when drained. `handle` must have the drain watch its connection."""
+        full = f"the gateway is at its limit of {self.limit} connections (--max-connections)"
+        refusal = self.refusal(f"{full}; try again later")
+        complaint = Seldom(say)
+        inside = lingering = 0
+
+        def choose(client: SocketTransport) -> tcp.Handle:
+            nonlocal inside
+            if client.ends is None:  # reset already, as by a health check
+                return _ignore
+            if inside == self.limit:
+                return refuse
+            inside += 1
+            return admit
+
+        async def admit(client: SocketTransport) -> None:
+            nonlocal inside
+            try:
+                if await self._stays(client):
+                    await handle(client)
+            finally:
+                inside -= 1
+
+        async def refuse(client: SocketTransport) -> None:
+            nonlocal lingering
+            complaint.say(f"refused a connection: {full}")
+            lingering += 1
+            await _turn_away(client, refusal, may_linger=lingering <= _MOST_LINGERING)
+            lingering -= 1
+
+        with offered(drain):
+            async with trio.open_nursery() as guests:
+                await tcp.accept_until(drain.wanted, listeners, choose, guests, say)
+                await drain.see_everybody_off(guests)
+
+    async def _stays(self, client: SocketTransport) -> bool:
+        if self.hesitation:
+            with trio.move_on_after(self.hesitation):
+                return await client.has_input()
+        return True
+
+
+def encoded(messages: Sequence[Message], wire: Wire, catalogue: Catalogue) -> bytes:
+    """A whole stream."""
+    encoder = wire.codec.encoder(catalogue, lambda _: None)
+    return b"".join(map(encoder.encode, messages)) + encoder.finish()
+
+
+def refusal_in(protocol: GameProtocol, wire: Wire) -> Callable[[str], bytes]:
+    if wire.codec.only_for:
+        return lambda reason: b""  # it has fixed messages, and any of them would mislead
+    return lambda reason: encoded([protocol.refusal(reason)], wire, protocol.catalogue)
+
+
+async def _ignore(client: SocketTransport) -> None:
+    pass
+
+
+async def _turn_away(client: SocketTransport, refusal: bytes, may_linger: bool) -> None:
+    """Read on for a moment: closing with unread input can destroy what we sent."""
+    with contextlib.suppress(OSError):
+        client.send_now(refusal)
+        await client.close_output()
+        client.discard_input()
+        if may_linger:
+            with trio.move_on_after(_TIME_TO_READ_A_REFUSAL):
+                while await client.receive():
+                    pass
