@@ -14,6 +14,10 @@ from .messages import message
 from .room import MOST_RETURNS, Actions, Room
 
 _LONGEST_NAME = 100
+_LONGEST_CHAT = 1000
+_MOST_ROOMS = 10_000
+_MOST_SPECTATORS = 100
+_LONGEST_LIST = 512 * 1024  # so that in any format it stays below a client's limit for a message
 _WITHOUT_A_ROOM = {
     **dict.fromkeys(
         ("READY", "PLACE_STONE", "CHAT_MESSAGE", "SPECTATOR_CHAT"), "You are not in a room"
@@ -55,7 +59,12 @@ class GomokuHost:
     def closed(self, connection: int, fault: str | None) -> list[HostAction]:
         place = self._clients.pop(connection).place
         actions = self._in(place[0], place[0].drop(place[1])) if place else ()
-        return [Close(connection, fault or ""), *self._stamped(actions)]
+        why = [Send(connection, message("ERROR", message=fault))] if fault else []
+        return self._stamped([*why, Close(connection, fault or ""), *actions])
+
+    def is_in_game(self, connection: int) -> bool:
+        place = self._clients[connection].place
+        return place is not None and place[0].status == "playing"
 
     def time_is_up(self, key: Hashable) -> list[HostAction]:
         room, absentee = cast(tuple[Room, Member | None], key)
@@ -75,10 +84,11 @@ class GomokuHost:
         data = request.data
         match request.type:
             case "LIST_ROOMS":
-                rooms = [room.summary() for room in self._rooms.values()]
-                yield Send(client.connection, message("ROOM_LIST", rooms=rooms))
+                yield Send(client.connection, message("ROOM_LIST", rooms=self._summaries()))
             case "CREATE_ROOM":
                 name = _name(data, "player_name", "Unknown")
+                if len(self._rooms) >= _MOST_ROOMS:
+                    raise Refusal(f"The server is at its limit of {_MOST_ROOMS} rooms")
                 room = Room(f"room_{next(self._numbers)}", self._options)
                 member = Member(
                     name, client.connection, client.peer, room.free_color(name, client.kept_color)
@@ -93,6 +103,9 @@ class GomokuHost:
                 member = Member(
                     _name(data, "spectator_name", "Spectator"), client.connection, client.peer
                 )
+                if len(room.members) - len(room.players) >= _MOST_SPECTATORS:
+                    raise Refusal(f"This room is at its limit of {_MOST_SPECTATORS} spectators")
+                room.arrivals.take()
                 yield from self._move(client, room, member, room.enter(member))
             case "RECONNECT":
                 yield from self._reconnect(client, _name(data, "player_name", ""))
@@ -104,6 +117,16 @@ class GomokuHost:
                 if client.place is None:
                     raise Refusal(_WITHOUT_A_ROOM[kind])
                 yield from _in_room(*client.place, request)
+
+    def _summaries(self) -> list[dict[str, Any]]:
+        """The oldest first. If not all fit, rooms that wait for a player go before the others."""
+        listed, size = {}, 0
+        for room in sorted(self._rooms.values(), key=lambda room: len(room.players) != 1):
+            size += len(ascii(summary := room.summary()))
+            if size > _LONGEST_LIST:
+                break
+            listed[room.id] = summary
+        return [listed[room_id] for room_id in self._rooms if room_id in listed]
 
     def _join(self, client: _Client, room: Room, name: str) -> Actions:
         if absentee := _absentee(room, name, client):
@@ -154,7 +177,6 @@ class GomokuHost:
 
 def _in_room(room: Room, member: Member, request: Message) -> Actions:
     data = request.data
-    text = data.get("message", "")
     match request.type:
         case "READY":
             return room.toggle_ready(member)
@@ -166,13 +188,18 @@ def _in_room(room: Room, member: Member, request: Message) -> Actions:
             return room.ask_for_rematch(member)
         case "REMATCH_RESPONSE":
             return room.answer_rematch(member, data.get("accepted") is True)
-        case "CHAT_MESSAGE":
-            return room.tell(
-                message(request.type, sender=member.name, role=member.role, message=text)
-            )
-    if member.color:
+    return _chat(room, member, request.type, data.get("message", ""))
+
+
+def _chat(room: Room, member: Member, kind: str, text: object) -> Actions:
+    if kind == "SPECTATOR_CHAT" and member.color:
         raise Refusal("Only spectators can use spectator chat")
-    return room.tell(message(request.type, sender=member.name, message=text), only_spectators=True)
+    if len(str(text)) > _LONGEST_CHAT:
+        raise Refusal(f"A chat message is longer than the limit of {_LONGEST_CHAT} characters")
+    room.chat.take()
+    if kind == "SPECTATOR_CHAT":
+        return room.tell(message(kind, sender=member.name, message=text), only_spectators=True)
+    return room.tell(message(kind, sender=member.name, role=member.role, message=text))
 
 
 def _absentee(room: Room, name: str, client: _Client) -> Member | None:

@@ -11,6 +11,7 @@ from turnwire.engines.gomoku import COLORS, Color, State, opponent
 from ..host import HostAction, HostOptions, Send, SetTimer
 from .members import Member, Refusal
 from .messages import Status, message
+from .ration import Ration
 
 RECONNECT_TIME = 180.0
 MOST_RETURNS = 2
@@ -26,6 +27,8 @@ class Room:
         self.members: list[Member] = []
         self.status: Status = "waiting"
         self.barred: set[str] = set()  # names that have dropped once too often
+        self.chat = Ration("chat messages", options.now)
+        self.arrivals = Ration("new spectators", options.now)
         self._options = options
         self._reconnect_time = options.extra.get("reconnect_time") or RECONNECT_TIME
         self._state = State()

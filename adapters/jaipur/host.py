@@ -54,7 +54,11 @@ class JaipurHost:
         self._waiting.pop(connection, None)
         place = self._playing.pop(connection, None)
         actions = self._at(place[0], place[0].leave(place[1])) if place else []
-        return [Close(connection, fault or ""), *actions]
+        why = [Send(connection, error(fault))] if fault else []
+        return [*why, Close(connection, fault or ""), *actions]
+
+    def is_in_game(self, connection: int) -> bool:
+        return connection in self._playing
 
     def time_is_up(self, key: Hashable) -> list[HostAction]:
         table = cast(Table, key)

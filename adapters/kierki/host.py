@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Hashable, Iterator
-from pathlib import Path
 from random import Random
 from typing import cast
 
@@ -22,6 +21,7 @@ from .messages import Busy, Iam, Score, Seat, Taken, Total, Trick, Wrong
 
 DEFAULT_TIMEOUT = 5.0
 _MOST_CARDS_IN_A_PAUSE = 64
+_LARGEST_DEAL_FILE = 8 * 1024 * 1024
 _REQUEST = "request"
 
 Actions = Iterator[HostAction]
@@ -29,7 +29,10 @@ Actions = Iterator[HostAction]
 
 def _load_deals(path: str) -> list[Deal]:
     try:
-        content = Path(path).read_bytes()
+        with open(path, "rb") as file:
+            content = file.read(_LARGEST_DEAL_FILE + 1)
+        if len(content) > _LARGEST_DEAL_FILE:
+            raise ValueError(f"it is larger than the limit of {_LARGEST_DEAL_FILE} bytes")
         encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
         return read_deals(content.decode(encoding, "replace"))
     except OSError as error:
@@ -88,6 +91,9 @@ class KierkiHost:
             del self._seated[seat]
             actions += [SetTimer(_REQUEST, None), Notice(f"seat {seat} is empty")]
         return actions
+
+    def is_in_game(self, connection: int) -> bool:
+        return self._is_full and connection in self._seated.values()
 
     def time_is_up(self, key: Hashable) -> list[HostAction]:
         if isinstance(key, int):

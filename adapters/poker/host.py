@@ -19,6 +19,7 @@ from .messages import Chips, Go, Gone, Join, Name, Out, Text, Watch
 from .options import PLAIN_NAME, USUAL_WAIT, rules_of, seats_with
 
 _WAIT, _ANSWER = "wait", "answer"
+_MOST_SPECTATORS = 100
 
 Actions = Iterator[HostAction]
 
@@ -57,6 +58,9 @@ class PokerHost:
         if isinstance(request, Join):
             return list(self._join(connection, request.name))
         if isinstance(request, Watch):
+            if len(self._audience) >= _MOST_SPECTATORS:
+                full = f"the table is at its limit of {_MOST_SPECTATORS} spectators"
+                return [*_tell([connection], Out("NO_SEAT")), *self.closed(connection, full)]
             del self._strangers[connection]
             return list(self._watch(connection))
         # Any account can write to ours, and none of them ever hangs up.
@@ -74,6 +78,9 @@ class PokerHost:
         elif name:
             actions.append(Notice(f"{name} left before the first hand"))
         return actions
+
+    def is_in_game(self, connection: int) -> bool:
+        return self._dealer is not None and connection not in self._strangers
 
     def time_is_up(self, key: Hashable) -> list[HostAction]:
         if self._dealer and (late := self._dealer.asked):

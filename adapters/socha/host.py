@@ -14,6 +14,7 @@ from .room import Actions, Room, Slot
 from .rooms import Nonsense, Refusal, Rooms
 
 _ADMIN_REQUESTS = ("prepare", "observe", "pause", "step", "cancel")
+_MOST_OBSERVERS = 100
 
 
 @dataclass
@@ -49,6 +50,10 @@ class SochaHost:
     def closed(self, connection: int, fault: str | None) -> list[HostAction]:
         close = Close(connection, fault or "", self._dialect.drops_abruptly)
         return list(self._drop(close, "PROTOCOL_ERROR" if fault else "LOST_CONNECTION"))
+
+    def is_in_game(self, connection: int) -> bool:
+        client = self._clients[connection]
+        return any(room and room.has_begun for room in (client.room, *client.observed))
 
     def time_is_up(self, key: Hashable) -> list[HostAction]:
         room = self._rooms.with_id(key)
@@ -118,6 +123,8 @@ class SochaHost:
         room = self._rooms.named_in(request)
         match request.type:
             case "observe":
+                if len(room.observers - {connection}) >= _MOST_OBSERVERS:
+                    raise Refusal(f"that room is at its limit of {_MOST_OBSERVERS} observers")
                 room.observers.add(connection)
                 self._clients[connection].observed.add(room)
                 yield Send(connection, element("observed", roomId=room.id))

@@ -12,6 +12,9 @@ from .messages import field, is_true
 from .room import Room, Slot
 
 MAX_ROOMS = 10_000
+# They outlast the connection that asked for them, and must leave room for those who just join.
+_MOST_PREPARED = 2000
+_LONGEST_NAME = 100
 
 
 class Refusal(Exception):
@@ -31,6 +34,7 @@ class Rooms:
         """Those with an unreserved slot whose game has not begun, the oldest first."""
 
         self._reservations: dict[str | None, tuple[Room, Slot]] = {}
+        self._prepared: set[Room] = set()
         self._numbers = itertools.count(1)
 
     def with_id(self, room_id: Hashable) -> Room:
@@ -64,12 +68,17 @@ class Rooms:
         wishes = list(request.each("slot"))
         if len(wishes) != len(self._rules.seats):
             raise Refusal(f"prepare needs {len(self._rules.seats)} slots")
+        if len(self._prepared) >= _MOST_PREPARED:
+            raise Refusal(f"the server is at its limit of {_MOST_PREPARED} prepared rooms")
+        if any(len(field(wish, "displayName") or "") > _LONGEST_NAME for wish in wishes):
+            raise Refusal(f"a name is longer than the limit of {_LONGEST_NAME} characters")
         slots = []
         for seat, wish in zip(self._rules.seats, wishes, strict=True):
             reserved = is_true(wish, "reserved") or self._rules.dialect.reserves_every_slot
             code = str(uuid.uuid4()) if reserved else None
             slots.append(Slot(seat, field(wish, "displayName"), is_true(wish, "canTimeout"), code))
         room = self._open(slots)
+        self._prepared.add(room)
         room.is_paused = any(
             is_true(part, "pause", "shouldBePaused") for part in (request, *wishes)
         )
@@ -78,6 +87,7 @@ class Rooms:
 
     def close_doors(self, room: Room) -> None:
         self._waiting.pop(room, None)
+        self._prepared.discard(room)
         for slot in room.slots:
             self._reservations.pop(slot.reservation, None)
 
