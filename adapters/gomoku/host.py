@@ -14,7 +14,8 @@ from .messages import message
 from .room import MOST_RETURNS, Actions, Room
 
 _LONGEST_NAME = 100
-_LONGEST_CHAT = 1000
+_LONGEST_CHAT = 100_000
+_USUAL_CHAT = 1000
 _MOST_ROOMS = 10_000
 _MOST_SPECTATORS = 100
 _LONGEST_LIST = 512 * 1024  # so that in any format it stays below a client's limit for a message
@@ -196,7 +197,7 @@ def _chat(room: Room, member: Member, kind: str, text: object) -> Actions:
         raise Refusal("Only spectators can use spectator chat")
     if len(str(text)) > _LONGEST_CHAT:
         raise Refusal(f"A chat message is longer than the limit of {_LONGEST_CHAT} characters")
-    room.chat.take()
+    room.chat.take(1 + len(str(text)) // _USUAL_CHAT)
     if kind == "SPECTATOR_CHAT":
         return room.tell(message(kind, sender=member.name, message=text), only_spectators=True)
     return room.tell(message(kind, sender=member.name, role=member.role, message=text))

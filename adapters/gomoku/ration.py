@@ -14,9 +14,9 @@ class Ration:
         self._now = now
         self._period = self._used = 0
 
-    def take(self) -> None:
+    def take(self, count: int = 1) -> None:
         if self._period != (period := int(self._now() // _SECONDS)):
             self._period, self._used = period, 0
-        if self._used == _MOST:
+        if self._used + count > _MOST:
             raise Refusal(f"This room is at its limit of {_MOST} {self._what} in {_SECONDS} s")
-        self._used += 1
+        self._used += count
