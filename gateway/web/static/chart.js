@@ -3,7 +3,9 @@
 import { html, put, svg } from "./kit.js";
 import { duration } from "./page.js";
 
-const [WIDTH, HEIGHT, TOP, BOTTOM] = [600, 96, 16, 2];
+const [HEIGHT, TOP, BOTTOM, LEFT] = [92, 14, 2, 68];
+const PADDING = 34;
+const BELOW_BREAK = 0.6;
 const MOST_BARS = 200;
 
 /** A long game is shown by the slowest of each few moves. */
@@ -29,14 +31,17 @@ export function drawChart(figure, times, limit, step, go) {
   const slowest = slowestOf(times);
   const moves = thinned(times);
   const ceiling = Math.max(limit ?? 0, slowest.total, 1e-4);
-  // By the square root, so that quick moves can still be told apart under a distant limit.
-  const y = (seconds) =>
-    HEIGHT - BOTTOM - Math.sqrt(Math.max(0, seconds) / ceiling) * (HEIGHT - TOP - BOTTOM);
-  const slot = WIDTH / Math.max(moves.length, 20);
+  const width = Math.max(200, figure.clientWidth - PADDING);
+  // Under a distant limit the axis has a break, so that quick moves can still be told apart.
+  const hasBreak = slowest.total > 0 && slowest.total < ceiling / 4;
+  const share = (seconds) =>
+    hasBreak && seconds < ceiling ? (BELOW_BREAK * seconds) / slowest.total : seconds / ceiling;
+  const y = (seconds) => HEIGHT - BOTTOM - Math.max(0, share(seconds)) * (HEIGHT - TOP - BOTTOM);
+  const slot = (width - LEFT) / Math.max(moves.length, 20);
   const current = moves.findLast((move) => move.step <= step);
   const bars = moves.map((move, index) => {
     const isBad = !move.answered || (limit && move.total > limit);
-    const [x, top] = [index * slot, Math.min(y(move.total), HEIGHT - BOTTOM - 1.5)];
+    const [x, top] = [LEFT + index * slot, Math.min(y(move.total), HEIGHT - BOTTOM - 1.5)];
     return svg(
       "g",
       { class: `move ${isBad ? "late" : ""} ${move === current ? "current" : ""}`, onclick: () => go(move.step) },
@@ -46,20 +51,18 @@ export function drawChart(figure, times, limit, step, go) {
       isBad && svg("text", { x: x + slot / 2, y: top - 3, "text-anchor": "middle" }, "✕"),
     );
   });
-  const rule = (seconds, kind, label) => [
-    svg("line", { class: kind, x2: WIDTH, y1: y(seconds), y2: y(seconds) }),
-    svg("text", { x: 2, y: y(seconds) - 4 }, label),
+  const rule = (seconds, kind = "") => [
+    svg("line", { class: kind, x1: LEFT, x2: width, y1: y(seconds), y2: y(seconds) }),
+    svg("text", { x: LEFT - 6, y: y(seconds) + 4, "text-anchor": "end" }, `${kind} ${duration(seconds)}`),
   ];
-  const guide = (limit || ceiling) / 10;
-  const rules = [
-    limit ? rule(limit, "limit", `limit ${duration(limit)}`) : rule(ceiling, "guide", `${duration(ceiling)}, no limit`),
-    rule(guide, "guide", duration(guide)),
-  ];
-  const summary = `slowest ${duration(slowest.total)} in turn ${slowest.turn ?? "?"}`;
+  const top = limit || ceiling;
+  const rules = [rule(top, limit ? "limit" : ""), rule(hasBreak ? slowest.total : top / 2)];
+  if (hasBreak) rules.push(svg("path", { d: `M${LEFT} ${TOP}v9l-4 3 8 4-4 3v11` }));
+  const summary = `slowest ${duration(slowest.total)} in turn ${slowest.turn ?? "?"}${limit ? "" : ", no limit"}`;
   put(
     figure,
     html("figcaption", {}, html("h3", {}, "Thinking time"), html("span", {}, summary)),
-    svg("svg", { class: "chart", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": summary }, bars, rules),
+    svg("svg", { class: "chart", viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": summary }, rules, bars),
     html("p", { class: "hint" }, current ? describe(current, limit) : "No move yet"),
   );
 }

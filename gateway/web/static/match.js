@@ -5,14 +5,18 @@ import { html, put } from "./kit.js";
 import { byId, connect, duration, notice, setTitle, table } from "./page.js";
 
 const ROWS_AT_ONCE = 200;
-const OUTCOMES = { win: "good", loss: "", draw: "" };
+const LONGEST_NAME = 22;
+
+/** A name may be a whole command, whose end says most. */
+const nameOf = ({ name }) =>
+  html("span", { title: name }, name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name);
 
 function standings(bots) {
   const points = (bot) => 2 * (bot.win ?? 0) + (bot.draw ?? 0);
   const rows = [...bots]
     .sort((a, b) => points(b) - points(a))
-    .map((bot) => [html("b", {}, bot.name), ...["win", "draw", "loss", "forfeit"].map((key) => bot[key] ?? 0)]);
-  return table(["Bot", "Wins", "Draws", "Losses", "Forfeits"], rows);
+    .map((bot) => [html("b", {}, nameOf(bot)), ...["win", "draw", "loss", "forfeit"].map((key) => bot[key] ?? 0)]);
+  return table(["Bot", "Wins", "Draws", "Losses", "Forfeits"], rows, { class: "standings" });
 }
 
 function forfeitOf({ bot, cause, reason, stderr }, bots) {
@@ -20,7 +24,7 @@ function forfeitOf({ bot, cause, reason, stderr }, bots) {
   return html(
     "div",
     { class: "forfeit" },
-    [html("b", {}, bots[bot].name), tag("bad", cause), html("p", {}, reason)],
+    [html("b", {}, nameOf(bots[bot])), tag("bad", cause), html("p", {}, reason)],
     stderr.length > 0 && html("details", {}, html("summary", {}, "Its last lines on stderr"), lastWords),
   );
 }
@@ -28,8 +32,8 @@ function forfeitOf({ bot, cause, reason, stderr }, bots) {
 function games({ rows, seats, bots }, count) {
   const hasForfeits = rows.some((row) => row.forfeit);
   const seatOf = ({ bot, outcome, score }) => [
-    bots[bot].name,
-    tag(OUTCOMES[outcome], score == null ? outcome : `${outcome} ${score}`),
+    nameOf(bots[bot]),
+    tag(outcome === "win" ? "good" : "", score == null ? outcome : `${outcome} ${score}`),
   ];
   const cells = rows.slice(0, count).map((row) => [
     row.recording ? html("a", { href: `/game/${row.number}` }, `Game ${row.number}`) : `Game ${row.number}`,

@@ -17,6 +17,11 @@ function marked(text, query) {
   return text.split(pattern(query)).map((part, index) => (index % 2 ? html("mark", {}, part) : part));
 }
 
+function scrollToHit(pre) {
+  const hit = pre.querySelector("mark");
+  if (hit) pre.scrollTo(hit.offsetLeft - pre.clientWidth / 2, hit.offsetTop - pre.clientHeight / 2);
+}
+
 /** Whether each kind of long message is open, from one position to the next. */
 const opened = new Map();
 
@@ -27,9 +32,9 @@ function drawMessage(message, query) {
     html("b", {}, name),
     time != null && html("time", {}, `${time.toFixed(3)} s`),
   ];
-  const body = text ? html("pre", {}, marked(text, query)) : null;
+  const body = text ? html("pre", { class: text.includes("\n") && "lines" }, marked(text, query)) : null;
   const attributes = { class: `message ${outgoing ? "outgoing" : ""}` };
-  if (text.length <= SHORT) return html("div", attributes, html("header", {}, head), body);
+  if (text.length <= SHORT && !text.includes("\n")) return html("div", attributes, html("header", {}, head), body);
   const key = `${side} ${name}`;
   const open = Boolean(pattern(query)?.test(text)) || (opened.get(key) ?? name !== "LegalMoves");
   const onclick = ({ currentTarget }) => opened.set(key, !currentTarget.parentNode.open);
@@ -53,6 +58,7 @@ export function drawLegs(root, messages, near, query) {
     );
   };
   put(root, leg("server", "What the server sent"), leg("bot", NEAR_SIDES[near] ?? NEAR_SIDES.bot));
+  root.querySelectorAll("pre").forEach(scrollToHit);
 }
 
 /** The stderr of the latest move that the bot was asked for. */
@@ -67,6 +73,7 @@ export function drawStderr(root, chapter, step, query) {
     html("h3", {}, "The bot's stderr", turn != null && ` in turn ${turn}`),
     text ? html("pre", { tabindex: 0 }, marked(text, query)) : html("p", { class: "hint" }, "Nothing."),
   );
+  root.querySelectorAll("pre").forEach(scrollToHit);
 }
 
 /** The first hit of each message, in the order of the game. */
@@ -82,7 +89,7 @@ export function search(chapter, query) {
 
 export function drawHits(root, chapter, hits, query, go) {
   const rows = hits.slice(0, MOST_HITS).map(({ step, name, text, at }) => {
-    const excerpt = text.slice(Math.max(0, at - AROUND_A_HIT / 2), at + query.length + AROUND_A_HIT);
+    const excerpt = text.slice(Math.max(0, at - AROUND_A_HIT / 4), at + query.length + AROUND_A_HIT);
     return html(
       "button",
       { class: "hit", onclick: () => go(step) },

@@ -28,7 +28,7 @@ const server = connect({
     source.live = live;
     setTitle(title);
     put(badge, live && tag("good", "● live"));
-    put(byId("tools"), badge, picker, back && html("a", { href: back }, "Back"));
+    put(byId("tools"), live && badge, picker, back && html("a", { href: back }, "Back"));
   },
   source: ({ near }) => (source.near = near),
   chapter(entry) {
@@ -165,6 +165,7 @@ searchBox.addEventListener("keydown", ({ key, shiftKey }) => {
   const later = hits.find((hit) => hit.step > stepper.step) ?? hits[0];
   go((shiftKey ? earlier : later).step);
 });
+addEventListener("resize", showStep);
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === searchBox) return;
   event.preventDefault();
