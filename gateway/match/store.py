@@ -1,6 +1,7 @@
 """Writing a match's folder, so that the match can be stopped at any moment and resumed."""
 
 import contextlib
+import errno
 import os
 import sys
 import tempfile
@@ -122,8 +123,6 @@ def _lock(file: BinaryIO) -> bool:
             import fcntl
 
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    except OSError:
-        pass  # some network drives have no locks
+    except OSError as error:
+        return error.errno in (errno.ENOLCK, errno.EOPNOTSUPP)  # some network drives have no locks
     return True

@@ -135,22 +135,22 @@ def test_a_stopped_match_resumes_with_nothing_lost_or_counted_twice(stage, tmp_p
 
 @pytest.mark.parametrize(
     "ending",
-    ["timeout", "kill", *(pytest.param(name, marks=posix_only) for name in ("SIGINT", "SIGTERM"))],
+    ["crash", "kill", *(pytest.param(name, marks=posix_only) for name in ("SIGINT", "SIGTERM"))],
 )
 def test_no_process_is_left(stage, ending):
     stubborn = command(sys.executable, "-c", STUBBORN, STUBBORN, stage.port, 0)
-    clock = ("--move-time", 3, "--startup-time", 3) if ending == "timeout" else ("--no-timeout",)
-    running = stage.turnwire("match", "sheep", "--bot", stubborn, "--games", 1, *clock)
-    lifelines = [stage.accept().socket for _ in range(3)]
-    assert {lifeline.recv(1) for lifeline in lifelines} == {b"0", b"1", b"2"}
+    running = stage.turnwire("match", "sheep", "--bot", stubborn, "--games", 1, "--no-timeout")
+    lifelines = {line.recv(1): line for line in (stage.accept().socket for _ in range(3))}
     if ending == "kill":
         running.process.kill()
-    elif ending != "timeout":
+    elif ending == "crash":
+        lifelines[b"0"].send(b"!")
+    else:
         running.process.send_signal(getattr(signal, ending))
     status = running.status()
-    assert status == {"timeout": 0, "SIGINT": 130, "SIGTERM": 143}.get(ending, status)
+    assert status == {"crash": 0, "SIGINT": 130, "SIGTERM": 143}.get(ending, status)
     assert "Traceback" not in running.log
-    assert [is_closed(lifeline) for lifeline in lifelines] == [True] * 3
+    assert [is_closed(lifeline) for lifeline in lifelines.values()] == [True] * 3
 
 
 @posix_only

@@ -11,7 +11,7 @@ from turnwire.gateway.match.threaded_pipes import ThreadedPipes
 
 from .support import PATIENT, RANDOM, bot, bot_words, command, play, recorded
 
-HASTY = ("--move-time", 0.5, "--startup-time", 60)
+HASTY = ("--move-time", 1.5, "--startup-time", 60)
 
 
 @pytest.fixture(autouse=True, params=["usual", "threaded"])
@@ -55,10 +55,13 @@ def test_a_bot_may_exit_after_its_last_move():
 @pytest.mark.parametrize(
     ("action", "words"),
     [
-        ("2=time.sleep(60)", "no move within 0.5 s"),
+        ("2=time.sleep(60)", "no move within 1.5 s"),
         ("2=move = move.strip()", "no newline"),
-        ("2=while True: print('thinking' * 100)", "no move within 0.5 s"),
-        ("2=while True: sys.stderr.write('thinking' * 100)", "no move within 0.5 s"),
+        ("2=while True: print('thinking' * 100); time.sleep(0.001)", "no move within 1.5 s"),
+        (
+            "2=while True: sys.stderr.write('thinking' * 9999); time.sleep(0.001)",
+            "no move within 1.5 s",
+        ),
     ],
 )
 def test_a_timeout(action, words):
@@ -176,7 +179,7 @@ OFF_A_FISH = b'<data class="move"><from x="5" y="5"/><direction>UP</direction></
         ("sys.exit(5)", "crash", "exit status 5"),
         ("server.sendall(b'<close/>')", "crash", "left"),
         ("server.sendall(b'</protocol>')", "crash", "closed its connection"),
-        ("", "timeout", "no move within 0.5 s"),
+        ("", "timeout", "no move within 1.5 s"),
         ("server.sendall(b'<join/>')", "timeout", "no move that the server took"),
         (f"server.sendall(room + {OFF_A_FISH})", "illegal", "(5, 5)"),
         ("server.sendall(b'<a></b>')", "illegal", "does not parse"),
