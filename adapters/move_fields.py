@@ -16,8 +16,16 @@ def move_fields(move: Message) -> tuple[Message, ...]:
     return (*dotted.elements((key.split("."), v) for key, v in move.data.items()), *move.lines)
 
 
+def is_flat(move: Message, keys: tuple[str, ...]) -> bool:
+    """Whether it is just a text for each of these keys, as nearly every move is."""
+    data = move.data
+    return not move.lines and tuple(data) == keys and set(map(type, data.values())) == {str}
+
+
 def move_values(move: Message, *keys: str) -> list[str]:
     """One text for each key, found in any letter case or by position; else BadMove."""
+    if is_flat(move, keys):
+        return [move.data[key].strip() for key in keys]
     by_position = {f"#{position}": key for position, key in enumerate(keys, 1)}
     values: dict[str, str] = {}
     for part in move_fields(move):

@@ -53,8 +53,8 @@ class EngineSeason(ABC, Generic[_P]):
 
     @staticmethod
     @abstractmethod
-    def _write_like(state: Message, position: _P) -> Message:
-        """The position as the server would write it, with all else taken from `state`."""
+    def _shows(state: Message, position: _P, previous: Message, before: _P) -> bool:
+        """A short cut, which may say no wrongly. `previous` shows `before`, one move earlier."""
 
     @staticmethod
     @abstractmethod
@@ -110,7 +110,8 @@ class EngineSeason(ABC, Generic[_P]):
         return []
 
     def state_arrived(self, state: Message) -> list[SeatAction]:
-        before, self._position, self._state = self._position, None, state
+        before, self._position = self._position, None
+        previous, self._state = self._state, state
         last = state.first("lastMove")
         expected: _P | Exception | None = None
         if before and last:
@@ -120,7 +121,7 @@ class EngineSeason(ABC, Generic[_P]):
                 expected = fault
             else:
                 # Nearly always so, and comparing is much quicker than reading.
-                if self._write_like(state, expected) == state:
+                if self._shows(state, expected, previous, before):
                     self._position = expected
                     return [TellBot(self._describe(expected, last))]
         try:

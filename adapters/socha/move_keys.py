@@ -28,7 +28,7 @@ class MoveKeys:
             raise BadMove(f"{key} has more than one value")
         if not values or not (text := spell(values[0]).strip()):
             raise BadMove(f"the move has no {key}")
-        if not is_text(text):
+        if not (text.isalnum() or is_text(text)):
             raise BadMove(f"{key} holds a control character, which XML forbids")
         return text
 

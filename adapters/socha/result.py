@@ -27,9 +27,14 @@ class _Entry(NamedTuple):
             return 0
 
 
-def read_result(result: Message, seat: str | None, known_reason: str | None) -> Message:
-    """`known_reason` is what the server said before; old servers put none in the result."""
-    entries = list(_entries(result, seat))
+def read_result(
+    result: Message, seat: str | None, known_reason: str | None, any_seat: str | None = None
+) -> Message:
+    """`known_reason` is what the server said before; old servers put none in the result.
+
+    `any_seat` tells an observer, who has no `seat`, what this season calls its seats.
+    """
+    entries = list(_entries(result, seat or any_seat))
     verdicts = list(result.each("winner"))
     winner = _winner(verdicts, entries)
     irregular = any(field(verdict, "regular") == "false" for verdict in verdicts)
@@ -61,9 +66,10 @@ def read_result(result: Message, seat: str | None, known_reason: str | None) -> 
 _FRAGMENT_FIELDS = ("name", "aggregation", "relevantForRanking")
 
 
-def _entries(result: Message, own_seat: str | None) -> Iterator[_Entry]:
+def _entries(result: Message, known_seat: str | None) -> Iterator[_Entry]:
     # Scores that name no seat come in the order of the seats.
-    seats = iter(("RED", "BLUE") if own_seat in ("RED", "BLUE") else ("ONE", "TWO"))
+    named = {known_seat, *map(_seat_of, result.each("winner"))}
+    seats = iter(("RED", "BLUE") if named & {"RED", "BLUE"} else ("ONE", "TWO"))
     for score in result.each("score"):
         yield _Entry(next(seats, "?"), None, score)
     for entry in (result.first("scores") or Message("scores")).each("entry"):

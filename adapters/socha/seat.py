@@ -135,7 +135,9 @@ class SochaSeat:
                 self.desk.withdraw()
                 ending = self._state.first("condition") if self._state else None
                 reason = field(ending, "reason") if ending else self._complaint
-                return conversation.report(read_result(data, self._seat, reason), self._seat)
+                any_seat = player_to_move(self._state) if self._state else None
+                result = read_result(data, self._seat, reason, any_seat)
+                return conversation.report(result, self._seat)
         return season.welcomed(data)
 
     def _error(self, data: Message) -> list[SeatAction]:

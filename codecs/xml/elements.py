@@ -7,6 +7,7 @@ from lxml import etree
 
 from ..contract import Limits, ProtocolError, Unreadable
 from ..message import TEXT, Message
+from .known_lines import assemble
 
 TAIL = "#tail"
 """The field for text that follows an element inside its parent."""
@@ -65,6 +66,8 @@ class ElementReader:
 
     def read(self, source: bytes) -> Message:
         """`source` is one element in UTF-8."""
+        if known := assemble(source, self._limits.depth, self._admit):
+            return known
         # libxml2 takes spaces before a CR, CDATA or a comment for indentation, even inside a text.
         is_plain = not (b"\r" in source or b"!" in source or b"?" in source)
         if not is_plain or b"xmlns" in source:

@@ -6,6 +6,7 @@ from ..contract import Warn
 from ..message import Message
 from . import elements
 from .fields import to_element
+from .plain import write_plain
 
 
 class XmlEncoder:
@@ -20,7 +21,9 @@ class XmlEncoder:
         if (content := raw.verbatim(message, "xml", self._catalogue)) is not None:
             self._broken |= message.data["format"] == "xml"
             return opening + content
-        return opening + elements.write(to_element(message, self._catalogue)).encode() + b"\n"
+        text = None if self._catalogue.has_fields else write_plain(message)
+        text = text or elements.write(to_element(message, self._catalogue))
+        return opening + text.encode() + b"\n"
 
     def finish(self) -> bytes:
         if self._broken:

@@ -141,8 +141,13 @@ class State:
         flock = self.check(move)
         dice = list(self.dice)
         dice.remove(self.board.distance(flock.node, move.target) or 0)
-        moved = self._come_home(flock) if move.target == flock.target else self._graze(flock, move)
-        return replace(moved, turn=self.turn + 1, player=opponent(self.player), dice=tuple(dice))
+        flowers, stocks, next_number = self.flowers, self.stocks, self.next_number
+        if move.target == flock.target:
+            flocks, stocks, next_number = self._come_home(flock)
+        else:
+            flocks, flowers = self._graze(flock, move)
+        turn, player = self.turn + 1, opponent(self.player)
+        return State(self.board, turn, player, flocks, flowers, tuple(dice), stocks, next_number)
 
     def possible_dice(self) -> list[int]:
         """The values that the missing die may take: no three alike, and nobody left stuck."""
@@ -169,7 +174,7 @@ class State:
             return "it is a safe field with a sheep on it, which takes the active dog"
         return None
 
-    def _graze(self, flock: Flock, move: Move) -> "State":
+    def _graze(self, flock: Flock, move: Move) -> tuple[tuple[Flock, ...], Mapping[int, int]]:
         flowers = dict(self.flowers)
         moved = flock._replace(
             node=move.target, flowers=flock.flowers + flowers.pop(move.target, 0)
@@ -184,9 +189,9 @@ class State:
         flocks = tuple(
             moved if other is flock else other for other in self.flocks if other is not prey
         )
-        return replace(self, flocks=flocks, flowers=flowers)
+        return flocks, flowers
 
-    def _come_home(self, flock: Flock) -> "State":
+    def _come_home(self, flock: Flock) -> tuple[tuple[Flock, ...], Mapping[Color, Stock], int]:
         player, home = self.player, flock.target
         stock = Stock(
             self.stocks[player].munched_flowers + flock.flowers,
@@ -197,9 +202,5 @@ class State:
         )
         numbers = range(self.next_number, self.next_number + flock.animals(player) - 1)
         flocks = [leader if other is flock else other for other in self.flocks]
-        return replace(
-            self,
-            flocks=(*flocks, *(lone_sheep(number, player, home) for number in numbers)),
-            stocks={**self.stocks, player: stock},
-            next_number=numbers.stop,
-        )
+        freed = (lone_sheep(number, player, home) for number in numbers)
+        return (*flocks, *freed), {**self.stocks, player: stock}, numbers.stop

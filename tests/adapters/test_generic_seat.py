@@ -198,3 +198,11 @@ def test_a_refused_reservation_never_becomes_a_plain_join():
     seated.do([*seated.seat.server_connected(), *seated.seat.server_closed()])
     assert seated.to_server == ['<joinPrepared reservationCode="A&quot;b"/>']
     assert "check the reservation code" in seated.ending.reason
+
+
+@pytest.mark.parametrize("winner", ["", '<winner color="BLUE"/>'])
+def test_an_observers_scores_name_the_seasons_own_seats(winner):
+    state = today_state(attributes='turn="2" currentPlayer="RED"')
+    result = room(f'<data class="result">{score(0)}{score(2)}{winner}</data>')
+    lines = Seated().server(JOINED + state + result)
+    assert [line.rpartition("seat:")[2] for line in lines[-5:-2]] == ["RED", "BLUE", "BLUE"]

@@ -19,6 +19,7 @@ from ..move_keys import MoveKeys
 from ..xstream import MalformedMove
 from . import lines as bot_lines
 from . import wire
+from .changes import shows
 
 
 class BlokusSeason(EngineSeason[State]):
@@ -32,11 +33,7 @@ class BlokusSeason(EngineSeason[State]):
     _has_its_form = staticmethod(wire.has_its_form)
     _read_state = staticmethod(wire.read_state)
     _possible_lines = staticmethod(bot_lines.possible_lines)
-
-    @staticmethod
-    def _write_like(state: Message, position: State) -> Message:
-        finishers = [c for c in wire.read_finishers(state) if c in COLORS]
-        return wire.write_state(position, state.first("lastMove"), finishers)
+    _shows = staticmethod(shows)
 
     @staticmethod
     def _read_move(element: Message, position: State) -> Move:

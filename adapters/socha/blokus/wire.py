@@ -18,10 +18,11 @@ GAME_TYPE = "swc_2027_blokus"
 SET_MOVE = "sc.plugin2027.SetMove"
 SKIP_MOVE = "sc.plugin2027.SkipMove"
 
-_HANDS = [f"{color.lower()}Shapes" for color in COLORS]
-_PARTS = {"board", "validColors", *_HANDS}
+HANDS = [f"{color.lower()}Shapes" for color in COLORS]
+_PARTS = {"board", "validColors", *HANDS}
 _PARTS_OF_2021 = {"first", "second", "orderedColors", "startTeam"}
 _COLUMNS = {str(x): x for x in range(grid.SIZE)}
+_FLAGS = {"true": True, "false": False}
 _ROWS = {str(y): 1 << y * grid.STRIDE for y in range(grid.SIZE)}
 
 
@@ -46,7 +47,7 @@ def read_state(state: Message) -> State:
         start_piece,
         turn_of(state),
         _read_board(parts["board"]),
-        tuple(_read_names(parts[hand], "shape", tuple(SHAPES)) for hand in _HANDS),
+        tuple(_read_names(parts[hand], "shape", tuple(SHAPES)) for hand in HANDS),
         _read_names(parts["validColors"], "color", COLORS),
         frozenset(color for color, mono_last in read_finishers(state).items() if mono_last),
     )
@@ -87,7 +88,7 @@ def write_state(state: State, last_move: Message | None, finishers: Sequence[str
     parts = (
         Message("board", {}, tuple(squares)),
         Message("lastMoveMono", {}, tuple(entries)),
-        *map(_write_names, _HANDS, repeat("shape"), state.hands),
+        *map(_write_names, HANDS, repeat("shape"), state.hands),
         _write_names("validColors", "color", state.valid_colors),
     )
     data = {
@@ -102,11 +103,11 @@ def write_state(state: State, last_move: Message | None, finishers: Sequence[str
 
 @functools.lru_cache(maxsize=128)
 def _write_row(y: int, row: str) -> list[Message]:
-    return [_write_square(x, y, letter) for x, letter in enumerate(row) if letter != "."]
+    return [write_square(x, y, letter) for x, letter in enumerate(row) if letter != "."]
 
 
 @functools.cache
-def _write_square(x: int, y: int, letter: str) -> Message:
+def write_square(x: int, y: int, letter: str) -> Message:
     return Message("field", {"x": str(x), "y": str(y), "content": COLOR_OF_LETTER[letter]})
 
 
@@ -121,6 +122,8 @@ def read_move(move: Message) -> tuple[str | None, Move]:
         return Record(move, children=("color",)).choice("color", COLORS), SKIP
     if move.data.get("class") != SET_MOVE:
         raise MalformedMove(f"the class of a move is {SET_MOVE} or {SKIP_MOVE}")
+    if usual := _read_usual_piece(move):
+        return usual
     piece = Record(
         Record(move, children=("piece",)).child("piece"),
         ("color", "kind", "rotation", "isFlipped"),
@@ -136,6 +139,21 @@ def read_move(move: Message) -> tuple[str | None, Move]:
     return color, Move(kind, rotation, piece.flag("isFlipped"), x, y)
 
 
+def _read_usual_piece(move: Message) -> tuple[str, Move] | None:
+    """A short cut for the form in which the server and we write it."""
+    try:
+        [piece] = move.lines
+        [at] = piece.lines
+        color, kind, rotation = piece.data["color"], piece.data["kind"], piece.data["rotation"]
+        x, y = _COLUMNS[at.data["x"]], _COLUMNS[at.data["y"]]
+        is_usual = (piece.type, at.type, at.lines) == ("piece", "position", ())
+        if is_usual and color in COLORS and kind in SHAPES and rotation in ROTATIONS:
+            return color, Move(kind, rotation, _FLAGS[piece.data["isFlipped"]], x, y)
+    except (ValueError, KeyError, TypeError):
+        pass
+    return None
+
+
 def read_move_in(move: Message, state: State) -> Move:
     color, chosen = read_move(move)
     if color != state.color:
@@ -146,12 +164,7 @@ def read_move_in(move: Message, state: State) -> Move:
 def write_move(name: str, color: str, move: Move) -> Message:
     if move.is_skip:
         return classed(name, SKIP_MOVE, text_element("color", color))
-    piece = element(
-        "piece",
-        element("position", x=move.x, y=move.y),
-        color=color,
-        kind=move.kind,
-        rotation=move.rotation,
-        isFlipped=move.is_flipped,
-    )
+    flipped = "true" if move.is_flipped else "false"
+    spelling = {"color": color, "kind": move.kind, "rotation": move.rotation, "isFlipped": flipped}
+    piece = Message("piece", spelling, (Message("position", {"x": str(move.x), "y": str(move.y)}),))
     return Message(name, {"class": SET_MOVE}, (piece,))

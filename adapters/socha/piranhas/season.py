@@ -28,8 +28,8 @@ class PiranhasSeason(EngineSeason[State]):
     _possible_lines = staticmethod(bot_lines.possible_lines)
 
     @staticmethod
-    def _write_like(state: Message, position: State) -> Message:
-        return wire.write_state(position, state.first("lastMove"))
+    def _shows(state: Message, position: State, previous: Message, before: State) -> bool:
+        return wire.write_state(position, state.first("lastMove")) == state
 
     @staticmethod
     def _read_move(element: Message, position: State) -> Move:

@@ -16,7 +16,7 @@ from turnwire.engines.sheep.board import Board
 from turnwire.engines.sheep.state import Move, State
 
 from ...conversation import line
-from ...move_fields import move_fields, move_values, whole_number
+from ...move_fields import is_flat, move_fields, move_values, whole_number
 from ...moves import BadMove
 from ...seat import SeatAction, TellBot
 from ..messages import GAME_TYPE_2011, field, text_of
@@ -86,17 +86,19 @@ class SheepSeason:
             self._board = wire.read_board(welcome)
         except ValueError as error:
             return [board, *self._trust.lose(f"we cannot read its board ({error})")]
+        for node in self._board.terrain:
+            self._board.distance(node, node)  # works out all from there, before the clock runs
         return [board]
 
     def state_arrived(self, state: Message) -> list[SeatAction]:
         lines = [
             line("CURRENT", turn=state.data.get("turn"), player=state.data.get("currentPlayer"))
         ]
-        for child in state.lines:
-            if child.type == "player":
-                lines.append(line("PLAYER", **child.data))
-            elif child.type in _LINE_TYPES:
-                lines.append(Message(_LINE_TYPES[child.type], child.data))
+        lines += [
+            line("PLAYER", **child.data) if name == "PLAYER" else Message(name, child.data)
+            for child in state.lines
+            if (name := _LINE_TYPES.get(child.type))
+        ]
         return [TellBot(Message("GameState", {}, tuple(lines))), *self._follow(state)]
 
     def move_requested(self, seat: str | None) -> list[SeatAction]:
@@ -125,6 +127,9 @@ class SheepSeason:
     def _follow(self, state: Message) -> list[SeatAction]:
         before, self._position = self._position, None
         if self._board is None:
+            return []
+        if before and (expected_position := wire.read_next_state(state, before)):
+            self._position = expected_position
             return []
         try:
             position = self._position = wire.read_state(state, self._board)
@@ -158,6 +163,8 @@ def move_meaning(move: Message) -> Message:
 
 def _read_move(move: Message) -> tuple[Move, list[str]]:
     chosen = Move(*map(whole_number, Move._fields, move_values(move, *Move._fields)))
+    if is_flat(move, Move._fields):
+        return chosen, []
     parts = (part for part in move_fields(move) if part.type.lower() == "hint")
     hints = [field(part, "content") or spell(part.data.get(TEXT)) for part in parts]
     if not all(map(is_text, hints)):

@@ -1,5 +1,6 @@
 """The sheep engine's values as the 2011 server's elements, and back."""
 
+import functools
 from collections.abc import Iterator
 from typing import TypeVar
 
@@ -10,7 +11,7 @@ from turnwire.codecs import Message
 from turnwire.engines.sheep.board import STANDARD_BOARD, Board, Terrain
 from turnwire.engines.sheep.state import COLORS, Color, Dog, Flock, Move, State, Stock
 
-from ..messages import classed, element, text_element, text_of
+from ..messages import element, text_element, text_of
 
 MOVE_CLASS = "sit:move"
 _T = TypeVar("_T", bound=Struct)
@@ -102,7 +103,23 @@ def read_state(state: Message, board: Board) -> State:
 
 
 def read_last_move(state: Message) -> Move | None:
-    return next((Move(last.sheep, last.target) for last in _each(state, "lastMove", Step)), None)
+    if (last := state.first("lastMove")) is None:
+        return None
+    step = msgspec.convert(last.data, Step, strict=False)
+    return Move(step.sheep, step.target)
+
+
+def read_next_state(state: Message, before: State) -> State | None:
+    """A short cut: the position that the last move leads to, if `state` shows just that."""
+    try:
+        red, blue, *_, die, last = state.lines
+        move = Move(int(last.data["sheep"]), int(last.data["target"]))
+        expected = before.after(move).with_die(int(die.data["value"]))
+        names: dict[Color, str] = {"RED": red.data["displayName"], "BLUE": blue.data["displayName"]}
+        is_shown = last.type == "lastMove" and write_state(expected, names, last) == state
+    except (ValueError, KeyError, TypeError):
+        return None
+    return expected if is_shown else None
 
 
 def _each(parent: Message, name: str, struct: type[_T]) -> list[_T]:
@@ -117,26 +134,40 @@ def write_board(board: Board) -> Iterator[Message]:
 
 
 def write_player(state: State, color: Color, name: str) -> Message:
-    flowers, sheep = state.stocks[color]
+    return _write_player(color, name, *state.stocks[color])
+
+
+def write_state(state: State, names: dict[Color, str], *ending: Message) -> Message:
+    head = {"class": "sit:state", "turn": str(state.turn), "currentPlayer": state.player}
+    parts = (
+        *[write_player(state, color, names[color]) for color in COLORS],
+        *map(_write_flock, state.flocks),
+        *map(_write_flowers, state.flowers, state.flowers.values()),
+        *map(_write_die, state.dice),
+        *ending,
+    )
+    return Message("state", head, parts)
+
+
+# A move changes few of a state's elements, so these are kept.
+@functools.lru_cache(maxsize=256)
+def _write_player(color: Color, name: str, flowers: int, sheep: int) -> Message:
     return element(
         "player", displayName=name, color=color, munchedFlowers=flowers, stolenSheeps=sheep
     )
 
 
-def write_state(state: State, names: dict[Color, str], *ending: Message) -> Message:
-    return classed(
-        "state",
-        "sit:state",
-        *(write_player(state, color, names[color]) for color in COLORS),
-        *map(_write_flock, state.flocks),
-        *(element("flowers", node=node, amount=amount) for node, amount in state.flowers.items()),
-        *(element("die", value=value) for value in state.dice),
-        *ending,
-        turn=state.turn,
-        currentPlayer=state.player,
-    )
+@functools.lru_cache(maxsize=256)
+def _write_flowers(node: int, amount: int) -> Message:
+    return element("flowers", node=node, amount=amount)
 
 
+@functools.lru_cache(maxsize=8)
+def _write_die(value: int) -> Message:
+    return element("die", value=value)
+
+
+@functools.lru_cache(maxsize=1024)
 def _write_flock(flock: Flock) -> Message:
     return element(
         "sheep",
@@ -152,5 +183,5 @@ def _write_flock(flock: Flock) -> Message:
 
 
 def write_move(move: Move, hints: list[str]) -> Message:
-    children = (element("hint", content=hint) for hint in hints)
-    return classed("data", MOVE_CLASS, *children, sheep=move.sheep, target=move.target)
+    data = {"class": MOVE_CLASS, "sheep": str(move.sheep), "target": str(move.target)}
+    return Message("data", data, tuple([element("hint", content=hint) for hint in hints]))
