@@ -129,4 +129,5 @@ GAME = adapters.Game(
     lines=NimSeat.catalogue,
     host=NimHost,
     seats=SEATS,
+    web_folder="turnwire_nim_web",
 )

@@ -19,7 +19,7 @@ function headline(room) {
     if (!room.color || !room.ending.winner) return room.ending.headline;
     return room.ending.winner === room.color ? "You win!" : "You lose";
   }
-  if (room.status === "waiting") return room.ready.size < 2 ? "Waiting for a player" : "Waiting until both are ready";
+  if (room.status === "waiting") return room.ready.size < 2 ? "Waiting for a player" : "Get ready";
   if (room.isPaused) return "Paused";
   return room.isMyTurn ? "Your turn" : `${titled(room.turn)} to move`;
 }
@@ -30,7 +30,7 @@ function player(room, color) {
   return {
     seat: color,
     name: name ?? (isFree ? "Free seat" : titled(color)),
-    note: room.away.has(name) ? `${color}, away` : color,
+    note: (isFree || name !== undefined) && (room.away.has(name) ? `${color}, away` : color),
     isMine: color === room.color,
     hasWon: room.ending?.winner === color,
     isToMove: room.status === "playing" && room.turn === color,
@@ -56,9 +56,10 @@ function drawAbsence([name, seconds, isOpponent]) {
 
 function drawActions({ status, isPlayer, isReady, hasOpponent, asker, hasAsked }, send) {
   const act = (words, type, more, data) => button(type === "READY" ? type : words, words, () => send(type, data), more);
-  const leave = act("Leave", "LEAVE_ROOM");
+  const leave = act("Leave", "LEAVE_ROOM", { class: "aside" });
   if (!isPlayer) return leave;
-  if (status === "playing") return act("Surrender", "SURRENDER");
+  // Not where Ready and Accept were, or a double click would surrender.
+  if (status === "playing") return act("Surrender", "SURRENDER", { class: "aside" });
   if (status === "waiting") return [act(isReady ? "Cancel" : "Ready", "READY", { class: isReady ? null : "primary" }), leave];
   if (hasAsked) return [html("span", { class: "hint" }, "Waiting for an answer…"), leave];
   if (asker === null) return [act("Rematch", "REMATCH", { class: "primary", disabled: !hasOpponent }), leave];
@@ -90,12 +91,12 @@ export function makeRoom(room, send) {
     frame("gomoku", drawBoard({ rows: rows ?? emptyRows(), last, color, place: color && place })),
   );
   const title = region({ role: "status" }, ([words, isMyTurn, reason]) => [
-    html("h2", { class: isMyTurn ? "my-turn" : null, tabindex: -1 }, words),
+    html("h2", { class: isMyTurn ? "my-turn" : null }, words),
     reason && html("p", {}, reason),
   ]);
   const about = region({ class: "hint about" }, ([id, role, status, names, watching]) => [
     `${id} · ${role} · ${status}`,
-    watching > 0 && ` · ${watching} watching`,
+    watching > 0 && ` · ${watching}\u00a0watching`,
     names.length > 0 && html("p", {}, "Players: ", names.map((name, index) => [index > 0 && " and ", html("bdi", {}, name)])),
   ]);
   const readiness = region({}, (players) => players.length > 0 && html("ul", { class: "readiness" }, players.map(drawReady)));
@@ -111,6 +112,7 @@ export function makeRoom(room, send) {
     const rematch = room.rematch && secondsUntil(room.rematch.until) > 0 ? room.rematch : null;
     const hasAsked = Boolean(color) && rematch?.from === room.name;
     const asker = rematch && !hasAsked ? rematch.from : null;
+    const hadFocus = actions.node.contains(document.activeElement);
     plates.show(COLORS.map((one) => player(room, one)));
     board.show({ rows, last, color: isMyTurn ? color : null });
     title.show([headline(room), isMyTurn, room.ending?.reason]);
@@ -123,13 +125,15 @@ export function makeRoom(room, send) {
     clock.show(room);
     chat.show(room.chat);
     if (gallery) gallery.show(room.spectatorChat);
+    if (hadFocus && !actions.node.contains(document.activeElement)) focus();
   }
+  const focus = () => (board.node.querySelector("[tabindex='0']") ?? board.node.firstChild).focus({ preventScroll: true });
   const node = html(
     "div",
     { class: "room" },
-    html("section", { class: "panel controls" }, [title, about, clock, readiness, absence, offer, actions].map((part) => part.node)),
     html("div", { class: "game" }, plates.node, board.node),
+    html("section", { class: "panel controls" }, [title, about, clock, readiness, absence, offer, actions].map((part) => part.node)),
     html("div", { class: "chats" }, chat.node, gallery && gallery.node),
   );
-  return { node, show, focus: () => title.node.firstChild.focus({ preventScroll: true }) };
+  return { node, show, focus };
 }

@@ -6,10 +6,7 @@ export function drawBetting(view, { call, max }) {
   const bet = (amount) => view.play({ type: "MOVE", data: { bet: amount } });
   const button = (key, words, onclick, more) => html("button", { "data-key": key, onclick, ...more }, words);
   const calling = call === 0 ? "Check" : call === max ? `Call ${call}, all in` : `Call ${call}`;
-  const plain = [
-    button("call", calling, () => bet(call)),
-    call > 0 && button("fold", "Fold", () => bet(0)),
-  ];
+  const plain = [button("call", calling, () => bet(call)), button("fold", "Fold", () => bet(0), { disabled: call === 0 })];
   if (max <= call) return html("div", { class: "actions betting" }, plain);
 
   const chosen = selection(view);
@@ -27,7 +24,7 @@ export function drawBetting(view, { call, max }) {
       if (input !== source && !Number.isNaN(amount)) input.value = amount;
     }
     raise.disabled = !isLegal();
-    const words = amount === max ? `All in, ${max}` : call ? `Raise by ${amount - call}` : `Bet ${amount}`;
+    const words = amount === max ? `All in, ${max}` : call ? `Raise, add ${amount}` : `Bet ${amount}`;
     put(raise, isLegal() ? words : `${call + 1} to ${max}`);
   }
   choose(chosen.amount ?? suggested[0] ?? max);

@@ -26,7 +26,10 @@ export function keepFocus(root) {
   });
 }
 
-/** Makes a group's buttons one stop for Tab, at first the one with `data-start`. */
+/**
+ * Makes a group's buttons one stop for Tab, at first the one with `data-start`. Left and right go
+ * through them in order, so that each can be reached however they lie.
+ */
 export function useArrowKeys(group) {
   const buttons = [...group.querySelectorAll(BUTTONS)];
   const stopAt = (stop) => buttons.forEach((button) => (button.tabIndex = button === stop ? 0 : -1));
@@ -34,21 +37,22 @@ export function useArrowKeys(group) {
   group.addEventListener("keydown", (event) => {
     if (!(event.key in ARROWS) || event.altKey || !buttons.includes(event.target)) return;
     event.preventDefault();
-    const next = neighbour(event.target, buttons, ARROWS[event.key]);
+    const [dx, dy] = ARROWS[event.key];
+    const next = dx ? buttons[buttons.indexOf(event.target) + dx] : neighbour(event.target, buttons, dy);
     if (!next) return;
     stopAt(next);
     next.focus();
   });
 }
 
-/** The nearest button in a direction; straight ahead counts as nearer. */
-function neighbour(from, buttons, [dx, dy]) {
+/** The nearest button above or below; straight ahead counts as nearer. */
+function neighbour(from, buttons, dy) {
   const [x, y] = centre(from);
   let [best, least] = [null, Infinity];
   for (const button of buttons) {
     const [toX, toY] = centre(button);
-    const ahead = (toX - x) * dx + (toY - y) * dy;
-    const cost = ahead + 3 * Math.abs((toX - x) * dy + (toY - y) * dx);
+    const ahead = (toY - y) * dy;
+    const cost = ahead + 3 * Math.abs(toX - x);
     if (ahead > 2 && cost < least) [best, least] = [button, cost];
   }
   return best;

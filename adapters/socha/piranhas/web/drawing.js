@@ -69,7 +69,7 @@ export function draw(view) {
   const rows = rowsOf(view.state);
   const chosen = selection(view);
   const movesFrom = (name) => view.moves?.filter((move) => nameOf(move.data.from) === name) ?? [];
-  const options = movesFrom(chosen.fish);
+  const options = movesFrom(chosen.fish).sort((a, b) => landing(rows, a.data).x - landing(rows, b.data).x);
   const last = lastMove(view);
 
   function creature(field, square) {
@@ -110,11 +110,11 @@ export function draw(view) {
     sides(view, each(view.state, "TEAM").map(standing)),
     svg(
       "svg",
-      { class: "field", viewBox: "-20 -6 526 526", role: "group", "aria-label": "Sea", "data-arrows": true },
+      { class: "field", viewBox: "-20 -6 526 526", role: "group", "aria-label": "Sea" },
       water(),
       last.art,
-      rows.map((row, y) => row.map((field, x) => field !== "EMPTY" && creature(field, { x, y }))),
-      options.map(target),
+      svg("g", { "data-arrows": true }, rows.map((row, y) => row.map((field, x) => field !== "EMPTY" && creature(field, { x, y })))),
+      svg("g", { "data-arrows": true }, options.map(target)),
     ),
     remark(last.words, view.moves && (options.length ? "Choose where it swims." : "Choose a fish.")),
   );

@@ -11,6 +11,7 @@ const TURNS = 60;
 const capturedBy = (one) => (one.owner === "RED" ? one.sheeps2 : one.sheeps1) ?? 0;
 const total = (list, valueOf) => list.reduce((sum, item) => sum + valueOf(item), 0);
 const count = (number, thing) => `${number} ${thing}${number === 1 ? "" : "s"}`;
+const leftToRight = (list, nodeOf) => [...list].sort((a, b) => PLACES.get(nodeOf(a))[0] - PLACES.get(nodeOf(b))[0]);
 
 function standing({ color, displayName, munchedFlowers, stolenSheeps }, herd) {
   const own = herd.filter((one) => one.owner === color);
@@ -125,7 +126,7 @@ export function draw(view) {
     sides(view, each(state, "PLAYER").map((player) => standing(player, herd))),
     svg(
       "svg",
-      { class: "field", viewBox: "-350 -350 700 700", role: "group", "aria-label": "Meadow", "data-arrows": true },
+      { class: "field", viewBox: "-350 -350 700 700", role: "group", "aria-label": "Meadow" },
       svg("g", { "aria-hidden": "true" }, meadow(), [...PLACES.keys()].map((id) => ground(id, types.get(id), plants.get(id)))),
       svg(
         "g",
@@ -134,8 +135,8 @@ export function draw(view) {
       ),
       svg("text", { class: "turn", y: 205 }, `Turn ${first(state, "CURRENT").turn} of ${TURNS}`),
       last && trace(last),
-      herd.map((one) => figure(one, herd, control(one))),
-      picked && movesOf(picked.index).map(target),
+      svg("g", { "data-arrows": true }, leftToRight(herd, (one) => one.node).map((one) => figure(one, herd, control(one)))),
+      picked && svg("g", { "data-arrows": true }, leftToRight(movesOf(picked.index), (move) => move.data.target).map(target)),
     ),
     remark(
       last && `${last.owner} went from node ${last.from} to ${last.to}.`,
