@@ -16,6 +16,7 @@ import msgspec
 from turnwire.codecs import Limits
 
 from ..errors import Failure
+from ..review.printout import place_of
 from ..review.story import Party, tell_story
 from ..review.timeline import Timeline
 from ..source import Source, open_source
@@ -23,6 +24,7 @@ from .chapters import Chapter
 from .request import LARGEST_FILE, MOST_CHAPTERS, Request
 
 _MOST_PROBLEMS = 20
+_TOO_MUCH = "too much to show, so {} is left out. Choose connections with --conn N"
 
 
 class Teller:
@@ -67,12 +69,11 @@ class Teller:
                 self._chapters.pop(party).close()
             if party not in self._chapters and not is_full:
                 number = next(numbers)
-                if is_full := not is_live and (
-                    number >= MOST_CHAPTERS or self._size > LARGEST_FILE
-                ):
+                if is_full := not is_live and number >= MOST_CHAPTERS:
                     self._warn(
-                        f"too much to show: the game on connection {party.number} and all that "
-                        "begin later are left out. Choose connections with --conn N"
+                        _TOO_MUCH.format(
+                            f"each game that begins in {place_of(scene, None)} or later"
+                        )
                     )
                 else:
                     self._chapters[party] = Chapter(number, party.number, timeline, self._write)
@@ -80,10 +81,13 @@ class Teller:
                 self._chapters[party].hear(scene)
                 if party.has_left:
                     self._chapters.pop(party).close()
-            if is_full and (not self._chapters or self._size > 2 * LARGEST_FILE):
-                return
             if is_live:
                 self._output.flush()
+            elif self._size > LARGEST_FILE:
+                self._warn(_TOO_MUCH.format(f"all after {place_of(scene, None)}"))
+                return
+            elif is_full and not self._chapters:
+                return
 
     def _warn(self, text: str) -> None:
         if self._problems < _MOST_PROBLEMS:
@@ -115,5 +119,5 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     wanted = msgspec.json.decode(sys.argv[1], type=Request)
     if sys.platform != "win32" and wanted.path is None:
-        os.nice(10)
+        os.nice(4)
     Teller(wanted, sys.stdout.buffer).run()

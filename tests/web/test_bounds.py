@@ -1,0 +1,140 @@
+"""A game waits for no viewer, and the viewer's memory is bounded."""
+
+import io
+import json
+import os
+import re
+import signal
+import subprocess
+
+import trio
+
+from tests.support.browser import url_of
+from tests.support.captures import KEPT
+from tests.support.programs import TURNWIRE, posix_only
+from turnwire.codecs import Limits
+from turnwire.gateway.traffic import Traffic
+from turnwire.gateway.web import chapters, feed, live, teller
+from turnwire.gateway.web.request import Request
+
+from .support import PageSocket
+
+TWO_SEATS = str(KEPT / "gomoku" / "win.jsonl.gz")
+
+
+def told(**wishes):
+    output = io.BytesIO()
+    teller.Teller(Request(TWO_SEATS, **wishes), output).run()
+    return [json.loads(line.partition(b" ")[2]) for line in output.getvalue().splitlines()]
+
+
+def each(events, kind):
+    return [event for event in events if event["event"] == kind]
+
+
+class Page:
+    """Stands in for a page's socket, and asks for nothing."""
+
+    def __init__(self):
+        self.events = []
+
+    async def receive(self):
+        while not each(self.events, "end"):  # noqa: ASYNC110
+            await trio.sleep(0.01)
+        return {"type": "websocket.disconnect"}
+
+    async def send_text(self, text):
+        self.events += map(json.loads, text.split("\n"))
+
+
+async def watch(traffic_of_games):
+    viewer, page = live.Live("", {"protocol": "gomoku"}, Limits()), Page()
+    traffic_of_games(Traffic(viewer=viewer))
+    viewer.end()
+    await viewer.run()
+    await viewer.feed.talk(page)
+    return page.events
+
+
+def five_chatty_connections(traffic):
+    for _ in range(5):
+        tap = traffic.new_tap()
+        tap.opened()
+        tap.passed("server", b'{"type":"ERROR","data":{"message":"%s"}}\n' % (b"x" * 1000))
+
+
+@posix_only
+def test_serving_goes_on_and_the_command_stops_while_a_page_reads_nothing(stage):
+    gateway = stage.turnwire("serve", "gomoku", "--listen", 0, "--web", 0)
+    _stuck, reading = (PageSocket(stage, url_of(gateway, "watch at")) for _ in range(2))
+    client = stage.connect(gateway.port)
+    for _ in range(400):  # far more than the buffers of a socket hold
+        client.send('{"type":"LIST_ROOMS","data":{"padding":"%s"}}\n' % ("x" * 30_000))
+        client.through("ROOM_LIST")
+    client.hang_up()
+    reading.until(name="closes")
+    gateway.process.send_signal(signal.SIGINT)
+    assert gateway.status() == 130
+
+
+def test_a_stuck_page_does_not_keep_the_command_from_ending(stage):
+    gateway = stage.turnwire("play", "jaipur", "--human", "--web", 0, "--move-time", 0.1)
+    assert PageSocket(stage, url_of(gateway)).is_accepted
+    assert gateway.status() == 0
+
+
+@posix_only
+def test_in_a_terminal_a_game_that_nobody_saw_can_still_be_watched(stage):
+    ours, terminal = os.openpty()
+    words = [*TURNWIRE, "play", "gomoku", "-a", "--web", "0"]
+    with (
+        open(ours, "rb") as screen,
+        subprocess.Popen(words, stdin=terminal, stderr=terminal) as game,
+    ):
+        os.close(terminal)
+        try:
+            offer = next(line for line in screen if b"until you press Ctrl-C" in line).decode()
+            assert PageSocket(stage, re.search(r"http://\S+", offer)[0]).until(event="result")
+        finally:
+            game.send_signal(signal.SIGINT)
+    assert game.returncode == 130
+
+
+async def test_connections_are_left_out_when_the_teller_falls_behind(monkeypatch):
+    monkeypatch.setattr(live, "BACKLOG_LIMIT", 4000)
+    events = await watch(five_chatty_connections)
+    assert [event["connection"] for event in each(events, "chapter")] == [0, 1]
+    assert each(events, "problem")[0]["text"].endswith("connections left out: 3")
+
+
+async def test_the_oldest_live_games_make_room(monkeypatch):
+    monkeypatch.setattr(feed, "LARGEST_LIVE", 3500)
+    events = await watch(five_chatty_connections)
+    assert [event["connection"] for event in each(events, "chapter")] == [3, 4]
+    assert each(events, "dropped") == [{"event": "dropped", "through": 2}]
+
+
+def test_a_game_that_is_too_large_keeps_its_last_position(monkeypatch):
+    whole = told(connections=(1,))
+    monkeypatch.setattr(chapters, "LARGEST_CHAPTER", 8000)
+    cut = told(connections=(1,))
+    assert each(cut, "chapter")[-1]["cut"]
+    assert len(each(cut, "position")) < len(each(whole, "position"))
+    assert each(cut, "position")[-1] == each(whole, "position")[-1]
+    assert each(cut, "result") == each(whole, "result") != []
+
+
+def test_a_file_that_is_too_large_says_where_it_is_cut(monkeypatch):
+    monkeypatch.setattr(teller, "LARGEST_FILE", 10_000)
+    events = told()
+    assert "all after line" in each(events, "problem")[0]["text"]
+    assert each(events, "position")
+    assert not each(events, "result")
+
+
+def test_a_file_with_too_many_games_says_what_is_left_out(monkeypatch):
+    monkeypatch.setattr(teller, "MOST_CHAPTERS", 1)
+    events = told()
+    assert "connection 1" in each(events, "problem")[0]["text"]
+    assert {event["connection"] for event in each(events, "chapter")} == {0}
+    assert each(events, "result")[0]["chapter"] == 0
