@@ -4,11 +4,11 @@ import contextlib
 import heapq
 import itertools
 import signal
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from typing import TypeVar
 
+from ..commands.running import stop_signals
 from ..errors import Failure
 from . import tasks
 from .plan import Conditions, Fixture
@@ -28,12 +28,7 @@ class Interruption:
 
     @contextlib.contextmanager
     def noted(self) -> Iterator[None]:
-        stops = [signal.SIGINT, signal.SIGTERM]
-        if sys.platform == "win32":
-            stops.append(signal.SIGBREAK)
-        elif signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as nohup leaves it
-            stops.append(signal.SIGHUP)
-        before = {number: signal.signal(number, self._note) for number in stops}
+        before = {number: signal.signal(number, self._note) for number in stop_signals()}
         try:
             yield
         finally:

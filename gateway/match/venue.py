@@ -12,11 +12,10 @@ from random import Random
 
 import msgspec
 
-from turnwire.adapters import conversation
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.plugins import SetupError
 from turnwire.adapters.seat import Seat, SeatOptions
-from turnwire.codecs import Message, raw
+from turnwire.codecs import Limits
 
 from .. import plugins
 from ..bots import launch
@@ -38,7 +37,6 @@ else:
     from .polled_pipes import PolledPipes as NewPipes
 
 _TIME_TO_EXIT = 2.0
-_LONGEST_QUOTE = 300
 
 
 class CannotStart(Failure):
@@ -55,7 +53,7 @@ class Venue:
         self._keeper = keeper
         self._is_wanted = is_wanted
         self._bots = [read_command(bot.command, self.game) for bot in conditions.bots]
-        self._bot_codec = plugins.codec(conditions.bot_format)
+        self._bot_wire = plugins.wire(conditions.bot_format, self.game.protocol, Limits())
         usual = conditions.usual_folder
         self._usual_folder = usual if os.path.isdir(usual) and usual != os.getcwd() else ""
 
@@ -116,7 +114,7 @@ class Venue:
             seat, codec = self._new_seat(name, False), plugins.codec(protocol.native_format)
             return Client(seat, process, around, listener, codec, protocol.catalogue)
         seat = self._new_seat(name, conditions.legal_moves)
-        return LineBot(seat, process, around, self._bot_codec, own_seed)
+        return LineBot(seat, process, around, self._bot_wire.codec, own_seed)
 
     def _start(self, bot: int, words: Sequence[str], seed: int, merges_output: bool) -> Process:
         entrant = self._conditions.bots[bot]
@@ -130,17 +128,10 @@ class Venue:
 
     def _new_seat(self, name: str, legal_moves: bool) -> Seat:
         return self.game.seat(
-            SeatOptions(self._spell, self._conditions.move_time, legal_moves, seat=name)
+            SeatOptions(
+                self._bot_wire.spell_move, self._conditions.move_time, legal_moves, seat=name
+            )
         )
-
-    def _spell(self, message: Message) -> str:
-        content = raw.unwrap(message)
-        if content is None:
-            encoder = self._bot_codec.encoder(conversation.FROM_BOT, lambda _: None)
-            encoder.encode(conversation.MOVE_REQUEST)  # gets the stream's opening out of the way
-            content = encoder.encode(message)
-        text = content.decode(errors="replace").strip().replace("\n", " ")
-        return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
 
     def _recording(self, fixture: Fixture, players: Sequence[Player]) -> bytes:
         conditions, game = self._conditions, self.game
@@ -155,7 +146,7 @@ class Venue:
         }
         transcripts = [player.transcript for player in players]
         server_codec = plugins.codec(game.protocol.native_format)
-        return write_recording(transcripts, header, game, server_codec, self._bot_codec)
+        return write_recording(transcripts, header, game, server_codec, self._bot_wire.codec)
 
 
 def _result(
