@@ -7,7 +7,13 @@ await useStyle(new URL("board.css", import.meta.url));
 const SIZE = 15;
 const GAP = 36;
 const NUMBERS = [...Array(SIZE).keys()];
-const STARS = [[3, 3], [3, 11], [7, 7], [11, 3], [11, 11]];
+const STARS = [
+  [3, 3],
+  [3, 11],
+  [7, 7],
+  [11, 3],
+  [11, 11],
+];
 
 export const emptyRows = () => NUMBERS.map(() => NUMBERS.map(() => null));
 
@@ -24,10 +30,19 @@ export const stone = (color) => [
 function winningLine(rows) {
   for (const x of NUMBERS) {
     for (const y of NUMBERS) {
-      for (const [dx, dy] of [[0, 1], [1, 0], [1, 1], [1, -1]]) {
+      for (const [dx, dy] of [
+        [0, 1],
+        [1, 0],
+        [1, 1],
+        [1, -1],
+      ]) {
         let length = 0;
         while (rows[x][y] && rows[x + length * dx]?.[y + length * dy] === rows[x][y]) length++;
-        if (length >= 5) return [[x, y], [x + (length - 1) * dx, y + (length - 1) * dy]];
+        if (length >= 5)
+          return [
+            [x, y],
+            [x + (length - 1) * dx, y + (length - 1) * dy],
+          ];
       }
     }
   }

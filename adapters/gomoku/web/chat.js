@@ -5,14 +5,26 @@ import { html } from "/static/kit.js";
 const LONGEST_LINE = 50;
 
 function drawLine({ text, sender, role, isError }) {
-  if (sender === undefined) return html("p", { class: isError ? "system error" : "system" }, isError && "Error: ", text);
-  return html("p", {}, html("bdi", { class: "sender" }, sender), html("small", { class: role }, role), html("bdi", { class: "said" }, text));
+  if (sender === undefined)
+    return html("p", { class: isError ? "system error" : "system" }, isError && "Error: ", text);
+  return html(
+    "p",
+    {},
+    html("bdi", { class: "sender" }, sender),
+    html("small", { class: role }, role),
+    html("bdi", { class: "said" }, text),
+  );
 }
 
 /** Without `send`, it can only be read. `send` says whether the line went out. */
 export function makeChat(title, send) {
   const log = html("div", { class: "log", role: "log", tabindex: 0, "aria-label": title });
-  const field = html("input", { maxlength: LONGEST_LINE, autocomplete: "off", placeholder: "Say something", "aria-label": `Write in ${title}` });
+  const field = html("input", {
+    maxlength: LONGEST_LINE,
+    autocomplete: "off",
+    placeholder: "Say something",
+    "aria-label": `Write in ${title}`,
+  });
   const drawn = new Map();
 
   function onsubmit(event) {

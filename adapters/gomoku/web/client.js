@@ -47,7 +47,11 @@ class Client {
   constructor(root, url) {
     ({ name: this.#name = "", place: this.#wanted } = recall());
     this.#url = url;
-    this.#lobby = makeLobby(this.#name, (...wish) => this.#enter(...wish), (text) => this.#announce(text));
+    this.#lobby = makeLobby(
+      this.#name,
+      (...wish) => this.#enter(...wish),
+      (text) => this.#announce(text),
+    );
     put(root, html("div", { class: "gomoku-client" }, this.#banner, this.#page));
     this.#showRoom(null);
     this.#connect();
@@ -85,7 +89,10 @@ class Client {
   #enter(type, name, roomId) {
     if (this.#isEntering) return; // a double click would enter twice
     [this.#name, this.#wanted] = [name, null];
-    this.#isEntering = this.#send(type, { room_id: roomId, [type === "SPECTATE_ROOM" ? "spectator_name" : "player_name"]: name });
+    this.#isEntering = this.#send(type, {
+      room_id: roomId,
+      [type === "SPECTATE_ROOM" ? "spectator_name" : "player_name"]: name,
+    });
   }
 
   #hear(message) {

@@ -20,7 +20,9 @@ export function makeLobby(savedName, enter, complain) {
   }
   function drawRoom({ id, status, players, seated, watching, isMine }) {
     const join = { class: "primary", disabled: seated >= 2 && !isMine };
-    const names = players.length ? players.map((player, index) => [index > 0 && " and ", html("bdi", {}, player)]) : "Nobody is connected";
+    const names = players.length
+      ? players.map((player, index) => [index > 0 && " and ", html("bdi", {}, player)])
+      : "Nobody is connected";
     return html(
       "li",
       { class: "panel", "aria-label": id },
@@ -37,7 +39,11 @@ export function makeLobby(savedName, enter, complain) {
   const list = region({}, (rooms) =>
     rooms?.length
       ? html("ul", { class: "rooms" }, rooms.map(drawRoom))
-      : html("p", { class: "no-rooms" }, rooms ? "No rooms yet. Create one, and others can join you." : "Looking for rooms…"),
+      : html(
+          "p",
+          { class: "no-rooms" },
+          rooms ? "No rooms yet. Create one, and others can join you." : "Looking for rooms…",
+        ),
   );
   function show(rooms = summaries) {
     summaries = rooms;
@@ -57,7 +63,9 @@ export function makeLobby(savedName, enter, complain) {
     event.preventDefault();
     ask("CREATE_ROOM");
   }
-  const stones = [0, 1, 2, 3, 4].map((n) => svg("g", { transform: `translate(${36 * n})` }, stone(n % 2 ? "white" : "black")));
+  const stones = [0, 1, 2, 3, 4].map((n) =>
+    svg("g", { transform: `translate(${36 * n})` }, stone(n % 2 ? "white" : "black")),
+  );
   const node = html(
     "div",
     { class: "lobby" },

@@ -19,6 +19,7 @@ export function region(attributes, draw) {
   return { node, show };
 }
 
-export const button = (key, words, onclick, more) => html("button", { type: "button", "data-key": key, onclick, ...more }, words);
+export const button = (key, words, onclick, more) =>
+  html("button", { type: "button", "data-key": key, onclick, ...more }, words);
 
 export const secondsUntil = (time) => Math.max(0, Math.ceil((time - Date.now()) / 1000));

@@ -41,15 +41,22 @@ const drawReady = ([name, isReady]) =>
   html(
     "li",
     { class: isReady ? "ready" : "" },
-    svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: isReady ? "M2.5 8.5l4 4 7-9" : "M4 4l8 8M12 4l-8 8" })),
+    svg(
+      "svg",
+      { viewBox: "0 0 16 16", "aria-hidden": "true" },
+      svg("path", { d: isReady ? "M2.5 8.5l4 4 7-9" : "M4 4l8 8M12 4l-8 8" }),
+    ),
     html("bdi", {}, name),
     html("span", { class: "hint" }, isReady ? "ready" : "not ready"),
   );
 
 function drawAbsence([name, seconds, isOpponent]) {
   const who = html("bdi", {}, name);
-  if (seconds === null) return html("div", { class: "absence orange" }, html("p", {}, who, " is away, and may still come back."));
-  const words = seconds ? " is away. Time left to come back:" : ` did not come back. ${isOpponent ? "Your win" : "The result"} is coming.`;
+  if (seconds === null)
+    return html("div", { class: "absence orange" }, html("p", {}, who, " is away, and may still come back."));
+  const words = seconds
+    ? " is away. Time left to come back:"
+    : ` did not come back. ${isOpponent ? "Your win" : "The result"} is coming.`;
   const time = html("b", { role: "timer" }, `${twoDigits(seconds / 60)}:${twoDigits(seconds % 60)}`);
   return html("div", { class: `absence ${urgency(seconds, 60, 30)}` }, html("p", {}, who, words), time);
 }
@@ -60,7 +67,8 @@ function drawActions({ status, isPlayer, isReady, hasOpponent, asker, hasAsked }
   if (!isPlayer) return leave;
   // Not where Ready and Accept were, or a double click would surrender.
   if (status === "playing") return act("Surrender", "SURRENDER", { class: "aside" });
-  if (status === "waiting") return [act(isReady ? "Cancel" : "Ready", "READY", { class: isReady ? null : "primary" }), leave];
+  if (status === "waiting")
+    return [act(isReady ? "Cancel" : "Ready", "READY", { class: isReady ? null : "primary" }), leave];
   if (hasAsked) return [html("span", { class: "hint" }, "Waiting for an answer…"), leave];
   if (asker === null) return [act("Rematch", "REMATCH", { class: "primary", disabled: !hasOpponent }), leave];
   return [
@@ -97,11 +105,23 @@ export function makeRoom(room, send) {
   const about = region({ class: "hint about" }, ([id, role, status, names, watching]) => [
     `${id} · ${role} · ${status}`,
     watching > 0 && ` · ${watching}\u00a0watching`,
-    names.length > 0 && html("p", {}, "Players: ", names.map((name, index) => [index > 0 && " and ", html("bdi", {}, name)])),
+    names.length > 0 &&
+      html(
+        "p",
+        {},
+        "Players: ",
+        names.map((name, index) => [index > 0 && " and ", html("bdi", {}, name)]),
+      ),
   ]);
-  const readiness = region({}, (players) => players.length > 0 && html("ul", { class: "readiness" }, players.map(drawReady)));
+  const readiness = region(
+    {},
+    (players) => players.length > 0 && html("ul", { class: "readiness" }, players.map(drawReady)),
+  );
   const absence = region({ class: "absences" }, (players) => players.map(drawAbsence));
-  const offer = region({}, (asked) => asked && html("p", { class: "rematch" }, html("bdi", {}, asked[0]), ` wants a rematch (${asked[1]} s)`));
+  const offer = region(
+    {},
+    (asked) => asked && html("p", { class: "rematch" }, html("bdi", {}, asked[0]), ` wants a rematch (${asked[1]} s)`),
+  );
   const actions = region({ class: "actions" }, (facts) => drawActions(facts, send));
   const clock = makeClock();
   const chat = makeChat("Game chat", room.color && ((message) => send("CHAT_MESSAGE", { message })));
@@ -119,20 +139,34 @@ export function makeRoom(room, send) {
     const unplaced = room.names.size || color || status === "waiting" ? [] : [...room.ready.keys()];
     about.show([room.id, color ? `you are ${color}` : "Spectator", status, unplaced, room.spectators]);
     readiness.show(status === "waiting" ? [...room.ready] : []);
-    absence.show(room.isPaused ? [...room.away].map(([name, until]) => [name, until && secondsUntil(until), Boolean(color)]) : []);
+    absence.show(
+      room.isPaused ? [...room.away].map(([name, until]) => [name, until && secondsUntil(until), Boolean(color)]) : [],
+    );
     offer.show(asker !== null && [asker, secondsUntil(rematch.until)]);
-    actions.show({ status, isPlayer: Boolean(color), isReady: room.ready.get(room.name), hasOpponent: room.ready.size > 1, asker, hasAsked });
+    actions.show({
+      status,
+      isPlayer: Boolean(color),
+      isReady: room.ready.get(room.name),
+      hasOpponent: room.ready.size > 1,
+      asker,
+      hasAsked,
+    });
     clock.show(room);
     chat.show(room.chat);
     if (gallery) gallery.show(room.spectatorChat);
     if (hadFocus && !actions.node.contains(document.activeElement)) focus();
   }
-  const focus = () => (board.node.querySelector("[tabindex='0']") ?? board.node.firstChild).focus({ preventScroll: true });
+  const focus = () =>
+    (board.node.querySelector("[tabindex='0']") ?? board.node.firstChild).focus({ preventScroll: true });
   const node = html(
     "div",
     { class: "room" },
     html("div", { class: "game" }, plates.node, board.node),
-    html("section", { class: "panel controls" }, [title, about, clock, readiness, absence, offer, actions].map((part) => part.node)),
+    html(
+      "section",
+      { class: "panel controls" },
+      [title, about, clock, readiness, absence, offer, actions].map((part) => part.node),
+    ),
     html("div", { class: "chats" }, chat.node, gallery && gallery.node),
   );
   return { node, show, focus };

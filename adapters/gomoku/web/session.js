@@ -11,7 +11,8 @@ const textOf = (value) => (typeof value === "string" ? value : JSON.stringify(va
 const inSeconds = (seconds) => Date.now() + 1000 * seconds;
 
 /** The players whose seats are kept while they are not connected. */
-export const absentees = (summary) => Object.keys(summary.ready_status).filter((name) => !summary.players.includes(name));
+export const absentees = (summary) =>
+  Object.keys(summary.ready_status).filter((name) => !summary.players.includes(name));
 
 export class Room {
   status = "waiting";
@@ -122,7 +123,8 @@ const NEWS = {
   TIMER_UPDATE(room, { remaining_time }) {
     room.timeLeft = remaining_time;
   },
-  TIME_UP: (room, { player }) => room.say(`${room.nameOf(player) ?? titled(player)} ran out of time and loses the turn.`),
+  TIME_UP: (room, { player }) =>
+    room.say(`${room.nameOf(player) ?? titled(player)} ran out of time and loses the turn.`),
   GAME_END(room, { winner, winner_name, reason = "Five in a row" }) {
     if (winner && winner_name != null) room.names.set(winner, winner_name);
     const headline = winner ? `${winner_name ?? titled(winner)} wins` : "A draw";
@@ -130,7 +132,8 @@ const NEWS = {
     room.say(`${headline}. ${reason}.`);
   },
   CHAT_MESSAGE: (room, { sender, role, message }) => room.say(textOf(message), { sender, role }),
-  SPECTATOR_CHAT: (room, { sender, message }) => room.say(textOf(message), { sender, role: "spectator" }, room.spectatorChat),
+  SPECTATOR_CHAT: (room, { sender, message }) =>
+    room.say(textOf(message), { sender, role: "spectator" }, room.spectatorChat),
   PLAYER_DISCONNECTED(room, { player_name }) {
     room.away.set(player_name, null);
     room.say(`${player_name} lost the connection.`);

@@ -21,17 +21,28 @@ function lastMove({ seat, sell, count, give, take, camels, tokens = [], bonusSiz
   return `${seat} took ${listOf(camels ? Array(camels).fill("c") : [take].flat())}.`;
 }
 
-function standing({ seat, seals, points, bonuses, bonusSizes }) {
-  const hidden = bonuses ? 0 : bonusSizes.length;
+/** `earned` has this round's final scores, once it has any. */
+function standing({ seat, seals, points, bonuses, bonusSizes }, earned) {
+  const final = earned.find((line) => line.seat === seat);
+  const hidden = bonuses || final ? 0 : bonusSizes.length;
   const won = html("span", { role: "img", "aria-label": `${seals} of 2 seals` }, seal(seals > 0), seal(seals > 1));
-  return { seat, name: `Trader ${seat}`, score: points, note: [won, hidden > 0 && ` +${hidden} bonus`] };
+  return {
+    seat,
+    name: `Trader ${seat}`,
+    score: final?.points ?? points,
+    note: [won, hidden > 0 && ` +${hidden} bonus`],
+  };
 }
 
 function drawTokens(state) {
   const goods = each(state, "TOKENS").map(({ good, values }) =>
     html(
       "div",
-      { role: "img", "aria-label": `${nameOf(good)} tokens: ${values.join(", ") || "none"}`, title: `${nameOf(good)}: ${values.join(" ")}` },
+      {
+        role: "img",
+        "aria-label": `${nameOf(good)} tokens: ${values.join(", ") || "none"}`,
+        title: `${nameOf(good)}: ${values.join(" ")}`,
+      },
       svg("svg", { class: "emblem", viewBox: "-22 -22 44 44" }, picture(good)),
       pile(`good-${good}`, values[0], values.length),
       html("small", {}, values.length ? values.slice(1).join(" ") || "last" : "gone"),
@@ -68,7 +79,11 @@ function drawRounds(state) {
   const earned = each(state, "EARNED");
   const words = each(state, "ENDED").map(({ round, winner }) => {
     const points = earned.filter((line) => line.round === round).map((line) => `${line.seat} ${line.points}`);
-    return html("span", { class: "tag" }, `Round ${round}: ${points.join(", ")} · ${winner ? `seal to ${winner}` : "a tie"}`);
+    return html(
+      "span",
+      { class: "tag" },
+      `Round ${round}: ${points.join(", ")} · ${winner ? `seal to ${winner}` : "a tie"}`,
+    );
   });
   return words.length > 0 && html("div", { class: "actions rounds" }, words);
 }
@@ -78,11 +93,15 @@ export function draw(view) {
   const [table, hand, last, round] = ["TABLE", "HAND", "LAST", "ROUND"].map((type) => first(state, type));
   const players = each(state, "PLAYER");
   const [far, near] = hand?.seat === players[1].seat ? players : [...players].reverse();
+  const earned = each(state, "EARNED").filter((line) => line.round === round.number);
   const picking = view.moves ? new Picking(view, table.market) : null;
   const market = table.market.map((good, index) => picking?.card("market", index, good) ?? card(goodCard(good)));
   return frame(
     "jaipur",
-    sides(view, players.map(standing)),
+    sides(
+      view,
+      players.map((player) => standing(player, earned)),
+    ),
     html(
       "div",
       { class: "felt" },

@@ -61,7 +61,12 @@ export class Picking {
       this.#picked.clear();
       this.#view.redraw();
     };
-    const confirm = { class: "primary", "data-key": "confirm", disabled: !ready, onclick: () => this.#view.play(ready.move) };
+    const confirm = {
+      class: "primary",
+      "data-key": "confirm",
+      disabled: !ready,
+      onclick: () => this.#view.play(ready.move),
+    };
     return html(
       "div",
       { class: "actions" },

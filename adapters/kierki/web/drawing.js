@@ -27,7 +27,11 @@ function drawTrick(trick, bottom, kind) {
   const cards = PLACES.map((place, steps) => {
     const seat = seatAfter(bottom, steps);
     const played = trick?.cards.find((_, index) => seatAfter(trick.leader, index) === seat);
-    const attributes = { class: `${place}${trick?.taker === seat ? " takes" : ""}`, role: "group", "aria-label": NAMES[seat] };
+    const attributes = {
+      class: `${place}${trick?.taker === seat ? " takes" : ""}`,
+      role: "group",
+      "aria-label": NAMES[seat],
+    };
     return html("div", attributes, played ? cardFace(played) : cardGap());
   });
   return html("div", { class: `trick ${kind}`, role: "group", "aria-label": `${kind} trick` }, cards);
@@ -56,7 +60,11 @@ export function draw(view) {
     const points = each(state, "POINTS").find((line) => line.seat === seat);
     const tricks = taken.filter(({ taker }) => taker === seat).length;
     const note = `${tricks} trick${tricks === 1 ? "" : "s"}, +${points.deal}`;
-    return html("div", { class: `player ${place}` }, side(view, { seat, name: NAMES[seat], score: points.total, note }));
+    return html(
+      "div",
+      { class: `player ${place}` },
+      side(view, { seat, name: NAMES[seat], score: points.total, note }),
+    );
   });
   const led = open?.cards[0];
   const canFollow = led && view.moves?.every(({ data }) => data.card.at(-1) === led.at(-1));

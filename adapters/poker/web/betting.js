@@ -6,13 +6,21 @@ export function drawBetting(view, { call, max }) {
   const bet = (amount) => view.play({ type: "MOVE", data: { bet: amount } });
   const button = (key, words, onclick, more) => html("button", { "data-key": key, onclick, ...more }, words);
   const calling = call === 0 ? "Check" : call === max ? `Call ${call}, all in` : `Call ${call}`;
-  const plain = [button("call", calling, () => bet(call)), button("fold", "Fold", () => bet(0), { disabled: call === 0 })];
+  const plain = [
+    button("call", calling, () => bet(call)),
+    button("fold", "Fold", () => bet(0), { disabled: call === 0 }),
+  ];
   if (max <= call) return html("div", { class: "actions betting" }, plain);
 
   const chosen = selection(view);
   const suggested = view.moves.map(({ data }) => data.bet).filter((amount) => amount > call);
   const range = { min: call + 1, max, step: 1, oninput: ({ target }) => choose(target.valueAsNumber, target) };
-  const slider = html("input", { type: "range", "data-key": "slider", "aria-label": "Chips to add, as a slider", ...range });
+  const slider = html("input", {
+    type: "range",
+    "data-key": "slider",
+    "aria-label": "Chips to add, as a slider",
+    ...range,
+  });
   const field = html("input", { type: "number", "data-key": "amount", "aria-label": "Chips to add", ...range });
   const isLegal = () => Number.isInteger(chosen.amount) && chosen.amount > call && chosen.amount <= max;
   const raise = button("raise", "", () => bet(chosen.amount), { class: "primary" });

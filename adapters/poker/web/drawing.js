@@ -8,8 +8,15 @@ await useStyle(new URL("drawing.css", import.meta.url));
 
 const STATUSES = { folded: "folded", allIn: "all in", out: "out" };
 const HANDS = {
-  straightFlush: "straight flush", pokerHand: "four of a kind", house: "full house", flush: "flush", straight: "straight",
-  tripHand: "three of a kind", twoPairHand: "two pairs", pairHand: "a pair", highestCard: "high card",
+  straightFlush: "straight flush",
+  pokerHand: "four of a kind",
+  house: "full house",
+  flush: "flush",
+  straight: "straight",
+  tripHand: "three of a kind",
+  twoPairHand: "two pairs",
+  pairHand: "a pair",
+  highestCard: "high card",
 };
 
 const faces = (cards) => cards.map((name) => card(cardFace(name)));
@@ -24,7 +31,13 @@ const chip = () =>
   );
 
 function lastBet({ seat, action, amount }) {
-  const deeds = { blind: `paid a blind of ${amount}`, check: "checked", call: `called ${amount}`, raise: `raised, adding ${amount}`, fold: "folded" };
+  const deeds = {
+    blind: `paid a blind of ${amount}`,
+    check: "checked",
+    call: `called ${amount}`,
+    raise: `raised, adding ${amount}`,
+    fold: "folded",
+  };
   return `${seat} ${deeds[action] ?? action}.`;
 }
 
@@ -55,7 +68,12 @@ function drawShowdown(shown) {
       html("span", {}, html("b", { dir: "auto" }, seat), ` ${HANDS[name] ?? name ?? ""}`),
       takes > 0 && html("b", { class: "takes" }, `takes ${takes}`),
     );
-  return html("div", { class: "panel showdown" }, html("span", { class: "hint" }, `Shown in hand ${shown[0].hand}`), html("ul", {}, shown.map(row)));
+  return html(
+    "div",
+    { class: "panel showdown" },
+    html("span", { class: "hint" }, `Shown in hand ${shown[0].hand}`),
+    html("ul", {}, shown.map(row)),
+  );
 }
 
 export function draw(view) {
@@ -73,7 +91,11 @@ export function draw(view) {
     html(
       "div",
       { class: "felt" },
-      html("div", { class: "players" }, others.map((player) => drawPlayer(view, player))),
+      html(
+        "div",
+        { class: "players" },
+        others.map((player) => drawPlayer(view, player)),
+      ),
       html(
         "div",
         { class: "middle" },

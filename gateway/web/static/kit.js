@@ -56,7 +56,12 @@ export function side(view, { seat, name = seat, ...more }) {
   });
 }
 
-export const sides = (view, players) => html("div", { class: "sides" }, players.map((player) => side(view, player)));
+export const sides = (view, players) =>
+  html(
+    "div",
+    { class: "sides" },
+    players.map((player) => side(view, player)),
+  );
 
 /** A line under the board: what happened last, and in bold what to do now. */
 export const remark = (happened, advice) =>

@@ -11,7 +11,9 @@ const COLORS = { B: "BLUE", Y: "YELLOW", R: "RED", G: "GREEN" };
 function drawBoard(rows, last) {
   const numbers = [...Array(SIZE).keys()];
   const holes = numbers.flatMap((y) => numbers.map((x) => `M${x * CELL + 0.4} ${y * CELL + 0.4}h9.2v9.2h-9.2Z`));
-  const laid = rows.map(({ y, cells }) => [...cells].map((mark, x) => mark in COLORS && squares(COLORS[mark], [[x, y]])));
+  const laid = rows.map(({ y, cells }) =>
+    [...cells].map((mark, x) => mark in COLORS && squares(COLORS[mark], [[x, y]])),
+  );
   const label = `Board with ${laid.flat().filter(Boolean).length} squares covered`;
   return svg(
     "svg",
@@ -31,10 +33,18 @@ function rack({ color, score, inGame, pieces = [] }, isToMove, tray) {
   const news = isToMove ? "to move" : !pieces.length ? "all laid" : inGame ? `${pieces.length} left` : "out";
   const sign = svg("svg", { viewBox: `0 0 ${CELL} ${CELL}`, "aria-hidden": "true" }, squares(color, [[0, 0]]));
   const miniatures = () =>
-    html("div", { class: "pieces", role: "img", "aria-label": pieces.join(", ") || "no pieces" }, pieces.map((kind) => miniature(color, kind)));
+    html(
+      "div",
+      { class: "pieces", role: "img", "aria-label": pieces.join(", ") || "no pieces" },
+      pieces.map((kind) => miniature(color, kind)),
+    );
   return html(
     "div",
-    { class: `rack${isToMove ? " to-move" : ""}${tray ? " open" : ""}${inGame ? "" : " out"}`, role: "group", "aria-label": color },
+    {
+      class: `rack${isToMove ? " to-move" : ""}${tray ? " open" : ""}${inGame ? "" : " out"}`,
+      role: "group",
+      "aria-label": color,
+    },
     html("header", {}, sign, html("b", {}, color), html("small", {}, news), html("span", {}, score)),
     tray || miniatures(),
   );
@@ -49,7 +59,11 @@ export function draw(view) {
 
   function standing({ team, score }) {
     const own = colors.filter((color) => color.team === team).map(({ color }) => color);
-    const mark = svg("g", { transform: "scale(1.8) translate(-10 -10)" }, own.map((color, index) => squares(color, [[index, index]])));
+    const mark = svg(
+      "g",
+      { transform: "scale(1.8) translate(-10 -10)" },
+      own.map((color, index) => squares(color, [[index, index]])),
+    );
     return { seat: team, score, mark, note: own.join(", ").toLowerCase() };
   }
   const racks = colors.map((color) => {
@@ -62,7 +76,12 @@ export function draw(view) {
   const root = frame(
     "blokus",
     sides(view, each(state, "TEAM").map(standing)),
-    html("div", { class: "layout" }, html("div", {}, board, remark(happened, placing?.advice)), html("div", { class: "racks" }, racks)),
+    html(
+      "div",
+      { class: "layout" },
+      html("div", {}, board, remark(happened, placing?.advice)),
+      html("div", { class: "racks" }, racks),
+    ),
   );
   root.onkeydown = (event) => placing?.press(event);
   return root;

@@ -3,11 +3,27 @@
 import { svg } from "/static/kit.js";
 
 const PICTURES = {
-  MONO: "#", DOMINO: "##", TRIO_L: "#/##", TRIO_I: "#/#/#",
-  TETRO_O: "##/##", TETRO_T: "###/ #", TETRO_I: "#/#/#/#", TETRO_L: "#/#/##", TETRO_Z: "##/ ##",
-  PENTO_L: "#/#/#/##", PENTO_T: "###/ #/ #", PENTO_V: "#/#/###", PENTO_S: " ###/##",
-  PENTO_Z: "##/ #/ ##", PENTO_I: "#/#/#/#/#", PENTO_P: "##/##/#", PENTO_W: "#/##/ ##",
-  PENTO_U: "# #/###", PENTO_R: "  #/###/ #", PENTO_X: " #/###/ #", PENTO_Y: " #/##/ #/ #",
+  MONO: "#",
+  DOMINO: "##",
+  TRIO_L: "#/##",
+  TRIO_I: "#/#/#",
+  TETRO_O: "##/##",
+  TETRO_T: "###/ #",
+  TETRO_I: "#/#/#/#",
+  TETRO_L: "#/#/##",
+  TETRO_Z: "##/ ##",
+  PENTO_L: "#/#/#/##",
+  PENTO_T: "###/ #/ #",
+  PENTO_V: "#/#/###",
+  PENTO_S: " ###/##",
+  PENTO_Z: "##/ #/ ##",
+  PENTO_I: "#/#/#/#/#",
+  PENTO_P: "##/##/#",
+  PENTO_W: "#/##/ ##",
+  PENTO_U: "# #/###",
+  PENTO_R: "  #/###/ #",
+  PENTO_X: " #/###/ #",
+  PENTO_Y: " #/##/ #/ #",
 };
 
 // Each colour has a sign of its own.

@@ -44,7 +44,9 @@ export class Placing {
   attach(board) {
     if (!this.#held.kind) return;
     const free = new Map(this.#fits.flatMap(({ cells }) => cells.map((cell) => [`${cell}`, cell])));
-    const dots = [...free.values()].map(([x, y]) => svg("circle", { class: "dot", cx: (x + 0.5) * CELL, cy: (y + 0.5) * CELL, r: 2 }));
+    const dots = [...free.values()].map(([x, y]) =>
+      svg("circle", { class: "dot", cx: (x + 0.5) * CELL, cy: (y + 0.5) * CELL, r: 2 }),
+    );
     board.append(...dots, this.#shadow);
     const label = "Board. Arrows move the piece, R turns, F flips, N finds the next fit, Enter lays it.";
     const attributes = { role: "application", tabindex: 0, "data-key": "board", "aria-label": label };
@@ -59,6 +61,7 @@ export class Placing {
     let isMouse = true;
     board.onpointerdown = (event) => (isMouse = event.pointerType === "mouse");
     board.onpointermove = (event) => event.pointerType === "mouse" && this.#aim(squareAt(event));
+    board.onpointerenter = () => document.activeElement === document.body && board.focus({ preventScroll: true });
     board.onclick = (event) => {
       // A finger hides the square, so its first tap only shows the piece there.
       const square = squareAt(event);
@@ -106,7 +109,11 @@ export class Placing {
         portrait(this.#color, kind === heldKind ? shape : shapeOf(kind)),
       );
     const tool = (name, key, onclick) =>
-      html("button", { "data-key": name, title: `Key ${key}`, "aria-keyshortcuts": key, disabled: !heldKind, onclick }, name);
+      html(
+        "button",
+        { "data-key": name, title: `Key ${key}`, "aria-keyshortcuts": key, disabled: !heldKind, onclick },
+        name,
+      );
     const skip = this.#view.moves.find(({ data }) => data.skip);
     return [
       html(
@@ -118,7 +125,12 @@ export class Placing {
         this.#place,
       ),
       html("div", { class: "tray", role: "group", "aria-label": "Your pieces", "data-arrows": true }, kinds.map(piece)),
-      html("div", { class: "under" }, this.#status, skip && html("button", { "data-key": "skip", onclick: () => this.#view.play(skip) }, "Skip")),
+      html(
+        "div",
+        { class: "under" },
+        this.#status,
+        skip && html("button", { "data-key": "skip", onclick: () => this.#view.play(skip) }, "Skip"),
+      ),
     ];
   }
 

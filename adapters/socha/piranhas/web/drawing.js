@@ -8,8 +8,14 @@ await useStyle(new URL("drawing.css", import.meta.url));
 const SIZE = 10;
 const CELL = 50;
 const STEPS = {
-  UP: [0, 1], UP_RIGHT: [1, 1], RIGHT: [1, 0], DOWN_RIGHT: [1, -1],
-  DOWN: [0, -1], DOWN_LEFT: [-1, -1], LEFT: [-1, 0], UP_LEFT: [-1, 1],
+  UP: [0, 1],
+  UP_RIGHT: [1, 1],
+  RIGHT: [1, 0],
+  DOWN_RIGHT: [1, -1],
+  DOWN: [0, -1],
+  DOWN_LEFT: [-1, -1],
+  LEFT: [-1, 0],
+  UP_LEFT: [-1, 1],
 };
 
 const rowsOf = (state) => each(state, "ROW").map((row) => row.fields);
@@ -18,7 +24,14 @@ const nameOf = ({ x, y }) => `${x}, ${y}`;
 const centre = ({ x, y }) => [(x + 0.5) * CELL, (SIZE - y - 0.5) * CELL];
 const at = (square) => `translate(${centre(square)})`;
 const tile = (kind, inset) =>
-  svg("rect", { class: kind, x: inset - CELL / 2, y: inset - CELL / 2, width: CELL - 2 * inset, height: CELL - 2 * inset, rx: 3 + inset });
+  svg("rect", {
+    class: kind,
+    x: inset - CELL / 2,
+    y: inset - CELL / 2,
+    width: CELL - 2 * inset,
+    height: CELL - 2 * inset,
+    rx: 3 + inset,
+  });
 
 /** A fish goes as far as there are fish on its whole line. */
 function landing(rows, { from, direction }) {
@@ -57,7 +70,9 @@ function water() {
     "g",
     { "aria-hidden": "true" },
     svg("rect", { class: "shore", x: -20, y: -6, width: 526, height: 526, rx: 14 }),
-    numbers.map((y) => numbers.map((x) => svg("g", { transform: at({ x, y }) }, tile((x + y) % 2 ? "water" : "water deep", 0.6)))),
+    numbers.map((y) =>
+      numbers.map((x) => svg("g", { transform: at({ x, y }) }, tile((x + y) % 2 ? "water" : "water deep", 0.6))),
+    ),
     numbers.map((n) => [
       svg("text", { class: "number", x: centre({ x: n, y: 0 })[0], y: 510 }, n),
       svg("text", { class: "number", x: -10, y: centre({ x: 0, y: n })[1] }, n),
@@ -94,7 +109,9 @@ export function draw(view) {
   function target(move) {
     const square = landing(rows, move.data);
     const field = rows[square.y][square.x];
-    const control = pressable(`to ${nameOf(square)}`, `swim to ${nameOf(square)}: ${describe(field)}`, () => view.play(move));
+    const control = pressable(`to ${nameOf(square)}`, `swim to ${nameOf(square)}: ${describe(field)}`, () =>
+      view.play(move),
+    );
     const mark = svg("circle", isFish(field) ? { class: "prey", r: 21 } : { class: "spot", r: 9 });
     return svg("g", { class: "target", transform: at(square), ...control }, mark, tile("halo", 0));
   }
@@ -113,7 +130,11 @@ export function draw(view) {
       { class: "field", viewBox: "-20 -6 526 526", role: "group", "aria-label": "Sea" },
       water(),
       last.art,
-      svg("g", { "data-arrows": true }, rows.map((row, y) => row.map((field, x) => field !== "EMPTY" && creature(field, { x, y })))),
+      svg(
+        "g",
+        { "data-arrows": true },
+        rows.map((row, y) => row.map((field, x) => field !== "EMPTY" && creature(field, { x, y }))),
+      ),
       svg("g", { "data-arrows": true }, options.map(target)),
     ),
     remark(last.words, view.moves && (options.length ? "Choose where it swims." : "Choose a fish.")),

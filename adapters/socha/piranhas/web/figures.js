@@ -41,5 +41,8 @@ export const squid = () =>
     { class: "squid" },
     svg("path", { class: "arms", d: "M-8 3Q-11 14-18 11M-3 5Q-3 17-9 18M3 5Q3 17 9 18M8 3Q11 14 18 11" }),
     svg("path", { d: "M-11 5C-20-26 20-26 11 5Q0 10-11 5Z" }),
-    [-5, 5].map((cx) => [svg("circle", { class: "eye", cx, cy: -3, r: 3.4 }), svg("circle", { class: "pupil", cx, cy: -2.4, r: 1.7 })]),
+    [-5, 5].map((cx) => [
+      svg("circle", { class: "eye", cx, cy: -3, r: 3.4 }),
+      svg("circle", { class: "pupil", cx, cy: -2.4, r: 1.7 }),
+    ]),
   );

@@ -18,7 +18,7 @@ function standing({ color, displayName, munchedFlowers, stolenSheeps }, herd) {
   const carried = total(own, (one) => 8 * capturedBy(one) + 2 * one.flowers);
   const banked = 16 * stolenSheeps + 4 * munchedFlowers;
   const name = displayName && displayName !== "Unknown" ? `${color} ${displayName}` : color;
-  return { seat: color, name, mark: sheep(color), score: carried + banked, note: `${banked} safe` };
+  return { seat: color, name, mark: sheep(color), score: carried + banked, note: `${banked} at home` };
 }
 
 function describe(one) {
@@ -110,11 +110,21 @@ export function draw(view) {
   function target(move) {
     const id = move.data.target;
     const [occupant, amount] = [herd.find((one) => one.node === id), plants.get(id)];
-    const there = HOMES.has(id) ? "home" : occupant ? describe(occupant) : amount < 0 ? "a mushroom" : count(amount ?? 0, "flower");
+    const there = HOMES.has(id)
+      ? "home"
+      : occupant
+        ? describe(occupant)
+        : amount < 0
+          ? "a mushroom"
+          : count(amount ?? 0, "flower");
     const r = HOMES.has(id) ? HOME_RADIUS - 8 : 24;
     return svg(
       "g",
-      { class: "target", transform: at(PLACES.get(id)), ...pressable(`node ${id}`, `go to node ${id}: ${there}`, () => play(move)) },
+      {
+        class: "target",
+        transform: at(PLACES.get(id)),
+        ...pressable(`node ${id}`, `go to node ${id}: ${there}`, () => play(move)),
+      },
       svg("circle", { class: "rim", r }),
       svg("circle", { class: "glow", r }),
       svg("circle", { class: "halo", r: r + 7 }),
@@ -123,11 +133,19 @@ export function draw(view) {
 
   return frame(
     "sheep",
-    sides(view, each(state, "PLAYER").map((player) => standing(player, herd))),
+    sides(
+      view,
+      each(state, "PLAYER").map((player) => standing(player, herd)),
+    ),
     svg(
       "svg",
       { class: "field", viewBox: "-350 -350 700 700", role: "group", "aria-label": "Meadow" },
-      svg("g", { "aria-hidden": "true" }, meadow(), [...PLACES.keys()].map((id) => ground(id, types.get(id), plants.get(id)))),
+      svg(
+        "g",
+        { "aria-hidden": "true" },
+        meadow(),
+        [...PLACES.keys()].map((id) => ground(id, types.get(id), plants.get(id))),
+      ),
       svg(
         "g",
         { role: "img", "aria-label": `dice: ${dice.join(", ")}` },
@@ -135,8 +153,13 @@ export function draw(view) {
       ),
       svg("text", { class: "turn", y: 205 }, `Turn ${first(state, "CURRENT").turn} of ${TURNS}`),
       last && trace(last),
-      svg("g", { "data-arrows": true }, leftToRight(herd, (one) => one.node).map((one) => figure(one, herd, control(one)))),
-      picked && svg("g", { "data-arrows": true }, leftToRight(movesOf(picked.index), (move) => move.data.target).map(target)),
+      svg(
+        "g",
+        { "data-arrows": true },
+        leftToRight(herd, (one) => one.node).map((one) => figure(one, herd, control(one))),
+      ),
+      picked &&
+        svg("g", { "data-arrows": true }, leftToRight(movesOf(picked.index), (move) => move.data.target).map(target)),
     ),
     remark(
       last && `${last.owner} went from node ${last.from} to ${last.to}.`,

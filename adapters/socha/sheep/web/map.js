@@ -35,13 +35,24 @@ const tree = (place) =>
   svg(
     "g",
     { class: "bush", transform: at(place) },
-    [[-15, 5, 17], [14, 6, 16], [0, -9, 19]].map(([cx, cy, r]) => svg("circle", { cx, cy, r })),
+    [
+      [-15, 5, 17],
+      [14, 6, 16],
+      [0, -9, 19],
+    ].map(([cx, cy, r]) => svg("circle", { cx, cy, r })),
   );
 
 export const meadow = () => [
   svg("rect", { class: "meadow", x: -350, y: -350, width: 700, height: 700, rx: 22 }),
   svg("path", { class: "pond", d: "M140-20C150-70 225-70 238-25S250 55 200 58 130 30 140-20Z" }),
-  [[-215, -45], [-160, 5], [-220, 55]].map(tree),
+  [
+    [-215, -45],
+    [-160, 5],
+    [-220, 55],
+  ].map(tree),
   svg("circle", { class: "trail", r: RING }),
-  [[61, 63], [62, 64]].map(([from, to]) => svg("path", { class: "trail", d: `M${PLACES.get(from)}L${PLACES.get(to)}` })),
+  [
+    [61, 63],
+    [62, 64],
+  ].map(([from, to]) => svg("path", { class: "trail", d: `M${PLACES.get(from)}L${PLACES.get(to)}` })),
 ];

@@ -9,7 +9,11 @@ export function draw(view) {
   return frame(
     "nim",
     sides(view, [{ seat: "ONE" }, { seat: "TWO" }]),
-    svg("svg", { viewBox: "0 0 420 90", role: "img", "aria-label": `${sticks} sticks` }, Array.from({ length: sticks }, stick)),
+    svg(
+      "svg",
+      { viewBox: "0 0 420 90", role: "img", "aria-label": `${sticks} sticks` },
+      Array.from({ length: sticks }, stick),
+    ),
     html("div", { class: "actions" }, view.moves?.map(take)),
   );
 }
