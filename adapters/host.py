@@ -4,19 +4,19 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
+from msgspec import Struct
+
 from turnwire.codecs import Message
 
 from .notice import Notice
 
 
-@dataclass(frozen=True, slots=True)
-class Send:
+class Send(Struct, frozen=True):
     connection: int
     message: Message
 
 
-@dataclass(frozen=True, slots=True)
-class Close:
+class Close(Struct, frozen=True):
     """The host hears nothing more of this connection. Unless `abrupt`, the stream ends properly."""
 
     connection: int
@@ -24,16 +24,14 @@ class Close:
     abrupt: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class SetTimer:
+class SetTimer(Struct, frozen=True):
     """Replaces the timer of that key; `seconds=None` just stops it."""
 
     key: Hashable
     seconds: float | None
 
 
-@dataclass(frozen=True, slots=True)
-class Stop:
+class Stop(Struct, frozen=True):
     """The host has nothing more to offer; the server ends once its connections have closed."""
 
     problem: str | None = None

@@ -4,19 +4,21 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from turnwire.codecs import Catalogue, Message
 
 from . import conversation
 from .console import Console
 from .host import Host, HostOptions
-from .model import Model
 from .move_fields import plain_move
-from .playback import Playback
 from .seat import Seat, SeatOptions
-from .server_check import ServerCheck
-from .xmpp import OverXmpp
+
+if TYPE_CHECKING:  # a game starts without these
+    from .model import Model
+    from .playback import Playback
+    from .server_check import ServerCheck
+    from .xmpp import OverXmpp
 
 Player = Callable[[Message, Sequence[Message], Random], Message]
 """Sees a GameState and the legal moves, as a bot would, and picks one."""
@@ -28,6 +30,12 @@ class SetupError(Exception):
 
 def _no_options(parser: ArgumentParser) -> None:
     pass
+
+
+def _plain_playback() -> "Playback":
+    from .playback import Playback
+
+    return Playback()
 
 
 def _any_move(state: Message, moves: Sequence[Message], random: Random) -> Message:
@@ -57,13 +65,13 @@ class GameProtocol:
     prints_traffic: bool = False
     """Whether its server and its automatic client print each message on stdout."""
 
-    playback: Callable[[], Playback] = Playback
+    playback: "Callable[[], Playback]" = _plain_playback
     """A function, so that a game starts without loading the referee."""
 
-    server_check: Callable[[], ServerCheck] | None = None
+    server_check: "Callable[[], ServerCheck] | None" = None
     """Tests somebody's server."""
 
-    xmpp: OverXmpp | None = None
+    xmpp: "OverXmpp | None" = None
     """Its native lines can also travel as XMPP chat messages."""
 
     client_arguments: Callable[[str, int, str], Sequence[str]] | None = None
@@ -94,7 +102,7 @@ class Game:
     greedy: Player | None = None
     """A simple strategy that clearly beats chance."""
 
-    model: Callable[[], Model] | None = None
+    model: "Callable[[], Model] | None" = None
     """A function, so that a game starts without loading it."""
 
     move_meaning: Callable[[Message], Message] = plain_move

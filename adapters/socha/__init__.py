@@ -9,13 +9,12 @@ import importlib
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from turnwire.codecs import Message
 
 from ..host import Host, HostOptions
 from ..move_fields import plain_move
-from ..playback import Playback
 from ..plugins import Game, GameProtocol
 from .blokus import lines as blokus_lines
 from .blokus.season import BlokusSeason
@@ -27,6 +26,9 @@ from .piranhas.season import PiranhasSeason
 from .season import Season, catalogue_of
 from .seat import SochaSeat
 from .sheep import season as sheep_season
+
+if TYPE_CHECKING:
+    from ..playback import Playback
 
 SEASONS: tuple[type[Season], ...] = (
     sheep_season.SheepSeason,
@@ -102,7 +104,7 @@ def _game(
     )
 
 
-def _playback() -> Playback:
+def _playback() -> "Playback":
     from .playback import PLAYBACK
 
     return PLAYBACK
