@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from turnwire.adapters import conversation
+from turnwire.adapters.plugins import Game
 from turnwire.codecs import Message, raw
 
 from .. import plugins
@@ -77,10 +78,11 @@ class Chapter:
 
     def _follow(self, line: Message, scene: Scene) -> None:
         if line.type == "WELCOME":
-            name = str(line.data.get("game"))
-            game = self._player.game = scene.party.game
-            self._list(game=name, seat=line.data.get("seat"), drawn=has_drawing(game))
+            self._name_game(str(line.data.get("game")), scene.party.game, line.data.get("seat"))
         elif line.type == "Board":
+            # The Ruby proxy sends no WELCOME.
+            if self._entry["game"] is None and (game := _game_with(line, self._timeline)):
+                self._name_game(game.name, game, None)
             self._tell("board", board=self._json(line))
         elif line.type == "GameState" and self._size < LARGEST_CHAPTER:
             self._turns.append(turn_of(line))
@@ -92,6 +94,10 @@ class Chapter:
         elif line.type == "Result":
             self._tell("result", result=self._json(line))
             self._list(outcome=(line.first("OUTCOME") or line).data.get("result"))
+
+    def _name_game(self, name: str, game: Game | None, seat: object) -> None:
+        self._player.game = game
+        self._list(game=name, seat=seat, drawn=has_drawing(game))
 
     def _quote(self, scene: Scene) -> None:
         moment = scene.moment
@@ -170,6 +176,14 @@ class Chapter:
     def _list(self, **changes: Any) -> None:
         self._entry |= changes
         self._write(f"#{self._number}", {"event": "chapter", **self._entry})
+
+
+def _game_with(board: Message, timeline: Timeline) -> Game | None:
+    for game in map(plugins.game, plugins.games_with_engines()):
+        knows_all = board.lines and all(line.type in game.lines for line in board.lines)
+        if knows_all and game.protocol is timeline.protocol:
+            return game
+    return None
 
 
 def _shortened(text: str) -> str:

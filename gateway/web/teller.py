@@ -40,7 +40,8 @@ class Teller:
         limits = Limits(request.size, request.depth)
         try:
             with _live_source() if request.path is None else open_source(request.path) as source:
-                self._tell(Timeline(source, limits, self._warn, request.protocol))
+                readable = Source(source.name, self._until_damaged(source))
+                self._tell(Timeline(readable, limits, self._warn, request.protocol))
         except Failure as failure:
             self._report(str(failure), "failure")
         except Exception as error:  # all before it is still worth showing
@@ -48,6 +49,13 @@ class Teller:
         for chapter in self._chapters.values():
             chapter.close()
         self._output.flush()
+
+    def _until_damaged(self, source: Source) -> Iterator[bytes]:
+        """So that damage within the Timeline's look ahead does not hide what is before it."""
+        try:
+            yield from source.chunks()
+        except Failure as failure:
+            self._warn(str(failure))
 
     def _tell(self, timeline: Timeline) -> None:
         request, numbers = self._request, itertools.count()

@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import subprocess
+from pathlib import Path
 
 import trio
 
@@ -22,9 +23,9 @@ from .support import PageSocket
 TWO_SEATS = str(KEPT / "gomoku" / "win.jsonl.gz")
 
 
-def told(**wishes):
+def told(path=TWO_SEATS, **wishes):
     output = io.BytesIO()
-    teller.Teller(Request(TWO_SEATS, **wishes), output).run()
+    teller.Teller(Request(str(path), **wishes), output).run()
     return [json.loads(line.partition(b" ")[2]) for line in output.getvalue().splitlines()]
 
 
@@ -112,6 +113,18 @@ async def test_the_oldest_live_games_make_room(monkeypatch):
     events = await watch(five_chatty_connections)
     assert [event["connection"] for event in each(events, "chapter")] == [3, 4]
     assert each(events, "dropped") == [{"event": "dropped", "through": 2}]
+
+
+def test_damage_in_a_small_gzip_file_hides_nothing_before_it(tmp_path):
+    (tmp_path / "game.gz").write_bytes(Path(TWO_SEATS).read_bytes() + b"not gzip")
+    events = told(tmp_path / "game.gz")
+    assert "is damaged at byte" in each(events, "problem")[0]["text"]
+    assert each(events, "position") == each(told(), "position") != []
+
+
+def test_the_ruby_proxys_lines_are_drawn_although_they_name_no_game():
+    entry = each(told(KEPT / "sheep" / "ruby-proxy-pipe.jsonl.gz"), "chapter")[-1]
+    assert (entry["game"], entry["drawn"]) == ("sheep", True)
 
 
 def test_a_game_that_is_too_large_keeps_its_last_position(monkeypatch):

@@ -28,7 +28,7 @@ const opened = new Map();
 function drawMessage(message, query) {
   const { name, text, time, sender, outgoing, side } = message;
   const head = [
-    html("span", { class: "route" }, `${sender} ${outgoing ? "↑" : "↓"}`),
+    html("span", { class: "route" }, `${outgoing ? "↑" : "↓"} ${sender}`),
     html("b", {}, name),
     time != null && html("time", {}, `${time.toFixed(3)} s`),
   ];

@@ -23,9 +23,9 @@ export function drawResult(result, isMine, ...extras) {
   const names = each(result, "FRAGMENT").map((fragment) => words(fragment.name));
   const count = Math.max(0, ...scores.map((score) => parts(score).length));
   const heads = Array.from({ length: count }, (_, index) => names[index] ?? `Part ${index + 1}`);
-  const rows = scores.map((score) => [
+  const rows = scores.map((score, place) => [
     [
-      html("b", {}, words(score.seat)),
+      html("b", {}, words(score.seat ?? place + 1)),
       score.name && score.name !== score.seat ? ` ${words(score.name)}` : null,
       score.cause && score.cause !== "REGULAR" ? tag("bad", words(score.cause)) : null,
     ],

@@ -42,6 +42,7 @@ const server = connect({
   closed() {
     if (hasEnded) return catchUp();
     isAsked = false;
+    byId("clock").hidden = true;
     notice("closed", "The connection to turnwire is lost. If it still runs, reload this page to play on.");
     show();
   },

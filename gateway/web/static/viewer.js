@@ -96,6 +96,7 @@ function mostTelling(all) {
 function open(other) {
   if (!other || other === chapter) return;
   chapter = other;
+  byId("messages").hidden = false;
   shownChanges = -1;
   server.send(chapter.number);
   stepper.go(Infinity);
