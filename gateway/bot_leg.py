@@ -9,7 +9,7 @@ from turnwire.adapters.moves import is_move
 from turnwire.adapters.seat import Fail, Seat, SeatAction
 from turnwire.codecs import Message, ProtocolError, raw
 
-from .alarm import Alarm
+from .alarm import AlarmClock
 from .bots import Bot
 from .channel import Channel, Wire
 from .fallback import Fallback
@@ -40,9 +40,12 @@ class BotLeg:
         self._perform = perform
         self._say = say
         self._channel = Channel(link, wire, conversation.FROM_BOT, seat.catalogue, "the bot", say)
-        self._hints = Hints(move_time, (lambda _: None) if bot.is_person else say, writes_lines)
-        self._fallback = Fallback(fallback_after, seat.desk, self._stand_in, say)
-        self._last_call = Alarm(self._go_on_without)
+        self._clock = clock = AlarmClock()
+        self._hints = Hints(
+            clock, move_time, (lambda _: None) if bot.is_person else say, writes_lines
+        )
+        self._fallback = Fallback(clock, fallback_after, seat.desk, self._stand_in, say)
+        self._last_call = clock.new_alarm(self._go_on_without)
         self._is_script = None if bot.may_be_script else False  # None: not known yet
         self._asked = trio.lowlevel.ParkingLot()
         self._times_asked = 0
@@ -62,8 +65,7 @@ class BotLeg:
     def start(self, nursery: trio.Nursery) -> None:
         nursery.start_soon(self._read)
         nursery.start_soon(self._await_departure)
-        for alarm in (self._last_call, self._fallback.alarm, *self._hints.alarms):
-            nursery.start_soon(alarm.run)
+        nursery.start_soon(self._clock.run)
 
     def tell(self, messages: Sequence[Message]) -> None:
         if self._is_deaf:

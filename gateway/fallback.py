@@ -6,7 +6,7 @@ import trio
 
 from turnwire.adapters.moves import MoveDesk
 
-from .alarm import Alarm
+from .alarm import AlarmClock
 from .log import Say
 
 _NO_ENGINE = "warning: --fallback-after cannot help, as no engine of ours knows the legal moves"
@@ -17,9 +17,16 @@ class Fallback:
     """Calls `stand_in` with the reason when a turn has lasted `seconds`; never, if that is None."""
 
     def __init__(
-        self, seconds: float | None, desk: MoveDesk, stand_in: Callable[[str], None], say: Say
+        self,
+        clock: AlarmClock,
+        seconds: float | None,
+        desk: MoveDesk,
+        stand_in: Callable[[str], None],
+        say: Say,
     ) -> None:
-        self.alarm = Alarm(lambda: stand_in(f"the bot has not moved within {seconds:g} s"))
+        self._alarm = clock.new_alarm(
+            lambda: stand_in(f"the bot has not moved within {seconds:g} s")
+        )
         self._seconds = seconds
         self._desk = desk
         self._say = say
@@ -46,7 +53,7 @@ class Fallback:
         if self._turn != self._desk.turns_asked:
             self._turn = self._desk.turns_asked
             self._deadline = trio.current_time() + self._seconds
-        self.alarm.set(self._deadline - trio.current_time())
+        self._alarm.set(self._deadline - trio.current_time())
 
     def _warn(self, warning: str) -> None:
         if warning not in self._warned:

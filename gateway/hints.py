@@ -2,7 +2,7 @@
 
 import math
 
-from .alarm import Alarm
+from .alarm import AlarmClock
 from .log import Say
 
 _QUIET_AFTER_PART = 0.3
@@ -22,17 +22,19 @@ _LATE = "the bot has used up its {:g} s for this move"
 class Hints:
     """Each hint is given once a game."""
 
-    def __init__(self, move_time: float | None, say: Say, writes_lines: bool = True) -> None:
+    def __init__(
+        self, clock: AlarmClock, move_time: float | None, say: Say, writes_lines: bool = True
+    ) -> None:
         """Only a bot that `writes_lines` itself can forget a newline or a flush."""
         self._move_time = move_time
         self._half_time = min(move_time or math.inf, _LONGEST_TIME) / 2
         self._say = say
         self._has_moved = False
         self._given: set[str] = set() if writes_lines else {_NEWLINE, _FLUSH}
-        self._unfinished = Alarm(lambda: self._give(_NEWLINE))
-        self._silent = Alarm(lambda: self._give(_FLUSH))
-        self._late = Alarm(lambda: self._give(_LATE.format(move_time)))
-        self.alarms = (self._unfinished, self._silent, self._late)
+        self._unfinished = clock.new_alarm(lambda: self._give(_NEWLINE))
+        self._silent = clock.new_alarm(lambda: self._give(_FLUSH))
+        self._late = clock.new_alarm(lambda: self._give(_LATE.format(move_time)))
+        self._alarms = (self._unfinished, self._silent, self._late)
 
     def asked(self) -> None:
         if not self._has_moved:
@@ -56,13 +58,13 @@ class Hints:
         """The gateway has moved for the bot, perhaps before a hint was due."""
         if in_mid_line or not self._has_moved:
             self._give(_NEWLINE if in_mid_line else _FLUSH)
-        for alarm in self.alarms:
+        for alarm in self._alarms:
             alarm.clear()
 
     def settled(self) -> None:
         """The bot has moved, or need not any more."""
         self._has_moved = True
-        for alarm in self.alarms:
+        for alarm in self._alarms:
             alarm.clear()
 
     def _give(self, hint: str) -> None:

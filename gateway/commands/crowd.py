@@ -1,6 +1,7 @@
 """What the commands share that listen for any number of clients."""
 
 import argparse
+import gc
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -23,6 +24,9 @@ from .common import USUAL_ADDRESS
 
 # One that joined a game and left would end it for whoever was waiting there.
 _LONGEST_HEALTH_CHECK = 0.01
+# A full search for garbage stops every game. Python's usual first threshold is crossed by the
+# objects of a few moves, which need no search; this one only by games that come and go.
+_COLLECTOR_THRESHOLDS = (5000, 5, 5)
 
 
 def add_max_connections(parser: Parser) -> None:
@@ -41,6 +45,8 @@ def new_door(
     say: Say,
     hesitation: float = 0.0,
 ) -> Door:
+    """Also prepares this process for so many clients."""
+    gc.set_threshold(*_COLLECTOR_THRESHOLDS)
     return Door(make_room(options.max_connections, files_each, say), refusal, hesitation)
 
 
