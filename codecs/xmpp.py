@@ -134,6 +134,10 @@ class StanzaReader:
             self._framer.buffer += data
         else:
             self._unread += data
+            if b">" not in data and self._unread.startswith(_STARTS):
+                # Nothing has ended, and searching a slow opening again would take quadratic time.
+                self._limits.check_size(len(self._unread))
+                return
         while True:
             if not self._framer.buffer:
                 yield from self._between_stanzas()

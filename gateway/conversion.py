@@ -9,9 +9,11 @@ from turnwire.codecs import Catalogue, ProtocolError, raw
 from .channel import Wire
 from .errors import Failure
 from .log import Say
+from .recording.holdings import Holdings
 from .recording.reader import Recording
 from .recording.writer import encode_line
 from .source import Source
+from .unpacking import in_chunks
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ def convert_recording(
 ) -> Iterator[bytes]:
     """The server's leg gets the new format; the bot's leg is what the bot saw, and stays."""
     translators: dict[tuple[int, str], _Translator] = {}
+    holdings = Holdings(recording.name)
     is_copy = conversion.source.format == conversion.target.format
 
     def warn(text: str) -> None:
@@ -101,6 +104,7 @@ def convert_recording(
                 yield encode_line(fields)
             elif entry.event:
                 if entry.event == "close" and (translator := translators.pop(key, None)):
+                    holdings.release(*key)
                     yield entry_of(
                         fields, b"".join(translator.translate(None)) + translator.close()
                     )
@@ -108,7 +112,9 @@ def convert_recording(
             else:
                 if key not in translators:
                     translators[key] = _Translator(conversion, warn, on_raw=lambda _: None)
-                yield entry_of(fields, b"".join(translators[key].translate(entry.content)))
+                for chunk in in_chunks(entry.content):
+                    yield entry_of(fields, b"".join(translators[key].translate(chunk)))
+                holdings.hold(*key, translators[key].decoder.pending)
         for (number, sender), translator in translators.items():
             fields = {"t": now, "conn": number, "from": sender}
             yield entry_of(fields, b"".join(translator.translate(None)))

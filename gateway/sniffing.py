@@ -6,7 +6,7 @@ from turnwire.codecs.decoding import BOM
 
 from .source import Source
 
-_FIRST_LINE = re.compile(rb"(?m)(?:^|\r)(?:\xef\xbb\xbf)?+[ \t\r]*+(?!//|#)(<|\S[^\r\n]*[\r\n])")
+_FIRST_LINE = re.compile(rb"(?m)(?:^|\r)(?:\xef\xbb\xbf)?+[ \t]*+(?!//|#)(<|\S[^\r\n]*[\r\n])")
 
 
 def first_line(source: Source) -> bytes:

@@ -13,8 +13,9 @@ from encodings import utf_16
 from typing import Any
 
 from .errors import Failure, describe
+from .unpacking import CHUNK, in_chunks, unpack
 
-_CHUNK = 64 * 1024
+_LONGEST_LINE = 16 * 1024 * 1024
 _GZIP = b"\x1f\x8b"
 _UTF_16 = re.compile(rb"\xff\xfe(?:[\t-~]\0){2}|\xfe\xff(?:\0[\t-~]){2}")
 
@@ -39,20 +40,41 @@ class Source:
     def peek_until(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
         """Waits for no more input than it takes, so that a live stream is converted at once."""
         seen = self.peek(1)
-        while not (match := pattern.search(seen)) and len(seen) < _CHUNK:
+        while not (match := pattern.search(seen)) and len(seen) < CHUNK:
             if len(seen) == len(seen := self.peek(len(seen) + 1)):
                 break
         return match
 
     def chunks(self) -> Iterator[bytes]:
-        ahead, self._ahead = bytes(self._ahead), bytearray()
-        yield from (ahead[start : start + _CHUNK] for start in range(0, len(ahead), _CHUNK))
+        ahead, self._ahead = self._ahead, bytearray()
+        yield from in_chunks(ahead)
         yield from self._chunks
 
     def pieces_of_lines(self) -> Iterator[bytes]:
         """Chunks that are cut after each LF as well."""
         for chunk in self.chunks():
             yield from io.BytesIO(chunk)
+
+    def lines(self, warn: Callable[[str], None]) -> Iterator[tuple[int, bytes]]:
+        """Those that are not blank, with their numbers. Being cut short is only a warning."""
+        number, line = 1, bytearray()
+        try:
+            for piece in self.pieces_of_lines():
+                line += piece
+                if len(line) > _LONGEST_LINE:
+                    raise Failure(
+                        f"line {number} of {self.name} is longer than "
+                        f"the limit of {_LONGEST_LINE} bytes"
+                    )
+                if line.endswith(b"\n"):
+                    if not line.isspace():
+                        yield number, bytes(line)
+                    number += 1
+                    line.clear()
+        except CutShort as failure:
+            warn(str(failure))
+        if line.strip():
+            yield number, bytes(line)
 
 
 class CutShort(Failure):
@@ -81,15 +103,14 @@ def _from_utf_16(chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _read(name: str, file: Any, on_progress: OnProgress) -> Iterator[bytes]:
-    offset, on_disk = 0, file
+    offset = 0
     try:
         status = os.fstat(file.fileno())
         size = status.st_size if stat.S_ISREG(status.st_mode) else None
-        if file.peek(2).startswith(_GZIP):
-            file = gzip.GzipFile(fileobj=file)
-        while chunk := file.read1(_CHUNK):
+        is_packed = file.peek(2).startswith(_GZIP)
+        for chunk in unpack(name, file) if is_packed else iter(lambda: file.read1(CHUNK), b""):
             offset += len(chunk)
-            on_progress(offset if size is None else on_disk.tell(), size)
+            on_progress(offset if size is None else file.tell(), size)
             yield chunk
     except EOFError:
         raise CutShort(f"{name} is cut short at byte {offset} of its content") from None

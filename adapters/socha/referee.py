@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..playback import Disagreement, Passed, Tally
+from ..playback import CannotVerify, Disagreement, Passed, Tally
 from .messages import field, kind_of
 from .recorded import room_data, state_in
 from .referee_game import Attendee, RecordedGame
 
 _CONTEST_MOVE_TIME = 2.0
+_MOST_GAMES = 10_000
 
 
 class SochaReferee:
@@ -24,7 +25,8 @@ class SochaReferee:
     def hear(self, passed: Passed, /) -> None:
         number, message = passed.connection, passed.message
         if not passed.from_server:
-            self._speakers.add(number)
+            if message or number in self._attendees:
+                self._speakers.add(number)
             for attendee in self._attendees.get(number, {}).values():
                 attendee.game.from_client(attendee, message, passed.time)
             if (
@@ -73,6 +75,8 @@ class SochaReferee:
         game = self._games.get(room)
         if game is None or game.result or seat in game.players:
             game = self._games[room] = RecordedGame(room, self._tally, self._move_time)
+        if len(self._games) > _MOST_GAMES:
+            raise CannotVerify(f"it has more than the limit of {_MOST_GAMES} games at once")
         return game.admit(seat, speaks)
 
     def _dismiss(self, attendee: Attendee) -> None:

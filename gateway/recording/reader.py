@@ -10,10 +10,8 @@ import msgspec
 from turnwire.codecs.decoding import BOM
 
 from ..errors import Failure
-from ..source import CutShort, Source, open_source
+from ..source import Source, open_source
 from . import VERSION
-
-_LONGEST_LINE = 16 * 1024 * 1024
 
 
 class Entry(msgspec.Struct, frozen=True, rename={"sender": "from"}):
@@ -39,12 +37,13 @@ class Recording:
         self.name = source.name
         self.line_number = 0
         self._warn = warn
-        self._lines = self._read_lines(source)
+        self._lines = source.lines(warn)
         self.header = self._read_header()
 
     def entries(self) -> Iterator[tuple[Entry, dict[str, Any]]]:
         """All before a torn last line; each also as it stands, with the keys we do not know."""
-        for line in self._lines:
+        for number, line in self._lines:
+            self.line_number = number
             try:
                 fields = msgspec.json.decode(line, type=dict[str, Any])
                 entry = msgspec.convert(fields, Entry)
@@ -59,9 +58,9 @@ class Recording:
             yield entry, fields
 
     def _read_header(self) -> dict[str, Any]:
-        line = next(self._lines, b"").removeprefix(BOM)
+        self.line_number, line = next(self._lines, (0, b""))
         try:
-            header = msgspec.json.decode(line, type=dict[str, Any])
+            header = msgspec.json.decode(line.removeprefix(BOM), type=dict[str, Any])
         except (ValueError, RecursionError):
             header = {}
         version = header.get("recording")
@@ -72,25 +71,6 @@ class Recording:
                 f"{self.name} is a version {version} recording; this turnwire reads up to {VERSION}"
             )
         return header
-
-    def _read_lines(self, source: Source) -> Iterator[bytes]:
-        line = bytearray()
-        try:
-            for piece in source.pieces_of_lines():
-                self.line_number += not line
-                line += piece
-                if len(line) > _LONGEST_LINE:
-                    raise Failure(
-                        f"line {self.line_number} of {self.name} is over {_LONGEST_LINE} bytes long"
-                    )
-                if line.endswith(b"\n"):
-                    if line.strip():
-                        yield bytes(line)
-                    line.clear()
-        except CutShort as failure:
-            self._warn(str(failure))
-        if line.strip():
-            yield bytes(line)
 
 
 def read_header(path: str) -> dict[str, Any]:

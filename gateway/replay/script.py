@@ -1,17 +1,22 @@
 """The steps of a replay, and those for standing in for a recorded server or client."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from turnwire.codecs import Message
 
-from ..errors import UsageError
+from ..errors import Failure, UsageError
 from ..review.printout import place_of
 from ..review.story import Scene, tell_story
 from ..review.timeline import Timeline
 
 Action = Literal["open", "send", "end", "close", "expect", "expect close"]
+
+_MOST_SCENES = 200_000
+_MOST_LISTED = 50
+_MOST_MIB = 512
+_BYTES_FOR_A_PART = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,14 +38,33 @@ def chosen(
 ) -> Iterator[Scene]:
     """A connection that a bot made as a second try goes with its first."""
     seen: set[int] = set()
+    count = memory = 0
     for scene in scenes:
-        numbers = {scene.moment.connection, scene.party.number}
-        seen |= numbers
-        if not connections or not numbers.isdisjoint(connections):
+        moment = scene.moment
+        numbers = {moment.connection, scene.party.number}
+        is_wanted = not connections or not numbers.isdisjoint(connections)
+        if is_wanted or len(seen) < _MOST_LISTED:
+            seen |= numbers
+        if is_wanted:
+            count += 1
+            memory += len(moment.content) + _memory_for([moment.message, *scene.retold])
+            if count > _MOST_SCENES or memory > _MOST_MIB * 2**20:
+                raise Failure(
+                    f"{name} is over the limit for one replay, which is {_MOST_SCENES} messages "
+                    f"and about {_MOST_MIB} MiB of memory; choose connections with --conn N"
+                )
             yield scene
     if missing := sorted(set(connections or ()) - seen):
-        there = ", ".join(map(str, sorted(seen)[:50])) or "none"
+        there = ", ".join(map(str, sorted(seen)[:_MOST_LISTED])) or "none"
         raise UsageError(f"{name} has no connection {missing[0]}; it has {there}")
+
+
+def _memory_for(messages: Iterable[Message | None]) -> int:
+    return sum(
+        _BYTES_FOR_A_PART + len(repr(message.data)) + _memory_for(message.lines)
+        for message in messages
+        if message
+    )
 
 
 def wire_script(

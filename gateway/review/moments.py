@@ -9,6 +9,8 @@ from msgspec import Struct, structs
 
 from turnwire.codecs import Decoder, Message, ProtocolError, raw
 
+from ..unpacking import in_chunks
+
 Leg = Literal["server", "bot", "client"]
 """`bot` is the bot's conversation; `client` is the translated side of a proxy."""
 
@@ -55,8 +57,13 @@ class Direction:
         self._held = bytearray()
         self._has_ended = False
 
+    @property
+    def pending(self) -> int:
+        return max(len(self._held), self._decoder.pending if self._decoder else 0)
+
     def feed(self, data: bytes, at: Moment) -> Iterator[Moment]:
-        for piece in _PIECE.findall(data) if self._keeps_bytes else [data]:
+        pieces = (match[0] for match in _PIECE.finditer(data))
+        for piece in pieces if self._keeps_bytes else in_chunks(data):
             if self._keeps_bytes:
                 self._held += piece
             yield from self._take(methodcaller("feed", piece), at)

@@ -13,6 +13,7 @@ from turnwire.codecs import Limits, Message, raw
 
 from .. import plugins
 from ..errors import Failure
+from ..recording.holdings import Holdings
 from .moments import Moment
 from .timeline import Timeline
 
@@ -28,6 +29,7 @@ class Party:
     seat: str | None = None
     turn: int | None = None
     mover: str | None = None
+    connections: set[int] = field(default_factory=set)
     witnesses: dict[int, Witness] = field(default_factory=dict)
     open_directions: set[tuple[int, str, bool]] = field(default_factory=set)
     has_left: bool = False
@@ -86,6 +88,7 @@ def tell_story(
     options = SeatOptions(repr, timeline.move_time, legal_moves, {}, seat, is_person=True)
     new_witness = timeline.playback.witness
     parties: dict[int, Party] = {}
+    holdings = Holdings(timeline.name)
     names = {
         "server": ("gateway" if "bot_format" in timeline.header else "client", "server"),
         "bot": _AT_THE_BOT,
@@ -93,6 +96,9 @@ def tell_story(
     }
     for moment in timeline.moments(exact):
         party = parties.get(moment.party) or parties.setdefault(moment.party, Party(moment.party))
+        if moment.connection not in party.connections:
+            party.connections.add(moment.connection)
+            holdings.hold((party, moment.connection))
         retold: Sequence[Message] = ()
         if new_witness and (passed := as_passed(moment)):
             if moment.connection not in party.witnesses:
@@ -106,6 +112,8 @@ def tell_story(
         if _is_last(party, moment):
             party.has_left = True
             del parties[party.number]
+            for connection in party.connections:
+                holdings.release((party, connection))
         yield Scene(moment, party, retold, told, names[moment.leg])
 
 

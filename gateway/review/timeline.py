@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import re
+from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -16,6 +17,7 @@ from .. import plugins, sniffing
 from ..channel import Wire
 from ..errors import Failure
 from ..log import Say
+from ..recording.holdings import MOST_CONNECTIONS, Holdings
 from ..recording.reader import Recording
 from ..source import CutShort, Source
 from . import traffic_log
@@ -139,12 +141,15 @@ class Timeline:
 
     def _recorded(self, recording: Recording) -> Iterator[Moment]:
         directions: dict[tuple[int, Leg, bool], tuple[Direction, Moment]] = {}
-        parties: dict[int, int] = {}
+        parties: OrderedDict[int, int] = OrderedDict()
+        holdings = Holdings(self.name)
         for entry, _ in recording.entries():
             if (leg := self._legs.get(entry.leg)) is None:
                 continue
             if entry.continues is not None:
                 parties[entry.conn] = entry.continues
+                if len(parties) > MOST_CONNECTIONS:
+                    parties.popitem(last=False)
             from_server, party = entry.sender == "server", parties.get(entry.conn, entry.conn)
             key = (entry.conn, leg, from_server)
             at = Moment(
@@ -158,8 +163,10 @@ class Timeline:
             elif entry.event == "open":
                 for side in (True, False):
                     directions.pop((entry.conn, leg, side), None)
+                    holdings.release(entry.conn, (leg, side))
                 yield structs.replace(at, kind="open", seed=entry.seed)
             elif entry.event == "close":
+                holdings.release(entry.conn, key[1:])
                 if key in directions:
                     yield from directions.pop(key)[0].finish(at)
                 yield structs.replace(at, text=entry.reason or "")
@@ -167,5 +174,6 @@ class Timeline:
                 direction = directions[key][0] if key in directions else self._direction(*key[1:])
                 directions[key] = direction, at
                 yield from direction.feed(content, at)
+                holdings.hold(entry.conn, key[1:], direction.pending)
         for direction, at in directions.values():
             yield from direction.finish(at)

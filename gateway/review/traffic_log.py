@@ -11,7 +11,9 @@ from ..source import Source
 from .moments import Direction, Moment
 
 # IPv6 addresses have no brackets here, but some programs add them.
-LINE = re.compile(rb"\[([^,\s]+:(\d+)), ?([^,\s]+:(\d+)), ?([^\]\n]*)\] ?([^\r\n]*)")
+# Their length is bounded, or searching a line of brackets would take quadratic time.
+_ADDRESS = rb"(\[?[^,\s\[]{1,255}:(\d{1,9})), ?"
+LINE = re.compile(rb"\[" + 2 * _ADDRESS + rb"([^\]\n]{0,64})\] ?([^\r\n]*)")
 
 
 def read_traffic_log(
@@ -20,9 +22,9 @@ def read_traffic_log(
     connections: dict[bytes, int] = {}
     server_port, start, strays = None, None, 0
     at = Moment("open", None, 0, 0, "server", False, 0)
-    for number, line in enumerate(source.pieces_of_lines(), 1):
+    for number, line in source.lines(warn):
         if not (match := LINE.search(line)):
-            strays += bool(line.strip())
+            strays += 1
             continue
         sender, sender_port, receiver, receiver_port, stamp, text = match.groups()
         now = _seconds(stamp)
