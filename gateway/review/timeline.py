@@ -24,6 +24,7 @@ from . import traffic_log
 from .moments import Direction, Leg, Moment
 
 _HEAD = 64 * 1024
+_LONGEST_MOVE_TIME = 10**12
 _BEGIN_GAME = re.compile(rb"(?://[^\n]*\n)*\W*(?:protocol\W+|type\W+)?BEGIN\W[^\n]{0,30}Game\b")
 _ANY_CONVERSATION = conversation.catalogue({})
 
@@ -53,12 +54,16 @@ class Timeline:
     @property
     def options(self) -> Mapping[str, Any]:
         options = self.header.get("options")
-        return options if isinstance(options, dict) else {}
+        if not isinstance(options, dict):
+            return {}
+        limit = options.get("move_time", 1)
+        is_time = isinstance(limit, int | float) and 0 < limit < _LONGEST_MOVE_TIME
+        return options if is_time else options | {"move_time": None}
 
     @property
     def move_time(self) -> float | None:
-        limit = self.options.get("move_time", self.protocol.move_time)
-        return limit if isinstance(limit, int | float) and limit > 0 else None
+        limit: float | None = self.options.get("move_time", self.protocol.move_time)
+        return limit
 
     @property
     def has_conversation(self) -> bool:

@@ -20,11 +20,11 @@ def verify(timeline: Timeline) -> Tally:
     tally, playback = Tally(), timeline.playback
     if playback.referee is None:
         raise UsageError(f"cannot verify {timeline.name}: there is no engine for its game")
-    referee = playback.referee(tally, timeline.options)
     behind = playback.from_conversation() if playback.from_conversation else None
     relayed = _RelayedStates()
     scene: Scene | None = None
     try:
+        referee = playback.referee(tally, timeline.options)
         for scene in tell_story(timeline):
             moment = scene.moment
             heard: Sequence[Passed | None] = [as_passed(moment)]
