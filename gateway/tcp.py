@@ -17,7 +17,6 @@ LOOPBACK = "127.0.0.1"
 _RETRY_PAUSE = 0.25
 _BACKLOG = 0xFFFF  # the system cuts it down to the most that it allows
 _ACCEPTED_AT_ONCE = 16  # a rush of newcomers must not hold up the games
-_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 # For many programs "localhost" means ::1 first, and :: usually stands for IPv4 as well.
 _OTHER_FAMILY = {None: "::1", "::": "0.0.0.0"}
 _IN_FAMILY = {socket.AF_UNSPEC: "", socket.AF_INET: " in IPv4", socket.AF_INET6: " in IPv6"}
@@ -113,10 +112,11 @@ async def accept_until(
                 transport = SocketTransport.accept(listener)
             except BlockingIOError:
                 break
-            except OSError as error:  # any other is about a client that has left already
-                if error.errno in _SHORTAGES:
-                    complaint.say(f"warning: new connections have to wait: {describe(error)}")
-                    return False
+            except ConnectionError:  # it has left already
+                continue
+            except OSError as error:
+                complaint.say(f"warning: new connections have to wait: {describe(error)}")
+                return False
             else:
                 handlers.start_soon(handle_alone, choose(transport), transport)
         return True

@@ -124,7 +124,7 @@ def seat_bots(
 
         async def seat() -> bool:
             if is_crowd:
-                from .crowd import seat_many
+                from .many_bots import seat_many  # xml_proxy starts without it
 
                 await seat_many(seating, options, traffic, log.say)
                 return True
