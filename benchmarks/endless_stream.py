@@ -1,15 +1,18 @@
-"""Shows that xml_proxy's memory and speed stay flat on one long connection. Linux only."""
+"""Shows that xml_proxy's memory stays flat on one long connection. Linux only."""
 
 import argparse
 import itertools
 import re
 import sys
-import time
+from collections.abc import Iterator
 from pathlib import Path
 
-from .rig import open_rig, read_through, recorded_game, xml_proxy
+from .move_latency import recorded_steps
+from .rig import open_rig, read_through, xml_proxy
+from .table import Row, print_table
 
 _STAGES = 5
+_MOST_MEGABYTES = 40
 
 
 def _resident_megabytes(pid: int) -> float:
@@ -17,29 +20,44 @@ def _resident_megabytes(pid: int) -> float:
     return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) / 1024
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--moves", type=int, default=50_000, help="two messages each (%(default)s)")
-    per_stage = parser.parse_args().moves // _STAGES
+def rows(messages: int = 100_000) -> Iterator[Row]:
     if not Path("/proc/self/status").exists():
         sys.exit("this benchmark reads memory from /proc, which this system does not have")
-    opening, recorded = recorded_game()
-    turns = itertools.cycle(recorded)
-    stages = []
-    with open_rig(xml_proxy()) as rig:
-        rig.server.sendall(opening)
-        for _ in range(_STAGES):
-            start = time.perf_counter()
-            for turn in itertools.islice(turns, per_stage):
-                rig.server.sendall(turn.question)
-                read_through(rig.bot, b"MOVE_REQUEST|")
-                rig.bot.sendall(turn.pipe_move)
-                read_through(rig.server, b"</room>")
-            stages.append((_resident_megabytes(rig.pid), time.perf_counter() - start))
-    print(f"{'server messages':>15} {'memory':>9} {'x first':>8} {'time x first':>13}")
-    for number, (memory, seconds) in enumerate(stages, 1):
-        ratios = f"{memory / stages[0][0]:8.2f} {seconds / stages[0][1]:13.2f}"
-        print(f"{2 * number * per_stage:15} {memory:6.1f} MB {ratios}")
+    for game, capture in (("sheep", "sheep/hunt-1"), ("blokus", "socha/blokus-random")):
+        opening, recorded = recorded_steps(capture)
+        steps = itertools.cycle(recorded)
+        a_step = sum(1 + bool(step.xml_move) for step in recorded) / len(recorded)
+        memory = []
+        with open_rig(xml_proxy()) as rig:
+            rig.server.sendall(opening)
+            for count in (len(recorded), *[round(messages / a_step / _STAGES)] * _STAGES):
+                for question, _, move in itertools.islice(steps, count):
+                    rig.server.sendall(question)
+                    read_through(rig.bot, b"MOVE_REQUEST|" if move else b"END|GameState")
+                    if move:
+                        rig.bot.sendall(move)
+                        read_through(rig.server, b"</room>")
+                memory.append(_resident_megabytes(rig.pid))
+        in_game, early, last = memory[0], memory[1], memory[-1]
+        yield Row(
+            f"Memory of xml_proxy after a game of {game}",
+            f"{in_game:.1f} MB",
+            target=f"at most {_MOST_MEGABYTES} MB",
+            is_met=in_game <= _MOST_MEGABYTES,
+        )
+        yield Row(
+            f"  after {messages:,} messages",
+            f"{last:.1f} MB",
+            "after a fifth",
+            f"{early:.1f} MB",
+            last / early,
+        ).at_most(1.02)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--messages", type=int, default=100_000, help="(%(default)s)")
+    print_table(rows(parser.parse_args().messages))
 
 
 if __name__ == "__main__":

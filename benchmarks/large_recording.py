@@ -7,7 +7,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+
+from .table import Row, print_table
 
 _TURNWIRE = [sys.executable, "-m", "turnwire.gateway"]
 _COMMANDS = {"show": [], "verify": [], "convert": ["--to", "json"]}
@@ -38,24 +41,26 @@ def _measure(words: list[str]) -> tuple[float, float]:
     return usage.ru_maxrss * unit / 2**20, time.perf_counter() - start
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=500, help="(%(default)s)")
-    size = parser.parse_args().megabytes
+def rows(size: float = 500) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         game, small, large = (Path(folder, f"{name}.jsonl") for name in ("game", "small", "large"))
         playing = ["play", "sheep", "-a", "--seed", "1", "--no-timeout", "--record", str(game)]
         subprocess.run([*_TURNWIRE, *playing], check=True, stderr=subprocess.DEVNULL)
         _write_games(small, game, size / 10)
         _write_games(large, game, size)
-        print(f"{size:g} MB of sheep games, against a tenth of that")
-        print(f"{'command':8} {'memory':>9} {'x tenth':>8} {'time':>8} {'x tenth':>8}")
         for command, flags in _COMMANDS.items():
             tenth, whole = (_measure([command, str(path), *flags]) for path in (small, large))
-            memory, seconds = (f"{whole[part] / tenth[part]:8.2f}" for part in (0, 1))
-            print(
-                f"{command:8} {whole[0]:6.1f} MB {memory} {whole[1]:6.1f} s {seconds}", flush=True
+            ours, theirs = (
+                f"{memory:.1f} MB, {seconds:.0f} s" for memory, seconds in (whole, tenth)
             )
+            what = f"Memory to {command} {size:g} MB of sheep games"
+            yield Row(what, ours, "a tenth of them", theirs, whole[0] / tenth[0]).at_most(1.1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=float, default=500, help="(%(default)s)")
+    print_table(rows(parser.parse_args().megabytes))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Stands on both sides of a relay, as its server and as its bot."""
 
 import contextlib
-import re
 import shutil
 import socket
 import subprocess
@@ -11,45 +10,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from turnwire.gateway.recording.reader import read_entries
-
 CAPTURES = Path(__file__).parent.parent / "tests/data/captures"
-GAME = CAPTURES / "sheep/ruby-proxy-xml.jsonl.gz"
 XML_PROXY = [sys.executable, "-m", "turnwire.gateway.commands.xml_proxy"]
 
 Command = Callable[[int, int], list[str]]
 """From the port for the bot and the server's port to the relay's command line."""
 
 
-class Turn(NamedTuple):
-    question: bytes
-    """A state and the move request after it, as the official server wrote them."""
-
-    xml_move: bytes
-    pipe_move: bytes
-
-
 class Rig(NamedTuple):
     server: socket.socket
     bot: socket.socket
     pid: int
-
-
-def recorded_game(path: Path = GAME) -> tuple[bytes, list[Turn]]:
-    """What comes before the first state, and every turn of connection 0."""
-    entries = [entry for entry in read_entries(str(path)) if entry.conn == 0]
-    heard, said = (
-        b"".join(entry.content for entry in entries if entry.sender == side)
-        for side in ("server", "client")
-    )
-    rooms = re.findall(rb"\s*<room .*?</room>", heard, re.DOTALL)
-    questions = [rooms[i - 1] + room for i, room in enumerate(rooms) if b"MoveRequest" in room]
-    moves = re.finditer(rb'<room .*?sheep="(\d+)" target="(\d+)".*?</room>', said, re.DOTALL)
-    turns = [
-        Turn(question, move[0], b"MOVE|sheep:%b;target:%b\n" % move.groups())
-        for question, move in zip(questions, moves, strict=True)
-    ]
-    return heard[: heard.index(rooms[1])], turns
 
 
 def xml_proxy(*flags: str) -> Command:

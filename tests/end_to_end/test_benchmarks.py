@@ -23,15 +23,11 @@ def test_latencies(words, rows):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_endless_stream():
-    done = run([sys.executable, "-m", "benchmarks.endless_stream", "--moves", 50], cwd=ROOT)
-    assert done.stdout.count(" MB ") == 5
+    done = run([sys.executable, "-m", "benchmarks.endless_stream", "--messages", 50], cwd=ROOT)
+    assert done.stdout.count(" MB ") == 8
 
 
 @posix_only
 def test_large_recording():
     done = run([sys.executable, "-m", "benchmarks.large_recording", "--megabytes", 0.5], cwd=ROOT)
-    assert [line.split()[0] for line in done.stdout.splitlines()[2:]] == [
-        "show",
-        "verify",
-        "convert",
-    ]
+    assert done.stdout.count(" MB, ") == 6
