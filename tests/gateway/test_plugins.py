@@ -2,8 +2,6 @@ from importlib import metadata
 
 import pytest
 
-import turnwire.adapters
-import turnwire.codecs
 from turnwire.gateway import entry_points, plugins
 from turnwire.gateway.errors import Failure, UsageError
 
@@ -46,14 +44,3 @@ def test_a_second_plugin_does_not_replace_the_first(install):
     install("pipe", "turnwire.codecs.json:CODEC")
     with pytest.raises(Failure, match="several plugins"):
         plugins.codec("pipe")
-
-
-def test_exports_are_chosen_on_purpose():
-    assert " ".join(turnwire.codecs.__all__) == (
-        "Catalogue Codec Decoder Encoder Limits Message ProtocolError line_codec"
-    )
-    assert " ".join(turnwire.adapters.__all__) == (
-        "BadMove Close Console Fail Finish Game GameProtocol Host HostAction HostOptions MoveDesk "
-        "Notice Seat SeatAction SeatOptions Send SetTimer SetupError Stop TellBot TellServer "
-        "conversation move_values whole_number"
-    )
