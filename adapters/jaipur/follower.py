@@ -9,13 +9,14 @@ from turnwire.engines.jaipur import SEATS, Move, Refusal, Rules, View
 
 from ..difference import first_difference
 from ..moves import TRIES, BadMove
-from ..playback import Disagreement
+from ..playback import CannotVerify, Disagreement
 from . import messages, steps
 from .notation import move_words, read_move
 from .position import state_message, view_of_state
 from .table import UNREADABLE, result_message
 
 _CLOCK_SLACK = 0.05
+_MOST_UNANSWERED = 10_000
 
 
 class Follower:
@@ -39,6 +40,10 @@ class Follower:
         else:
             is_due = request.type == "MOVE" and self._is_asked and not self._unanswered
             self._unanswered.append((request, is_due, time))
+            if len(self._unanswered) > _MOST_UNANSWERED:
+                raise CannotVerify(
+                    f"a client has more than the limit of {_MOST_UNANSWERED} unanswered messages"
+                )
 
     def asked(self) -> None:
         if not self.view or self.view.is_over or self.view.player != self.view.seat:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from turnwire.codecs import Message, xmpp
 from turnwire.codecs.message import TEXT
 
-from ..playback import Disagreement, Passed
+from ..playback import CannotVerify, Disagreement, Passed
 from . import messages
 
 _FIRST_WORDS = ("CHIPS", "DEALING")
+_MOST_UNDER_WAY = 10_000
 
 
 class Exchange(NamedTuple):
@@ -75,6 +76,10 @@ def _compare(sent: deque[Message], message: Message, has_arrived: bool, sender: 
     bare = Message(message.type, message.data)
     if not has_arrived:
         sent.append(bare)
+        if len(sent) > _MOST_UNDER_WAY:
+            raise CannotVerify(
+                f"{sender} has more than the limit of {_MOST_UNDER_WAY} messages under way"
+            )
     elif not sent:
         raise Disagreement(f"{sender} has not sent this")
     elif (original := sent.popleft()) != bare:

@@ -133,7 +133,7 @@ def test_a_bot_with_a_flood_of_bad_moves_loses_at_the_third(stage, program):
 def test_a_bots_flood_of_lines_does_not_flood_the_log(stage, program):
     flood(stage.connect(program.port), "thinking\n" * 20_000)
     program.says(r"(?s)the limit is 500 such lines a minute.*closed its connection")
-    assert program.log.count("ignored a line") == 500
+    assert 500 <= program.log.count("ignored a line") <= 1000  # a new minute may begin
 
 
 @pytest.mark.parametrize("name", ["gomoku"])

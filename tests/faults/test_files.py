@@ -126,6 +126,24 @@ def test_endless_rooms_on_one_connection():
         verified(header("socha") + dump(entries))
 
 
+def test_endless_requests_without_an_answer():
+    requests = {"t": 0, "conn": 0, "from": "client", "text": '{"type":"MOVE"}\n' * 10_001}
+    with pytest.raises(UsageError, match="the limit of 10000 unanswered messages"):
+        verified(header("jaipur") + dump([requests]))
+
+
+def test_endless_chat_that_never_arrives():
+    lines = load(kept("poker/heads-up"))
+    last = max(
+        index
+        for index, line in enumerate(lines)
+        if line.get("from") == "client" and line.get("text", "").startswith("<message")
+        if index < len(lines) // 2
+    )
+    with pytest.raises(UsageError, match="the limit of 10000 messages under way"):
+        verified([*lines[:last], lines[last] | {"text": lines[last]["text"] * 10_001}])
+
+
 def test_an_endless_line(stage, tmp_path):
     line = refusal(stage, tmp_path, "verify", header("kierki") + b"x" * 17 * MIB)
     assert "line 2 of" in line
