@@ -75,7 +75,9 @@ class Crowd:
     def play(self, seconds: float, interval: float) -> list[float]:
         """How long each move took. A game that is late for its next move asks for it at once."""
         games, start, times = self._games, time.perf_counter(), []
-        waiting = [(start + index / len(games), index, game) for index, game in enumerate(games)]
+        waiting = [
+            (start + interval * index / len(games), index, game) for index, game in enumerate(games)
+        ]
         under_way = 0
         while waiting or under_way:
             while waiting and waiting[0][0] <= time.perf_counter():
