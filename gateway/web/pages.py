@@ -2,13 +2,14 @@
 
 import contextlib
 from collections.abc import Awaitable, Callable
+from string import Template
 from typing import Any
 
 import msgspec
 import trio
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -24,9 +25,14 @@ _FRAME_SIZE = 32 * 1024
 
 
 def page(path: str, name: str, find: Find) -> list[BaseRoute]:
+    """`name` is that of the page's script, and of the HTML that goes into the frame."""
+
     async def show(request: Request) -> Response:
         find(request)
-        return _file(files.own_files(), f"{name}.html")
+        frame, main = (
+            files.own_files()[f"{part}.html"].read_text("utf-8") for part in ("frame", name)
+        )
+        return HTMLResponse(Template(frame).substitute(name=name, main=main))
 
     async def connect(socket: WebSocket) -> None:
         try:

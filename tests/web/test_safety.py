@@ -1,6 +1,7 @@
 """What the server refuses, and what it keeps from a page."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -155,3 +156,11 @@ def test_without_the_extra_only_the_pages_are_missing(words, status):
     done = run([sys.executable, "-c", code, *words.split()])
     assert done.returncode == status
     assert ('pip install "turnwire[web]"' in done.stderr) == bool(status)
+
+
+@posix_only
+def test_the_browser_is_opened_at_the_printed_address(stage, tmp_path):
+    (browser := tmp_path / "browser").write_text('#!/bin/sh\necho "asked for $1" >&2\n')
+    browser.chmod(0o755)
+    viewer = stage.turnwire("view", RECORDING, env=os.environ | {"BROWSER": str(browser)})
+    assert url_of(viewer, "asked for") == url_of(viewer)

@@ -4,7 +4,13 @@ export const chapters = new Map();
 
 function chapterOf(number) {
   if (!chapters.has(number)) {
-    const empty = { positions: [], times: [], messages: new Map(), stderr: new Map(), asked: new Set() };
+    const empty = {
+      positions: [],
+      times: [],
+      messages: new Map(),
+      stderr: new Map(),
+      asked: new Set(),
+    };
     chapters.set(number, { number, changes: 0, board: null, result: null, ...empty });
   }
   return chapters.get(number);
@@ -35,6 +41,10 @@ export const chapterEvents = {
 };
 
 export function label({ connection, game, seat, outcome, over, begun }) {
-  const state = !begun ? "no game" : outcome === "unknown" ? "over" : outcome ?? (over ? "no result" : "running");
+  const state = !begun
+    ? "no game"
+    : outcome === "unknown"
+      ? "over"
+      : (outcome ?? (over ? "no result" : "running"));
   return [`#${connection}`, game, seat, state].filter(Boolean).join(" · ");
 }

@@ -44,16 +44,29 @@ export function drawChart(figure, times, limit, step, go) {
     const [x, top] = [LEFT + index * slot, Math.min(y(move.total), HEIGHT - BOTTOM - 1.5)];
     return svg(
       "g",
-      { class: `move ${isBad ? "late" : ""} ${move === current ? "current" : ""}`, onclick: () => go(move.step) },
+      {
+        class: `move ${isBad ? "late" : ""} ${move === current ? "current" : ""}`,
+        onclick: () => go(move.step),
+      },
       svg("title", {}, describe(move, limit)),
       svg("rect", { class: "slot", x, width: slot, height: HEIGHT, rx: 2 }),
-      svg("rect", { class: "bar", x: x + slot * 0.15, y: top, width: slot * 0.7, height: HEIGHT - BOTTOM - top }),
+      svg("rect", {
+        class: "bar",
+        x: x + slot * 0.15,
+        y: top,
+        width: slot * 0.7,
+        height: HEIGHT - BOTTOM - top,
+      }),
       isBad && svg("text", { x: x + slot / 2, y: top - 3, "text-anchor": "middle" }, "✕"),
     );
   });
   const rule = (seconds, kind = "") => [
     svg("line", { class: kind, x1: LEFT, x2: width, y1: y(seconds), y2: y(seconds) }),
-    svg("text", { x: LEFT - 6, y: y(seconds) + 4, "text-anchor": "end" }, `${kind} ${duration(seconds)}`),
+    svg(
+      "text",
+      { x: LEFT - 6, y: y(seconds) + 4, "text-anchor": "end" },
+      `${kind} ${duration(seconds)}`,
+    ),
   ];
   const top = limit || ceiling;
   const rules = [rule(top, limit ? "limit" : ""), rule(hasBreak ? slowest.total : top / 2)];
@@ -62,7 +75,12 @@ export function drawChart(figure, times, limit, step, go) {
   put(
     figure,
     html("figcaption", {}, html("h3", {}, "Thinking time"), html("span", {}, summary)),
-    svg("svg", { class: "chart", viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": summary }, rules, bars),
+    svg(
+      "svg",
+      { class: "chart", viewBox: `0 0 ${width} ${HEIGHT}`, role: "img", "aria-label": summary },
+      rules,
+      bars,
+    ),
     html("p", { class: "hint" }, current ? describe(current, limit) : "No move yet"),
   );
 }

@@ -4,9 +4,14 @@ import { html } from "./kit.js";
 import { byId, capital, connect, notice, setTitle } from "./page.js";
 
 function drawOffer({ game, summary, seats, greedy }) {
-  const seat = html("select", {}, seats.map((name) => html("option", {}, name)));
+  const seat = html(
+    "select",
+    {},
+    seats.map((name) => html("option", {}, name)),
+  );
   const strength = html("select", {}, html("option", {}, "Greedy"), html("option", {}, "Easy"));
-  const onclick = () => server.send({ game, seat: seat.value, greedy: greedy && strength.value === "Greedy" });
+  const onclick = () =>
+    server.send({ game, seat: seat.value, greedy: greedy && strength.value === "Greedy" });
   return html(
     "section",
     { class: "panel offer", "aria-label": game },

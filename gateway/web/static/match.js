@@ -9,13 +9,20 @@ const LONGEST_NAME = 22;
 
 /** A name may be a whole command, whose end says most. */
 const nameOf = ({ name }) =>
-  html("span", { title: name }, name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name);
+  html(
+    "span",
+    { title: name },
+    name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name,
+  );
 
 function standings(bots) {
   const points = (bot) => 2 * (bot.win ?? 0) + (bot.draw ?? 0);
   const rows = [...bots]
     .sort((a, b) => points(b) - points(a))
-    .map((bot) => [html("b", {}, nameOf(bot)), ...["win", "draw", "loss", "forfeit"].map((key) => bot[key] ?? 0)]);
+    .map((bot) => [
+      html("b", {}, nameOf(bot)),
+      ...["win", "draw", "loss", "forfeit"].map((key) => bot[key] ?? 0),
+    ]);
   return table(["Bot", "Wins", "Draws", "Losses", "Forfeits"], rows, { class: "standings" });
 }
 
@@ -25,7 +32,8 @@ function forfeitOf({ bot, cause, reason, stderr }, bots) {
     "div",
     { class: "forfeit" },
     [html("b", {}, nameOf(bots[bot])), tag("bad", cause), html("p", {}, reason)],
-    stderr.length > 0 && html("details", {}, html("summary", {}, "Its last lines on stderr"), lastWords),
+    stderr.length > 0 &&
+      html("details", {}, html("summary", {}, "Its last lines on stderr"), lastWords),
   );
 }
 
@@ -35,13 +43,17 @@ function games({ rows, seats, bots }, count) {
     nameOf(bots[bot]),
     tag(outcome === "win" ? "good" : "", score == null ? outcome : `${outcome} ${score}`),
   ];
-  const cells = rows.slice(0, count).map((row) => [
-    row.recording ? html("a", { href: `/game/${row.number}` }, `Game ${row.number}`) : `Game ${row.number}`,
-    ...(hasForfeits ? [row.forfeit && forfeitOf(row.forfeit, bots)] : []),
-    ...row.seats.map(seatOf),
-    row.moves,
-    duration(Math.max(...row.seats.map((seat) => seat.slowest_move))),
-  ]);
+  const cells = rows
+    .slice(0, count)
+    .map((row) => [
+      row.recording
+        ? html("a", { href: `/game/${row.number}` }, `Game ${row.number}`)
+        : `Game ${row.number}`,
+      ...(hasForfeits ? [row.forfeit && forfeitOf(row.forfeit, bots)] : []),
+      ...row.seats.map(seatOf),
+      row.moves,
+      duration(Math.max(...row.seats.map((seat) => seat.slowest_move))),
+    ]);
   const heads = ["Game", ...(hasForfeits ? ["Forfeit"] : []), ...seats, "Moves", "Slowest"];
   return table(heads, cells, { class: "games" });
 }

@@ -6,7 +6,11 @@ const MOST_MESSAGES = 200;
 const MOST_HITS = 100;
 const AROUND_A_HIT = 40;
 const SHORT = 160;
-const NEAR_SIDES = { bot: "What the bot saw", client: "What the client saw", retold: "What a bot would see" };
+const NEAR_SIDES = {
+  bot: "What the bot saw",
+  client: "What the client saw",
+  retold: "What a bot would see",
+};
 
 function pattern(query) {
   return query ? new RegExp(`(${query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "i") : null;
@@ -14,7 +18,9 @@ function pattern(query) {
 
 function marked(text, query) {
   if (!query) return text;
-  return text.split(pattern(query)).map((part, index) => (index % 2 ? html("mark", {}, part) : part));
+  return text
+    .split(pattern(query))
+    .map((part, index) => (index % 2 ? html("mark", {}, part) : part));
 }
 
 function scrollToHit(pre) {
@@ -32,9 +38,12 @@ function drawMessage(message, query) {
     html("b", {}, name),
     time != null && html("time", {}, `${time.toFixed(3)} s`),
   ];
-  const body = text ? html("pre", { class: text.includes("\n") && "lines" }, marked(text, query)) : null;
+  const body = text
+    ? html("pre", { class: text.includes("\n") && "lines" }, marked(text, query))
+    : null;
   const attributes = { class: `message ${outgoing ? "outgoing" : ""}` };
-  if (text.length <= SHORT && !text.includes("\n")) return html("div", attributes, html("header", {}, head), body);
+  if (text.length <= SHORT && !text.includes("\n"))
+    return html("div", attributes, html("header", {}, head), body);
   const key = `${side} ${name}`;
   const open = Boolean(pattern(query)?.test(text)) || (opened.get(key) ?? name !== "LegalMoves");
   const onclick = ({ currentTarget }) => opened.set(key, !currentTarget.parentNode.open);
@@ -52,7 +61,8 @@ export function drawLegs(root, messages, near, query) {
       "section",
       { class: `leg ${side}` },
       html("h3", {}, title),
-      surplus > 0 && html("p", { class: "hint" }, `${surplus} or more are left out; search finds them.`),
+      surplus > 0 &&
+        html("p", { class: "hint" }, `${surplus} or more are left out; search finds them.`),
       shown.slice(-MOST_MESSAGES).map((message) => drawMessage(message, query)),
       !all.length && html("p", { class: "hint" }, "Nothing at this position."),
     );
@@ -71,7 +81,9 @@ export function drawStderr(root, chapter, step, query) {
   put(
     root,
     html("h3", {}, "The bot's stderr", turn != null && ` in turn ${turn}`),
-    text ? html("pre", { tabindex: 0 }, marked(text, query)) : html("p", { class: "hint" }, "Nothing."),
+    text
+      ? html("pre", { tabindex: 0 }, marked(text, query))
+      : html("p", { class: "hint" }, "Nothing."),
   );
   root.querySelectorAll("pre").forEach(scrollToHit);
 }
@@ -89,7 +101,10 @@ export function search(chapter, query) {
 
 export function drawHits(root, chapter, hits, query, go) {
   const rows = hits.slice(0, MOST_HITS).map(({ step, name, text, at }) => {
-    const excerpt = text.slice(Math.max(0, at - AROUND_A_HIT / 4), at + query.length + AROUND_A_HIT);
+    const excerpt = text.slice(
+      Math.max(0, at - AROUND_A_HIT / 4),
+      at + query.length + AROUND_A_HIT,
+    );
     return html(
       "button",
       { class: "hit", onclick: () => go(step) },
@@ -101,5 +116,11 @@ export function drawHits(root, chapter, hits, query, go) {
   const count = hits.length === 1 ? "1 message" : `${hits.length || "No"} messages`;
   const rest = hits.length > MOST_HITS ? `, of which the first ${MOST_HITS} are listed` : "";
   const summary = `${count} found${rest}.${hits.length ? " Enter goes to the next." : ""}`;
-  put(root, query && [html("p", { class: "hint", role: "status" }, summary), html("div", { class: "hits" }, rows)]);
+  put(
+    root,
+    query && [
+      html("p", { class: "hint", role: "status" }, summary),
+      html("div", { class: "hits" }, rows),
+    ],
+  );
 }

@@ -5,8 +5,18 @@ import { html, put } from "./kit.js";
 export const byId = (id) => document.getElementById(id);
 
 export function table(heads, rows, attributes = {}) {
-  const head = html("tr", {}, heads.map((text) => html("th", { scope: "col" }, text)));
-  const body = rows.map((cells) => html("tr", {}, cells.map((cell) => html("td", {}, cell))));
+  const head = html(
+    "tr",
+    {},
+    heads.map((text) => html("th", { scope: "col" }, text)),
+  );
+  const body = rows.map((cells) =>
+    html(
+      "tr",
+      {},
+      cells.map((cell) => html("td", {}, cell)),
+    ),
+  );
   const whole = html("table", attributes, html("thead", {}, head), html("tbody", {}, body));
   return html("div", { class: "scrolls" }, whole);
 }
@@ -59,4 +69,6 @@ export const linesOf = (block) => block?.data["#lines"] ?? [];
 export const spell = (value) =>
   typeof value !== "object" || value === null
     ? String(value)
-    : Array.isArray(value) ? value.map(spell).join(", ") : JSON.stringify(value);
+    : Array.isArray(value)
+      ? value.map(spell).join(", ")
+      : JSON.stringify(value);

@@ -43,7 +43,10 @@ const server = connect({
     if (hasEnded) return catchUp();
     isAsked = false;
     byId("clock").hidden = true;
-    notice("closed", "The connection to turnwire is lost. If it still runs, reload this page to play on.");
+    notice(
+      "closed",
+      "The connection to turnwire is lost. If it still runs, reload this page to play on.",
+    );
     show();
   },
 });
@@ -109,11 +112,17 @@ function caption(state) {
 
 /** Any game can be played from this list, whether or not it has a drawing. */
 function moveList(moves) {
-  const name = ({ data }) => Object.entries(data).map(([key, value]) => `${key}: ${spell(value)}`).join("; ");
+  const name = ({ data }) =>
+    Object.entries(data)
+      .map(([key, value]) => `${key}: ${spell(value)}`)
+      .join("; ");
   const list = html("select", { "aria-label": "Legal moves" });
   const send = html("button", { onclick: () => play(moves[list.selectedIndex]) }, "Play this move");
   const details = html("details", { class: "move-list", open: !table.drawn });
-  put(list, moves.map((move) => html("option", {}, name(move))));
+  put(
+    list,
+    moves.map((move) => html("option", {}, name(move))),
+  );
   return put(details, html("summary", {}, "Choose from a list"), html("div", {}, list, send));
 }
 
@@ -123,11 +132,15 @@ function show() {
   const previous = game.states[stepper.step - 1] ?? null;
   const moves = isAsked && stepper.isAtEnd ? game.listed : null;
   const result = stepper.isAtEnd ? game.result : null;
-  const again = table.home && html("a", { class: "button primary", href: table.home }, "Another game");
+  const again =
+    table.home && html("a", { class: "button primary", href: table.home }, "Another game");
   put(byId("caption"), caption(state), seat && html("small", {}, `you are ${seat}`));
   byId("caption").classList.toggle("asked", Boolean(moves));
   showBoard(table.game, state && { board, state, previous, seat, result, moves, play });
-  put(byId("outcome"), game.result ? drawResult(game.result, true, again) : isOver && drawNoResult([error], again));
+  put(
+    byId("outcome"),
+    game.result ? drawResult(game.result, true, again) : isOver && drawNoResult([error], again),
+  );
   put(byId("moves"), moves?.length > 0 && moveList(moves));
   notice("refusal", isAsked && error);
   showClock();

@@ -34,7 +34,9 @@ export class Stepper {
     this.slider = html("input", { type: "range", min: 0, "aria-label": "Position" });
     this.slider.addEventListener("input", () => this.go(this.slider.valueAsNumber));
     this.counter = html("span", { class: "counter" });
-    const speeds = SPEEDS.map((value) => html("option", { value, selected: value === 1 }, `${value}×`));
+    const speeds = SPEEDS.map((value) =>
+      html("option", { value, selected: value === 1 }, `${value}×`),
+    );
     this.speed = html("select", { "aria-label": "Speed" }, speeds);
     const buttons = [
       button("first", "First position", "Home", () => this.go(0)),
@@ -105,7 +107,12 @@ export class Stepper {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (target.matches(`[type=search], select, ${isTaken}`)) return;
     const stride = event.shiftKey ? 10 : 1;
-    const steps = { ArrowLeft: this.step - stride, ArrowRight: this.step + stride, Home: 0, End: Infinity };
+    const steps = {
+      ArrowLeft: this.step - stride,
+      ArrowRight: this.step + stride,
+      Home: 0,
+      End: Infinity,
+    };
     if (key === " ") this.#playOrPause();
     else if (key in steps) this.go(steps[key]);
     else return;

@@ -41,7 +41,11 @@ const server = connect({
       if (number <= through && number !== chapter?.number) chapters.delete(number);
     }
     isListStale = true;
-    notice("dropped", `To save memory, the oldest ${through + 1} games are no longer kept.`, "info");
+    notice(
+      "dropped",
+      `To save memory, the oldest ${through + 1} games are no longer kept.`,
+      "info",
+    );
   },
   problem: ({ key, text }) => notice(key, text),
   end() {
@@ -66,7 +70,10 @@ function update() {
   if (isListStale) {
     isListStale = false;
     const all = [...chapters.values()].sort((a, b) => a.number - b.number);
-    put(picker, all.map((each) => html("option", { value: each.number }, label(each))));
+    put(
+      picker,
+      all.map((each) => html("option", { value: each.number }, label(each))),
+    );
     picker.hidden = all.length < 2;
     if (!isPicked) open(mostTelling(all));
     picker.value = chapter?.number;
@@ -104,8 +111,11 @@ function open(other) {
 
 function caption(position) {
   if (!position) {
-    if (!chapter.messages.size) return server.isOpen() ? "Reading…" : "turnwire has stopped, and this game was not loaded";
-    return chapter.over ? "No game was played on this connection" : "Waiting for the game to begin…";
+    if (!chapter.messages.size)
+      return server.isOpen() ? "Reading…" : "turnwire has stopped, and this game was not loaded";
+    return chapter.over
+      ? "No game was played on this connection"
+      : "Waiting for the game to begin…";
   }
   const player = first(position.state, "CURRENT")?.player;
   const isFinal = stepper.isAtEnd && (chapter.result || chapter.over);
@@ -113,7 +123,10 @@ function caption(position) {
     position.turn != null && `Turn ${position.turn}`,
     isFinal ? "final position" : player && `${spell(player)} to move`,
   ];
-  return [words.filter(Boolean).join(" · "), chapter.seat && html("small", {}, `as ${chapter.seat} sees it`)];
+  return [
+    words.filter(Boolean).join(" · "),
+    chapter.seat && html("small", {}, `as ${chapter.seat} sees it`),
+  ];
 }
 
 /** Live news must not take away what somebody is scrolling through or selecting. */
@@ -139,11 +152,16 @@ function showStep() {
   const noResult = isAtEnd && ending && drawNoResult([ending.cause, ending.refusal]);
   put(byId("outcome"), result ? drawResult(result, false) : noResult);
   drawChart(byId("chart"), times, chapter.limit, step, go);
-  ifChanged("legs", [messages.length, query], () => drawLegs(byId("legs"), messages, source.near, query));
+  ifChanged("legs", [messages.length, query], () =>
+    drawLegs(byId("legs"), messages, source.near, query),
+  );
   ifChanged("stderr", [isAtEnd && chapter.changes, stderr.size > 0, query], () =>
     drawStderr(byId("stderr"), chapter, step, query),
   );
-  notice("cut", chapter.cut && "This game is too large: only its start and its last position are shown.");
+  notice(
+    "cut",
+    chapter.cut && "This game is too large: only its start and its last position are shown.",
+  );
 }
 
 function find() {
