@@ -18,7 +18,7 @@ function standing({ color, displayName, munchedFlowers, stolenSheeps }, herd) {
   const carried = total(own, (one) => 8 * capturedBy(one) + 2 * one.flowers);
   const banked = 16 * stolenSheeps + 4 * munchedFlowers;
   const name = displayName && displayName !== "Unknown" ? `${color} ${displayName}` : color;
-  return { seat: color, name, mark: sheep(color), score: carried + banked, note: `${banked} at home` };
+  return { seat: color, name, mark: sheep(color), score: carried + banked, note: `${banked} banked` };
 }
 
 function describe(one) {
@@ -54,13 +54,13 @@ function trace({ from, to }) {
   );
 }
 
-function ground(id, type, amount) {
+function ground(id, type, amount, isTaken) {
   const art = HOMES.has(id)
     ? plate(id % 2 ? "BLUE" : "RED", HOME_RADIUS, "home")
     : type === "SAVE"
       ? [svg("circle", { class: "safe", r: 22 }), svg("circle", { class: "fence", r: 22 })]
       : svg("circle", { class: "grass", r: 20 });
-  const inside = amount ? flowers(amount) : svg("text", { class: "number" }, id);
+  const inside = amount ? flowers(amount) : !isTaken && svg("text", { class: "number" }, id);
   return svg("g", { transform: at(PLACES.get(id)) }, svg("title", {}, `node ${id}`), art, inside);
 }
 
@@ -92,6 +92,7 @@ export function draw(view) {
   const herd = each(state, "SHEEP");
   const types = new Map(each(view.board, "NODE").map((node) => [node.ID, node.type]));
   const plants = new Map(each(state, "FLOWERS").map(({ node, amount }) => [node, amount]));
+  const taken = new Set(herd.map(({ node }) => node));
   const dice = each(state, "DIE").map(({ value }) => value);
   const last = lastMove(view.previous, herd);
   const chosen = selection(view);
@@ -144,7 +145,7 @@ export function draw(view) {
         "g",
         { "aria-hidden": "true" },
         meadow(),
-        [...PLACES.keys()].map((id) => ground(id, types.get(id), plants.get(id))),
+        [...PLACES.keys()].map((id) => ground(id, types.get(id), plants.get(id), taken.has(id))),
       ),
       svg(
         "g",
