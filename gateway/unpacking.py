@@ -14,6 +14,10 @@ _MOST_HELD = 16 * 1024 * 1024
 _READ_SIZE = 8192
 
 
+class Bomb(Failure):
+    """Unlike damage, no reason to make the best of the file."""
+
+
 class _Counted:
     """Reads little at a time, so that the count is at most one read ahead of the unpacking."""
 
@@ -43,7 +47,7 @@ def unpack(name: str, file: BinaryIO) -> Iterator[bytes]:
                     yield from in_chunks(held)
                     held.clear()
                 elif len(held) > _MOST_HELD:
-                    raise Failure(
+                    raise Bomb(
                         f"{name} unpacks to more than the limit of {_HIGHEST_RATIO} times its "
                         "size. If you trust it, unpack it first"
                     )
