@@ -71,6 +71,7 @@ def open_cluster(address: str, say: Say) -> Iterator[Workers]:
     distributed = _dask()
     logging.disable(logging.ERROR)  # Dask logs tracebacks for failures that we report in a line
     try:
+        distributed.comm.resolve_address(address)  # a Client that fails on this hangs at exit
         client = distributed.Client(address, timeout=_CONNECT_TIME, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise Failure(f"cannot reach a Dask scheduler at {address}: {error}") from None

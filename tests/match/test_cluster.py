@@ -75,3 +75,10 @@ def test_without_dask_the_error_says_what_to_install(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert main(["match", "sheep", "--bot", GREEDY, "--scheduler", "127.0.0.1:1"]) == 1
     assert 'pip install "turnwire[cluster]"' in capsys.readouterr().err
+
+
+@needs_dask
+def test_an_address_that_is_none():
+    done = match("sheep", "--bot", GREEDY, "--scheduler", "nonsense://")
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, "cannot reach a Dask scheduler at nonsense://" in line) == (1, True)

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -139,7 +140,8 @@ def test_a_stopped_match_resumes_with_nothing_lost_or_counted_twice(stage, tmp_p
 )
 def test_no_process_is_left(stage, ending):
     stubborn = command(sys.executable, "-c", STUBBORN, STUBBORN, stage.port, 0)
-    running = stage.turnwire("match", "sheep", "--bot", stubborn, "--games", 1, "--no-timeout")
+    words = ["match", "sheep", "--bot", stubborn, "--games", 1, "--no-timeout"]
+    running = stage.turnwire(*words, stdout=subprocess.DEVNULL)
     lifelines = {line.recv(1): line for line in (stage.accept().socket for _ in range(3))}
     if ending == "kill":
         running.process.kill()

@@ -1,10 +1,11 @@
 """Bots that misbehave, with each way of waiting for them."""
 
+import importlib.util
 import sys
 
 import pytest
 
-from tests.support.programs import XML_PROXY, posix_only
+from tests.support.programs import ROOT, XML_PROXY, posix_only
 from turnwire.gateway.errors import Failure
 from turnwire.gateway.match import venue
 from turnwire.gateway.match.threaded_pipes import ThreadedPipes
@@ -168,6 +169,15 @@ def test_a_contest_client_plays_whole_games(stage):
     [played] = play("piranhas", proxy, flags=(*PATIENT, "--record-all", "--out", "-"))
     assert (played.result.forfeit, played.result.moves > 20) == (None, True)
     assert '<joinPrepared reservationCode="***"/>' in recorded(played, "client")
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("socha"), reason="socha is not installed")
+def test_the_contests_own_python_client_plays(stage, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setenv("NO_COLLECT", "1")
+    words = ["-m", "benchmarks.socha_bot", "--host", "127.0.0.1", "--port", stage.port]
+    [played] = play("blokus", "socha:" + command(sys.executable, *words))
+    assert (played.result.forfeit, played.result.moves > 20) == (None, True)
 
 
 OFF_A_FISH = b'<data class="move"><from x="5" y="5"/><direction>UP</direction></data></room>'
