@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+MITMPROXY := $(VENV)/mitmproxy/bin/mitmdump
 SOURCE := adapters codecs engines examples gateway
 PACKAGES := $(addprefix -p turnwire.,$(SOURCE))
 
@@ -20,12 +21,8 @@ lint: install $(VENV)/lint-tools
 	$(BIN)/mypy --strict benchmarks docs/plugin-example specs/generate_schemas.py
 	$(BIN)/lint-imports
 
-bench: install
-	$(BIN)/python -m benchmarks.move_latency
-	$(BIN)/python -m benchmarks.endless_stream
-	$(BIN)/python -m benchmarks.against_socha
-	$(BIN)/python -m benchmarks.match_speed
-	$(BIN)/python -m benchmarks.large_recording
+bench: install $(MITMPROXY)
+	$(BIN)/python -m benchmarks --mitmdump $(MITMPROXY)
 
 schemas: install
 	$(BIN)/python specs/generate_schemas.py
@@ -46,6 +43,11 @@ $(VENV)/lint-tools: pyproject.toml | $(VENV)/installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
 		--editable '.[lint]' --config-settings editable_mode=strict
 	touch $@
+
+# In an environment of its own, because it pins libraries that we use too.
+$(MITMPROXY): | $(BIN)/python
+	$(PYTHON) -m venv $(VENV)/mitmproxy
+	$(VENV)/mitmproxy/bin/python -m pip install --quiet --disable-pip-version-check mitmproxy
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

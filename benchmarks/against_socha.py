@@ -30,6 +30,7 @@ from turnwire.engines.blokus.state import State
 from turnwire.gateway.recording.reader import read_entries
 
 from .rig import open_rig, read_through, xml_proxy
+from .table import Row, print_table, times_row
 
 ROOT = Path(__file__).parent.parent
 GAME = ROOT / "tests/data/captures/socha/blokus-random.jsonl.gz"
@@ -152,7 +153,7 @@ def _timed(job: Callable[[Any], object], position: object) -> float:
     return time.perf_counter() - start
 
 
-def _compare_generation(scripts: Sequence[Script], count: int) -> None:
+def _compare_generation(scripts: Sequence[Script], count: int) -> Iterator[Row]:
     from socha._socha import GameRuleLogic
 
     # Its `possible_moves` leaves out some early moves on purpose; this lists them all, as we do.
@@ -162,27 +163,38 @@ def _compare_generation(scripts: Sequence[Script], count: int) -> None:
     for _ in range(count):
         runs["socha"].append([_timed(list_theirs, theirs) for _, theirs in positions])
         runs["turnwire"].append([_timed(State.legal_moves, ours) for ours, _ in positions])
-    counts = []
     for ours, theirs in positions:
         listed = {move for move in ours.legal_moves() if not move.is_skip}
         if listed != set(map(_as_ours, list_theirs(theirs))):
             sys.exit(f"socha and turnwire list different moves at turn {ours.turn}")
-        counts.append(len(listed))
-    print(f"{len(counts)} positions with {min(counts)} to {max(counts)} moves each\n")
-    _report("listing the moves", runs)
+    yield _row("Listing the moves of Blokus (ratio of speeds)", runs, "socha").at_least(10)
 
 
-def _report(title: str, runs: Runs) -> None:
-    times = {name: list(map(min, zip(*each, strict=True))) for name, each in runs.items()}
-    ours = times["turnwire"]
-    print(f"{title:26} {'median':>10} {'x turnwire':>10} {'mean':>10} {'x turnwire':>10}")
-    for name, samples in times.items():
-        figures = (
-            f"{average(samples) * 1e3:7.3f} ms {average(samples) / average(ours):10.1f}"
-            for average in (statistics.median, statistics.fmean)
-        )
-        print(f"{name:26}", *figures)
-    print()
+def _row(measure: str, runs: Runs, peer: str) -> Row:
+    ours, theirs = (list(map(min, zip(*runs[name], strict=True))) for name in ("turnwire", peer))
+    row = times_row(measure, ours, peer, theirs)
+    return row._replace(ratio=statistics.median(theirs) / statistics.median(ours))
+
+
+def rows(count: int = 3, one_seat: bool = False) -> Iterator[Row]:
+    if not importlib.util.find_spec("socha"):
+        sys.exit("this benchmark compares with socha, which is not installed: pip install socha")
+    scripts = [_script(0)] if one_seat else [_script(0), _script(1)]
+    yield from _compare_generation(scripts, count)
+    contestants: dict[str, Callable[[], contextlib.AbstractContextManager[Player]]] = {
+        "socha": _socha,
+        "socha, no gc.collect": lambda: _socha(NO_COLLECT="1"),
+        "turnwire": _turnwire,
+    }
+    runs: Runs = {name: [] for name in contestants}
+    for _ in range(count):
+        for name, start in contestants.items():
+            runs[name].append([])
+            for script in scripts:
+                with start() as player:
+                    runs[name][-1] += _time_moves(player, script)
+    yield _row("A whole move, with its list (ratio of speeds)", runs, "socha").at_least(10)
+    yield _row("  if socha did not collect garbage", runs, "socha, no gc.collect")
 
 
 def main() -> None:
@@ -190,23 +202,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="of each contestant (%(default)s)")
     parser.add_argument("--one-seat", action="store_true", help="only the positions of team ONE")
     options = parser.parse_args()
-    if not importlib.util.find_spec("socha"):
-        sys.exit("this benchmark compares with socha, which is not installed: pip install socha")
-    scripts = [_script(0)] if options.one_seat else [_script(0), _script(1)]
-    _compare_generation(scripts, options.runs)
-    contestants: dict[str, Callable[[], contextlib.AbstractContextManager[Player]]] = {
-        "socha": _socha,
-        "socha without gc.collect": lambda: _socha(NO_COLLECT="1"),
-        "turnwire": _turnwire,
-    }
-    runs: Runs = {name: [] for name in contestants}
-    for _ in range(options.runs):
-        for name, start in contestants.items():
-            runs[name].append([])
-            for script in scripts:
-                with start() as player:
-                    runs[name][-1] += _time_moves(player, script)
-    _report("a whole move", runs)
+    print_table(rows(options.runs, options.one_seat))
 
 
 if __name__ == "__main__":

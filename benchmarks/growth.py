@@ -4,7 +4,7 @@ import argparse
 import functools
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from turnwire.adapters import HostOptions, conversation
 from turnwire.codecs import Limits, Message
@@ -12,6 +12,8 @@ from turnwire.gateway import plugins
 from turnwire.gateway.review.timeline import Timeline
 from turnwire.gateway.review.verification import verify
 from turnwire.gateway.source import Source
+
+from .table import Row, print_table
 
 Job = Callable[[], None]
 
@@ -106,15 +108,20 @@ def _best_of_three(job: Job) -> float:
     return max(min(times), 1e-6)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", type=float, default=1, help="of the inputs, up to 1")
-    scale = min(1, parser.parse_args().scale)
-    print(f"{'input':24} {'count':>7} {'time':>9} {'x tenth':>8}")
+def rows(scale: float = 1) -> Iterator[Row]:
     for name, most, prepare in _cases():
         count = max(10, round(most * scale))
         tenth, whole = (_best_of_three(prepare(size)) for size in (count // 10, count))
-        print(f"{name:24} {count:7} {whole * 1000:6.0f} ms {whole / tenth:8.1f}", flush=True)
+        ours, theirs = (f"{seconds * 1000:.1f} ms" for seconds in (whole, tenth))
+        yield Row(
+            f"Growth: {name} ({count:,})", ours, "a tenth of it", theirs, whole / tenth
+        ).at_most(15)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", type=float, default=1, help="of the inputs, up to 1")
+    print_table(rows(min(1, parser.parse_args().scale)))
 
 
 if __name__ == "__main__":

@@ -12,13 +12,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from turnwire.gateway import plugins
 
+from .table import Row, print_table
+
 _C_BOT = Path(__file__).parent.parent / "examples/starters/bot.c"
 _RANDOM = "builtin:random"
+# Of a game of Piranhas between the official server's own random players, on the docs' machine.
+_OFFICIAL_SECONDS = 2.3
 _LOOP = """
 import sys, time
 rounds, end = 0, time.perf_counter() + float(sys.argv[1])
@@ -92,49 +96,34 @@ def _loop_gain(seconds: float) -> float:
     return rounds(2) / rounds(1)
 
 
-def _verdict(is_met: bool) -> str:
-    return "met" if is_met else "MISSED"
-
-
-def _report_speeds(games: list[str], c_bot: str, seconds: float) -> dict[str, float]:
-    """Returns each game's speed with C bots."""
-    print(f"{'games a second':14} {'built-in random':^23} {'C starter':^23}  C against built-in")
-    print(f"{'':14}{f' {_columns()}' * 2}  (1 job; target 0.33)")
-    speeds, gains, loop_gains = {}, [], []
+def _speed_rows(games: Sequence[str], c_bot: str, seconds: float) -> Iterator[Row]:
+    gains, loop_gains = [], []
     for game in games:
         loop_gains.append(_loop_gain(seconds / 3))
-        row, alone = f"{game:14}", []
-        for bot in (_RANDOM, c_bot):
-            one, two = (_games_a_second(game, bot, jobs, seconds) for jobs in (1, 2))
-            row += f" {one:7.1f} {two:7.1f} {two / one:7.2f}"
-            alone.append(one)
-            gains.append(two / one)
-        speeds[game], ratio = alone[1], alone[1] / alone[0]
-        print(f"{row}  {ratio:.2f} {_verdict(ratio >= 1 / 3)}", flush=True)
+        alone, in_c = (
+            [_games_a_second(game, bot, jobs, seconds) for jobs in (1, 2)]
+            for bot in (_RANDOM, c_bot)
+        )
+        gains += [two / one for one, two in (alone, in_c)]
+        ours, theirs = (f"{one:.1f}, {two:.1f}" for one, two in (in_c, alone))
+        what = f"Games a second, {game}, C bots, 1 and 2 jobs"
+        yield Row(what, ours, "built-in random", theirs, in_c[0] / alone[0]).at_least(1 / 3)
     gain, loop_gain = statistics.median(gains), statistics.median(loop_gains)
-    print(
-        f"\nA second job gains {gain:.2f} times (median; {min(gains):.2f} to {max(gains):.2f}), "
-        f"a second plain loop {loop_gain:.2f} ({min(loop_gains):.2f} to {max(loop_gains):.2f}): "
-        f"{gain / loop_gain:.0%}, target 90%, {_verdict(gain >= 0.9 * loop_gain)}"
+    what = "Gain of a second job, median of those"
+    yield Row(what, f"{gain:.2f}", "a plain loop", f"{loop_gain:.2f}", gain / loop_gain).at_least(
+        0.9
     )
-    return speeds
 
 
-def _columns() -> str:
-    return f"{'1 job':>7} {'2 jobs':>7} {'gain':>7}"
-
-
-def _report_piranhas(c_bot: str, games: int, official: float) -> None:
-    allowed = games / 100 * official
-    print(f"\n{games} games of piranhas between C bots, start-up included. The official server")
-    print(
-        f"needs {allowed:g} s for a hundredth as many, at {official:g} s each (not measured here)."
-    )
+def _piranhas_rows(c_bot: str, games: int) -> Iterator[Row]:
+    allowed = games / 100 * _OFFICIAL_SECONDS
     for jobs in (1, 2):
         start = time.perf_counter()
         subprocess.run(_command("piranhas", c_bot, jobs, games), check=True, capture_output=True)
         seconds = time.perf_counter() - start
-        print(f"  --jobs {jobs}: {seconds:.1f} s, {_verdict(seconds <= allowed)}", flush=True)
+        what = f"{games:,} games of piranhas, C bots, {jobs} job{'s' * (jobs > 1)}"
+        peer = f"{games / 100:g} official (quoted)"
+        yield Row(what, f"{seconds:.1f} s", peer, f"{allowed:g} s", seconds / allowed).at_most(1)
 
 
 def _peak_megabytes(pid: int) -> float:
@@ -144,19 +133,32 @@ def _peak_megabytes(pid: int) -> float:
     return sum(int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) for status in statuses) / 1024
 
 
-def _report_memory(game: str, c_bot: str, games: int) -> None:
-    if sys.platform != "linux":
-        print("\nMemory is read from /proc, which this system does not have.")
-    else:
-        print(f"\nPeak memory of the match and its 2 jobs, in {game} between C bots")
-        peaks = []
-        with _watched(game, c_bot, 2) as (pid, counts):
-            for stage in (games // 10, games):
-                next(count for count in counts if count >= stage)
-                peaks.append(_peak_megabytes(pid))
-                print(
-                    f"  after {stage} games: {peaks[-1]:.1f} MB, {peaks[-1] / peaks[0]:.2f} times"
-                )
+def _memory_row(c_bot: str, games: int) -> Row:
+    peaks = []
+    with _watched("piranhas", c_bot, 2) as (pid, counts):
+        for stage in (games // 10, games):
+            next(count for count in counts if count >= stage)
+            peaks.append(_peak_megabytes(pid))
+    early, last = (f"{peak:.1f} MB" for peak in peaks)
+    what = f"Memory of a match and its 2 jobs, {games:,} games"
+    return Row(what, last, "after a tenth", early, peaks[1] / peaks[0]).at_most(1.05)
+
+
+def rows(
+    games: Sequence[str] = (),
+    seconds: float = 3,
+    piranhas_games: int = 1000,
+    memory_games: int = 10_000,
+) -> Iterator[Row]:
+    if not shutil.which("cc"):
+        sys.exit("this benchmark builds the C starter bot, and cc is not installed")
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["cc", "-O2", "-o", Path(folder, "bot"), _C_BOT], check=True)
+        c_bot = f'"{Path(folder, "bot")}"'
+        yield from _speed_rows(games or plugins.games_with_engines(), c_bot, seconds)
+        yield from _piranhas_rows(c_bot, piranhas_games)
+        if sys.platform == "linux":  # memory is read from /proc
+            yield _memory_row(c_bot, memory_games)
 
 
 def main() -> None:
@@ -165,18 +167,9 @@ def main() -> None:
     add("--game", action="append", choices=plugins.games_with_engines(), help="only these")
     add("--seconds", type=float, default=3, help="for each figure of the table (%(default)s)")
     add("--piranhas-games", type=int, default=1000, help="(%(default)s)")
-    add("--official-seconds", type=float, default=2.3, help="of one such game (%(default)s)")
     add("--memory-games", type=int, default=10_000, help="(%(default)s)")
     options = parser.parse_args()
-    if not shutil.which("cc"):
-        sys.exit("this benchmark builds the C starter bot, and cc is not installed")
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["cc", "-O2", "-o", Path(folder, "bot"), _C_BOT], check=True)
-        c_bot = f'"{Path(folder, "bot")}"'
-        games = options.game or plugins.games_with_engines()
-        speeds = _report_speeds(games, c_bot, options.seconds)
-        _report_piranhas(c_bot, options.piranhas_games, options.official_seconds)
-        _report_memory(max(speeds, key=speeds.__getitem__), c_bot, options.memory_games)
+    print_table(rows(options.game, options.seconds, options.piranhas_games, options.memory_games))
 
 
 if __name__ == "__main__":

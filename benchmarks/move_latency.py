@@ -63,12 +63,10 @@ def _as_line(capture: str, move: bytes) -> bytes:
     return plugins.codec("pipe").encoder(conversation.FROM_BOT, print).encode(line)
 
 
-def _time_game(
-    rig: Rig, opening: bytes, steps: list[Step], translates: bool, piece: int
+def time_steps(
+    rig: Rig, steps: list[Step], translates: bool = True, piece: int = sys.maxsize
 ) -> Iterator[float]:
-    if translates:
-        read_through(rig.server, b"/>")
-    rig.server.sendall(opening)
+    """The seconds that each move takes."""
     for question, xml_move, pipe_move in steps:
         start = time.perf_counter()
         for offset in range(0, len(question), piece):
@@ -99,7 +97,10 @@ def rows(games: int = 40, nagle: bool = False) -> Iterator[Row]:
                 for name, command in relays.items():
                     with open_rig(command) as rig:
                         rig.server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, not nagle)
-                        times[name] += _time_game(rig, opening, steps, name != "socat", piece)
+                        if name != "socat":
+                            read_through(rig.server, b"/>")
+                        rig.server.sendall(opening)
+                        times[name] += time_steps(rig, steps, name != "socat", piece)
         what = f"A {game} move through xml_proxy"
         yield times_row(what, times[_BARE], "socat", times["socat"]).at_most(target)
         yield times_row("  with legal-move lists", times[_LISTS], "socat", times["socat"])

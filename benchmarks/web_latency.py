@@ -14,7 +14,8 @@ from collections.abc import Iterator
 from wsproto import ConnectionType, WSConnection
 from wsproto.events import Request
 
-from .rig import Rig, Turn, open_rig, read_through, recorded_game, xml_proxy
+from .move_latency import recorded_steps, time_steps
+from .rig import open_rig, xml_proxy
 from .table import Row, print_table, times_row
 
 _THINKING = 0.005
@@ -41,17 +42,8 @@ def _open_page(port: int, reads: bool) -> socket.socket:
     return page
 
 
-def _time_move(rig: Rig, turn: Turn) -> float:
-    start = time.perf_counter()
-    rig.server.sendall(turn.question)
-    read_through(rig.bot, b"MOVE_REQUEST|")
-    rig.bot.sendall(turn.pipe_move)
-    read_through(rig.server, b"</room>")
-    return time.perf_counter() - start
-
-
 def rows(games: int = 30) -> Iterator[Row]:
-    opening, turns = recorded_game()
+    opening, steps = recorded_steps("sheep/hunt-1")
     with contextlib.ExitStack() as stack:
         rigs = {"without --web": stack.enter_context(open_rig(xml_proxy()))}
         for name in _PAGES:
@@ -64,8 +56,8 @@ def rows(games: int = 30) -> Iterator[Row]:
             rig.server.sendall(opening)
         for _ in range(games):
             for name, rig in rigs.items():
-                for turn in turns:
-                    times[name].append(_time_move(rig, turn))
+                for seconds in time_steps(rig, steps):
+                    times[name].append(seconds)
                     time.sleep(_THINKING)
     for name in _PAGES:
         yield times_row(

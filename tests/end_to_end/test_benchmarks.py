@@ -14,6 +14,7 @@ from tests.support.programs import ROOT, needs, posix_only, run
         (["move_latency", "--games", 1], 6),
         (["proxy_latency", "--rounds", 1, "--mitmdump", "none"], 4),
         (["start_up", "--runs", 2], 1),
+        (["web_latency", "--games", 1], 3),
     ],
 )
 def test_latencies(words, rows):

@@ -34,4 +34,4 @@ def test_the_benchmark_runs_and_finds_the_same_moves_in_both():
     done = run(
         [sys.executable, "-m", "benchmarks.against_socha", "--runs", 1, "--one-seat"], cwd=ROOT
     )
-    assert (done.returncode, done.stdout.count(" ms ")) == (0, 10), done.stderr
+    assert (done.returncode, done.stdout.count(" ms ")) == (0, 6), done.stderr

@@ -218,4 +218,4 @@ def test_the_benchmark_runs():
     sizes = ["--game", "piranhas", "--seconds", 0.05, "--piranhas-games", 2, "--memory-games", 10]
     done = run([sys.executable, "-m", "benchmarks.match_speed", *sizes], cwd=ROOT)
     assert done.returncode == 0, done.stderr
-    assert all(part in done.stdout for part in ("piranhas ", "plain loop", "--jobs 2: "))
+    assert all(part in done.stdout for part in ("piranhas", "plain loop", "2 jobs", "Memory"))
