@@ -118,7 +118,7 @@ class EngineSeason(ABC, Generic[_P]):
             try:
                 expected = before.after(self._read_move(last, before))
             except (MalformedMove, IllegalMove) as fault:
-                expected = fault
+                expected = fault.with_traceback(None)  # or this frame would be cyclic garbage
             else:
                 # Nearly always so, and comparing is much quicker than reading.
                 if self._shows(state, expected, previous, before):

@@ -20,6 +20,7 @@ from ..review.printout import place_of
 from ..review.story import Party, tell_story
 from ..review.timeline import Timeline
 from ..source import Source, open_source
+from ..unpacking import Bomb
 from .chapters import Chapter
 from .request import LARGEST_FILE, MOST_CHAPTERS, Request
 
@@ -54,6 +55,8 @@ class Teller:
         """So that damage within the Timeline's look ahead does not hide what is before it."""
         try:
             yield from source.chunks()
+        except Bomb:
+            raise
         except Failure as failure:
             self._warn(str(failure))
 
