@@ -15,6 +15,8 @@ from .evidence import DealEvidence, spell_points
 from .messages import Busy, Deal, Iam, Score, Taken, Total, Trick, Wrong
 
 _MOST_UNANSWERED = 1000
+# A server has one table. Where a gateway recorded thousands, searching all would take too long.
+_NEWEST_TABLES = 100
 
 
 @dataclass(eq=False)
@@ -117,7 +119,7 @@ class KierkiReferee:
         self._tally.states += 1
 
     def _find_table(self, seat: str, news: Deal) -> _Table:
-        for table in self._tables:
+        for table in self._tables[-_NEWEST_TABLES:]:
             # A traffic log shows no hang-ups, so a seat may seem taken when it is retaken.
             retakes = len(table.players) > 1 and table.deal.is_dealt_as(seat, news)
             if seat not in table.players or retakes:
