@@ -58,9 +58,6 @@ class State(Struct, frozen=True):
         """The (x, y) of all the team's fish, swarm by swarm."""
         return list(map(grid.squares_in, grid.swarms_in(self.fish[TEAMS.index(team)])))
 
-    def is_united(self, team: str) -> bool:
-        return _is_united(self.fish[TEAMS.index(team)])
-
     @property
     def scores(self) -> dict[str, int]:
         """The weight of each team's heaviest swarm; -1 with no fish."""
