@@ -11,7 +11,7 @@ from turnwire.codecs import Message, ProtocolError, raw
 
 from .alarm import AlarmClock
 from .bots import Bot
-from .channel import Channel, Wire
+from .channel import MESSAGES_A_TURN, Channel, Wire
 from .fallback import Fallback
 from .hints import Hints
 from .link import BACKLOG_LIMIT, Link
@@ -112,7 +112,7 @@ class BotLeg:
             while not (channel.ended or self._is_over):
                 messages = list(await channel.receive())
                 self._detect_script(messages)
-                for message in messages:
+                for count, message in enumerate(messages, 1):
                     while self._is_script and is_move(message) and not self._seat.desk.awaits_move:
                         await self._asked.park()
                     if not self._is_over:
@@ -120,6 +120,8 @@ class BotLeg:
                         self._note_answer()
                         if is_move(message):
                             self._hints.heard_move()
+                    if count % MESSAGES_A_TURN == 0:
+                        await trio.lowlevel.checkpoint()
                 if self._seat.desk.awaits_move:
                     channel.link.expect_more()
                     self._hints.input_paused(channel.decoder.pending > 0)

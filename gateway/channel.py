@@ -9,6 +9,9 @@ from .link import Link
 from .log import Say
 from .wire import Wire as Wire
 
+MESSAGES_A_TURN = 32
+"""After so many from one read, a flood must let the other games go on."""
+
 
 class Channel:
     def __init__(

@@ -6,7 +6,7 @@ import trio
 
 from turnwire.codecs import Catalogue, ProtocolError
 
-from .channel import Channel, Wire
+from .channel import MESSAGES_A_TURN, Channel, Wire
 from .errors import Failure
 from .link import Link, open_link
 from .log import Say
@@ -78,8 +78,10 @@ async def _copy(source: Link, sink: Link) -> None:
 
 async def _translate(source: Channel, sink: Channel) -> None:
     while not source.ended:
-        for message in await source.receive():
+        for count, message in enumerate(await source.receive(), 1):
             sink.send([message])  # one write each: some programs take a read for a message
+            if count % MESSAGES_A_TURN == 0:
+                await trio.lowlevel.checkpoint()
         source.link.expect_more()
         await sink.link.has_room()
     sink.finish("")
