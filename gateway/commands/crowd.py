@@ -11,7 +11,7 @@ from .arguments import Parser, whole_number
 
 # A full search for garbage stops every game. Python's usual first threshold is crossed by the
 # objects of a few moves, which need no search; this one only by games that come and go.
-_COLLECTOR_THRESHOLDS = (5000, 5, 5)
+_COLLECTOR_THRESHOLDS = (25_000, 1, 2)
 
 
 def add_max_connections(parser: Parser) -> None:
