@@ -59,7 +59,7 @@ def load(path: Path) -> SavedGame | None:
     """None if there is no such file."""
     try:
         with open(path, "rb") as file:
-            data = file.read(_LARGEST_FILE)
+            data = file.read(_LARGEST_FILE + 1)
     except FileNotFoundError:
         return None
     except OSError as error:
@@ -102,6 +102,8 @@ def save(path: Path, game: SavedGame) -> None:
 
 
 def _read(data: bytes) -> SavedGame:
+    if len(data) > _LARGEST_FILE:
+        raise ValueError(f"it is larger than the limit of {_LARGEST_FILE >> 20} MiB")
     try:
         value = json.loads(data)  # which finds out the encoding, as Notepad may change it
     except ValueError as fault:

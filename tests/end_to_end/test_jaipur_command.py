@@ -200,6 +200,7 @@ def test_the_first_version_goes_on_as_it_did(file, encoding):
         (SAMPLE[:200], "no JSON"),
         ("\x00\xff", "no JSON"),
         ("[" * 100_000, "a game.json"),
+        (SAMPLE + " " * 2**23, "limit of 8 MiB"),
         ('{"name": "some other file"}', "no saved game of Jaipur"),
         (SAMPLE.replace('"version": 1', '"version": 2'), "version 2"),
         (SAMPLE.replace('"seed": 2026', '"seed": "2026"'), "$.seed"),

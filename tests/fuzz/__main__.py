@@ -1,4 +1,4 @@
-"""Fuzzes one target with atheris, as in: python -m tests.fuzz pipe /tmp/fuzz --minutes 3
+"""Fuzzes one target with atheris, as in: python -m tests.fuzz pipe corpus --minutes 3
 
 The corpus grows in FOLDER/TARGET. For each place that raises what is not our own error, the input
 and the traceback go to FOLDER/found, and the fuzzing goes on.
