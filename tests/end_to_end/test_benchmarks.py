@@ -25,7 +25,7 @@ def test_latencies(words, rows):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_endless_stream():
     done = run([sys.executable, "-m", "benchmarks.endless_stream", "--messages", 50], cwd=ROOT)
-    assert done.stdout.count(" MB ") == 8
+    assert done.stdout.count(" MB") == 8
 
 
 @posix_only

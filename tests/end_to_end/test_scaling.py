@@ -41,8 +41,14 @@ def test_one_of_two_gateways_is_drained_and_replaced_without_losing_a_game(stage
         flags = ("--connect", f"127.0.0.1:{server.port}", "--listen", port, "--no-timeout")
         return stage.turnwire("play", "sheep", *flags)
 
+    def seat_a_bot():
+        """One by one: two of HAProxy's threads can pick the same gateway at the same moment."""
+        bot = connect_when_ready(stage, port)
+        bot.through("BEGIN|Game")
+        return bot
+
     def begin_a_game():
-        pair = [connect_when_ready(stage, port) for _ in range(2)]
+        pair = [seat_a_bot(), seat_a_bot()]
         for bot in pair:
             bot.through("WELCOME")
         return pair
