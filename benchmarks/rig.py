@@ -42,9 +42,9 @@ def socat(bot: int, server: int) -> list[str]:
 
 @contextlib.contextmanager
 def open_rig(command: Command) -> Iterator[Rig]:
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        bot_port = spare.getsockname()[1]
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            bot_port = spare.getsockname()[1]
         listener.settimeout(10)
         words = command(bot_port, listener.getsockname()[1])
         with subprocess.Popen(words, stderr=subprocess.DEVNULL) as relay:

@@ -23,8 +23,8 @@ class SecretSyntax:
 class FieldMask:
     def __init__(self, syntax: SecretSyntax, names: Sequence[str]) -> None:
         self._syntax = syntax
-        self._names = [name.encode() for name in names]
-        choice = b"(?:%b)" % b"|".join(map(re.escape, self._names))
+        self._clues = [n.encode() for n in names if not any(o in n for o in set(names) - {n})]
+        choice = b"(?:%b)" % b"|".join(re.escape(name.encode()) for name in names)
         openings = (b"(%b)" % opening.replace(b"NAME", choice) for opening, _ in syntax.forms)
         self._opening = re.compile(b"|".join(openings))
         self._context = b""  # what has passed since the last boundary
@@ -32,6 +32,9 @@ class FieldMask:
         self._backslash = b""
 
     def apply(self, chunk: bytes) -> bytes:
+        if not (self._secret or self._may_hold_opening(text := self._context + chunk)):
+            self._keep_context(text)
+            return chunk
         passed = []
         chunk, self._backslash = self._backslash + chunk, b""
         while chunk:
@@ -46,11 +49,17 @@ class FieldMask:
                 self._secret = self._syntax.forms[(opening.lastindex or 1) - 1][1]
                 text, chunk = text[: opening.end()] + MASK, text[opening.end() :]
             passed.append(text[len(self._context) :])
-            self._context = text[max(text.rfind(self._syntax.boundary), len(text) - _CONTEXT, 0) :]
+            self._keep_context(text)
         return b"".join(passed)
 
+    def _keep_context(self, text: bytes) -> None:
+        self._context = text[max(text.rfind(self._syntax.boundary), len(text) - _CONTEXT, 0) :]
+
+    def _may_hold_opening(self, text: bytes) -> bool:
+        return max(map(text.find, self._clues), default=-1) >= 0
+
     def _find_opening(self, text: bytes) -> re.Match[bytes] | None:
-        if not any(name in text for name in self._names):
+        if not self._may_hold_opening(text):
             return None
         for match in self._opening.finditer(text):
             start = text.rfind(self._syntax.boundary, 0, match.start() + 1)

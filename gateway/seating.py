@@ -60,6 +60,7 @@ class Seating:
     server: Remote | Local
     journal: Journal | None = None
     is_opponent: bool = False
+    is_one_of_many: bool = False
     fallback_after: float | None = None
     bot_writes_lines: bool = True
     watch: Callable[[Message], None] | None = None
@@ -95,6 +96,7 @@ class Seating:
             fallback_after=None if self.is_opponent else self.fallback_after,
             bot_writes_lines=self.bot_writes_lines or self.is_opponent,
             watch=None if self.is_opponent else self.watch,
+            looks_ahead=isinstance(self.server, Remote) and not self.is_one_of_many,
         )
         return await run_session(self.new_seat(options), bot, connect, tap, setup, say, call_off)
 

@@ -7,7 +7,16 @@ import trio
 
 from turnwire.adapters.moves import StoodIn
 from turnwire.adapters.notice import Notice
-from turnwire.adapters.seat import Fail, Finish, Reconnect, Seat, SeatAction, TellBot, TellServer
+from turnwire.adapters.seat import (
+    Fail,
+    Finish,
+    LooksAhead,
+    Reconnect,
+    Seat,
+    SeatAction,
+    TellBot,
+    TellServer,
+)
 from turnwire.codecs import Catalogue, Message, ProtocolError, raw
 
 from .bot_leg import BotLeg
@@ -41,6 +50,9 @@ class SessionSetup:
     bot_writes_lines: bool = True
     watch: Callable[[Message], None] | None = None
     """Is shown each message for the bot."""
+
+    looks_ahead: bool = False
+    """Whether the opponent's time is ours to spend: nothing else in this process needs it."""
 
 
 class CallOff:
@@ -99,6 +111,7 @@ class _Session:
             setup.fallback_after,
             setup.bot_writes_lines,
         )
+        self._foresight = seat if setup.looks_ahead and isinstance(seat, LooksAhead) else None
         self._server: Channel | None = None
         self._playing = trio.CancelScope()
         self._ending: Finish | Fail | None = None
@@ -144,6 +157,7 @@ class _Session:
                     self._perform(await self._hear_server(self._server))
                     if not self._seat.desk.awaits_move:
                         link.expect_more()
+                        self._look_ahead()
                     await self._bot.has_room()
                     await link.has_room()
             finally:
@@ -166,6 +180,12 @@ class _Session:
         except ProtocolError as error:
             return [*actions, Fail(f"the gateway left because of what the server sent: {error}")]
         return [*actions, *self._seat.server_closed()] if channel.ended else actions
+
+    def _look_ahead(self) -> None:
+        """A line is slow to make and to spell only the first time."""
+        if self._foresight and (lines := tuple(self._foresight.lines_to_come())):
+            spare_encoder = self._setup.bot_wire.codec.encoder(self._seat.catalogue, lambda _: None)
+            spare_encoder.encode(Message("LegalMoves", {}, lines))
 
     def _perform(self, actions: Sequence[SeatAction]) -> None:
         if self._ending is None:

@@ -63,7 +63,9 @@ class Tap:
         if self._is_wanted:
             if sender in self._fields:
                 data = self._fields[sender].apply(data)
-            self._chunk(sender, self._values[sender].apply(data))
+            if self.traffic.secrets:
+                data = self._values[sender].apply(data)
+            self._chunk(sender, data)
 
     def note(self, text: str) -> None:
         """A remark of the gateway's. Its empty `text` lets a reader take it for a chunk."""
@@ -95,8 +97,9 @@ class Tap:
             self.traffic.verbose(f"{self._label(sender)} ({event})")
 
     def _origin(self, sender: Side) -> dict[str, Any]:
-        origin = {"conn": self.number, "from": sender}
-        return origin | {"leg": "bot"} if self._bot_leg else origin
+        if self._bot_leg:
+            return {"conn": self.number, "from": sender, "leg": "bot"}
+        return {"conn": self.number, "from": sender}
 
     def _label(self, sender: Side) -> str:
         if self._bot_leg:

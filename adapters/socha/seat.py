@@ -7,7 +7,7 @@ from turnwire.codecs import Message
 from .. import conversation
 from ..moves import MoveDesk
 from ..notice import Notice
-from ..seat import Fail, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, LooksAhead, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from .generic import player_to_move
 from .messages import GAME_TYPE_2011, element, field, in_room, kind_of
 from .result import read_result
@@ -25,6 +25,7 @@ class SochaSeat:
         self._game_type = seasons[0].game_type if len(seasons) == 1 else None
         self.desk = MoveDesk(options, lambda move: in_room(self._room or "", move))
         self._season: Season | None = None
+        self._foresight: LooksAhead | None = None
         self._held_welcome: Message | None = None
         self._room: str | None = None
         self._seat: str | None = None
@@ -65,6 +66,9 @@ class SochaSeat:
                     return [Fail(f"the server refused us a seat: {self._complaint}")]
                 return [Notice(f"the server complains: {self._complaint}")]
         return []
+
+    def lines_to_come(self) -> Sequence[Message]:
+        return self._foresight.lines_to_come() if self._foresight else ()
 
     def server_closed(self) -> list[SeatAction]:
         if self._has_answered:
@@ -115,6 +119,8 @@ class SochaSeat:
         if (season := self._season) is None:
             name = self._seasons[0].name
             return [Fail(f"the gateway left: the server's game is not {name}, so do not name it")]
+        if self._options.legal_moves and isinstance(season, LooksAhead):
+            self._foresight = season
         return [
             TellBot(conversation.welcome(season.name, self._seat, self._options.move_time)),
             *(season.welcomed(self._held_welcome) if self._held_welcome else ()),

@@ -29,10 +29,13 @@ class EntryWriter(ABC):
         self._write({"recording": VERSION, **header, "started": started})
 
     def chunk(self, origin: dict[str, Any], data: bytes) -> None:
-        self.entry(origin, **content_fields(data))
+        self._write({"t": self._now(), **origin, **content_fields(data)})
 
     def entry(self, origin: dict[str, Any], **fields: Any) -> None:
-        self._write({"t": round(time.perf_counter() - self._start, 6), **origin, **fields})
+        self._write({"t": self._now(), **origin, **fields})
+
+    def _now(self) -> float:
+        return int((time.perf_counter() - self._start) * 1e6) / 1e6  # quicker than round(…, 6)
 
     @abstractmethod
     def _write(self, line: dict[str, Any]) -> None: ...

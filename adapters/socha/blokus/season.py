@@ -1,10 +1,11 @@
 """Blokus for the bot."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
@@ -34,6 +35,14 @@ class BlokusSeason(EngineSeason[State]):
     _read_state = staticmethod(wire.read_state)
     _possible_lines = staticmethod(bot_lines.possible_lines)
     _shows = staticmethod(shows)
+    _foreseen: State | None = None
+
+    def lines_to_come(self) -> Sequence[Message]:
+        """The opponent's piece can take moves away from our next colour, but never add one."""
+        position, foreseen, self._foreseen = self._position, self._foreseen, self._position
+        if position is None or position is foreseen or position.player == self._seat:
+            return ()
+        return bot_lines.possible_lines(replace(position, turn=position.turn + 1))
 
     @staticmethod
     def _read_move(element: Message, position: State) -> Move:
