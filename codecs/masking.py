@@ -53,10 +53,11 @@ class FieldMask:
         return b"".join(passed)
 
     def _keep_context(self, text: bytes) -> None:
-        self._context = text[max(text.rfind(self._syntax.boundary), len(text) - _CONTEXT, 0) :]
+        start = text.rfind(self._syntax.boundary, -_CONTEXT)
+        self._context = text[start:] if start >= 0 else text[-_CONTEXT:]
 
     def _may_hold_opening(self, text: bytes) -> bool:
-        return max(map(text.find, self._clues), default=-1) >= 0
+        return any(map(text.__contains__, self._clues))
 
     def _find_opening(self, text: bytes) -> re.Match[bytes] | None:
         if not self._may_hold_opening(text):

@@ -7,43 +7,41 @@ import trio
 
 
 class Alarm:
-    def __init__(self, ring: Callable[[], None], moved: Callable[[], None]) -> None:
+    def __init__(self, ring: Callable[[], None], wake_by: Callable[[float], None]) -> None:
         self.ring = ring
         self.deadline = math.inf
-        self._moved = moved
+        self._wake_by = wake_by
 
     def set(self, seconds: float) -> None:
         self.deadline = trio.current_time() + seconds
-        self._moved()
+        self._wake_by(self.deadline)
 
     def clear(self) -> None:
-        if self.deadline != math.inf:
-            self.deadline = math.inf
-            self._moved()
+        self.deadline = math.inf
 
 
 class AlarmClock:
-    """Its task wakes only when an alarm rings."""
+    """Its task may wake for an alarm that was put off, which is cheaper than telling it."""
 
     def __init__(self) -> None:
         self._alarms: list[Alarm] = []
         self._sleep = trio.CancelScope()
 
     def new_alarm(self, ring: Callable[[], None]) -> Alarm:
-        self._alarms.append(Alarm(ring, self._wake_for_the_next))
+        self._alarms.append(Alarm(ring, self._wake_by))
         return self._alarms[-1]
 
     async def run(self) -> None:
         while True:
-            self._sleep = trio.CancelScope()
-            self._wake_for_the_next()
+            soonest = min([alarm.deadline for alarm in self._alarms])
+            self._sleep = trio.CancelScope(deadline=soonest)
             with self._sleep:
                 await trio.sleep_forever()
-            # It may have been moved since it woke us.
             first = min(self._alarms, key=lambda alarm: alarm.deadline)
             if first.deadline <= trio.current_time():
                 first.deadline = math.inf
                 first.ring()
 
-    def _wake_for_the_next(self) -> None:
-        self._sleep.deadline = min([alarm.deadline for alarm in self._alarms])
+    def _wake_by(self, deadline: float) -> None:
+        if deadline < self._sleep.deadline:
+            self._sleep.deadline = deadline

@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from turnwire.codecs.masking import FieldMask, SecretSyntax
 
@@ -49,6 +49,9 @@ class Tap:
             self._fields["server"] = FieldMask(syntax, traffic.secret_fields)
         self._values: dict[Side, ValueMask] = defaultdict(lambda: ValueMask(traffic.secrets))
         self._closed: set[Side] = set()
+        leg = {"leg": "bot"} if bot_leg else {}
+        sides = get_args(Side) if self._recorders else ()
+        self._origins = {side: {"conn": number, "from": side, **leg} for side in sides}
 
     def opened(self, **details: Any) -> None:
         self._event("client", "open", details)
@@ -71,7 +74,7 @@ class Tap:
         """A remark of the gateway's. Its empty `text` lets a reader take it for a chunk."""
         for recorder in self._recorders:
             note = mask_text(text, self.traffic.secrets)
-            recorder.entry(self._origin("server"), text="", note=note)
+            recorder.entry(self._origins["server"], text="", note=note)
 
     def flush(self, sender: Side) -> None:
         self._chunk(sender, self._values[sender].release())
@@ -85,21 +88,16 @@ class Tap:
 
     def _chunk(self, sender: Side, data: bytes) -> None:
         for recorder in self._recorders if data else ():
-            recorder.chunk(self._origin(sender), data)
+            recorder.chunk(self._origins[sender], data)
         if data and self.traffic.verbose and sender != "stderr":
             for line in data.decode(errors="backslashreplace").removesuffix("\n").split("\n"):
                 self.traffic.verbose(f"{self._label(sender)} {line}")
 
     def _event(self, sender: Side, event: str, details: dict[str, Any]) -> None:
         for recorder in self._recorders:
-            recorder.entry(self._origin(sender), event=event, **details)
+            recorder.entry(self._origins[sender], event=event, **details)
         if self.traffic.verbose:
             self.traffic.verbose(f"{self._label(sender)} ({event})")
-
-    def _origin(self, sender: Side) -> dict[str, Any]:
-        if self._bot_leg:
-            return {"conn": self.number, "from": sender, "leg": "bot"}
-        return {"conn": self.number, "from": sender}
 
     def _label(self, sender: Side) -> str:
         if self._bot_leg:

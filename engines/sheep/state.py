@@ -1,8 +1,10 @@
 """A position, which moves are legal in it, and what they do."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..errors import IllegalMove
 from .board import OPPOSITE_HOME, Board
@@ -52,8 +54,7 @@ def lone_sheep(number: int, owner: Color, home: int) -> Flock:
     return Flock(number, owner, home, OPPOSITE_HOME[home], red=red, blue=1 - red)
 
 
-@dataclass(frozen=True, slots=True)
-class State:
+class State(Struct, frozen=True):
     board: Board
     turn: int
     player: Color
