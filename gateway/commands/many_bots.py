@@ -20,7 +20,7 @@ from .common import USUAL_ADDRESS
 from .crowd import new_door
 
 # A health check that joined a game would end it for whoever was waiting there.
-_LONGEST_HEALTH_CHECK = 0.01
+_LONGEST_HEALTH_CHECK = 0.1
 
 
 async def seat_many(
