@@ -7,6 +7,7 @@ from random import Random
 from xml.etree import ElementTree
 
 import pytest
+from msgspec import structs
 
 from tests.support import captures
 from tests.support.coding import decode
@@ -82,7 +83,7 @@ def test_the_engine_reproduces_every_state_and_result(path):
     recorded = Recorded(path)
     dice = [[int(die.get("value")) for die in state.iter("die")] for state in recorded.states]
     flowers = {int(f.get("node")): int(f.get("amount")) for f in recorded.states[0].iter("flowers")}
-    start = replace(chance.new_game(Random()), flowers=flowers, dice=tuple(dice[0]))
+    start = structs.replace(chance.new_game(Random()), flowers=flowers, dice=tuple(dice[0]))
     given = GivenDice(later[-1] for later in dice[1:])
     hosted = HostedSocha(
         replace(SHEEP_RULES, new_match=lambda _, names: SheepMatch(start, given, names))
