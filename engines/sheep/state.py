@@ -187,10 +187,9 @@ class State(Struct, frozen=True):
                 flowers=moved.flowers + prey.flowers,
                 dog=moved.dog or prey.dog,
             )
-        flocks = tuple(
-            moved if other is flock else other for other in self.flocks if other is not prey
-        )
-        return flocks, flowers
+        # From a list: tuples made from a generator pile up in Python's free lists, by megabytes.
+        flocks = [moved if other is flock else other for other in self.flocks if other is not prey]
+        return tuple(flocks), flowers
 
     def _come_home(self, flock: Flock) -> tuple[tuple[Flock, ...], Mapping[Color, Stock], int]:
         player, home = self.player, flock.target

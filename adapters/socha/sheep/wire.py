@@ -79,10 +79,10 @@ def board_of(terrain: dict[int, Terrain], neighbours: dict[int, list[int]]) -> B
 def read_state(state: Message, board: Board) -> State:
     """A state does not say which sheep numbers were used before, so new ones may differ."""
     head = msgspec.convert(state.data, Head, strict=False)
-    flocks = tuple(
+    flocks = [
         Flock(s.index, s.owner, s.node, s.target, s.sheeps1, s.sheeps2, s.flowers, s.dog)
         for s in _each(state, "sheep", Sheep)
-    )
+    ]
     if any(flock.node not in board.terrain for flock in flocks):
         raise ValueError("a sheep stands on a node that the board does not have")
     if {line.data.get("color") for line in state.each("player")} != set(COLORS):
@@ -91,9 +91,9 @@ def read_state(state: Message, board: Board) -> State:
         board,
         head.turn,
         head.current_player,
-        flocks,
+        tuple(flocks),
         {flowers.node: flowers.amount for flowers in _each(state, "flowers", Flowers)},
-        tuple(die.value for die in _each(state, "die", Die)),
+        tuple([die.value for die in _each(state, "die", Die)]),
         {
             p.color: Stock(p.munched_flowers, p.stolen_sheeps)
             for p in _each(state, "player", Player)
