@@ -28,8 +28,9 @@ def serve() -> None:
     with open(os.devnull, "r+b") as nothing:  # a plugin's print must not run into a reply
         os.dup2(nothing.fileno(), 0)
         os.dup2(nothing.fileno(), 1)
-    # A game's messages live until it ends, and then go without the collector's help.
+    # A game's messages live until it ends, so the collector waits for the end of a batch.
     gc.set_threshold(200_000)
+    gc.freeze()
     requests = queue.SimpleQueue[Any]()
     threading.Thread(target=_read_requests, args=[source, requests], daemon=True).start()
     with contextlib.closing(_keeper()), contextlib.suppress(OSError), sink:
@@ -40,6 +41,7 @@ def serve() -> None:
                 reply = error
             pickle.dump(reply, sink)
             sink.flush()
+            gc.collect()
 
 
 def _read_requests(source: BinaryIO, requests: queue.SimpleQueue[Any]) -> None:
