@@ -7,6 +7,7 @@ import os
 import pickle
 import queue
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, BinaryIO, TypeVar
 
@@ -15,6 +16,7 @@ from .processes import Keeper
 from .venue import Venue
 
 _T = TypeVar("_T")
+_SECONDS_BETWEEN_COLLECTIONS = 3.0
 _keeper = functools.cache(Keeper)
 _match_has_ended = threading.Event()
 
@@ -30,7 +32,7 @@ def serve() -> None:
         os.dup2(nothing.fileno(), 1)
     # A game's messages live until it ends, so the collector waits for the end of a batch.
     gc.set_threshold(200_000)
-    gc.freeze()
+    next_collection = 0.0
     requests = queue.SimpleQueue[Any]()
     threading.Thread(target=_read_requests, args=[source, requests], daemon=True).start()
     with contextlib.closing(_keeper()), contextlib.suppress(OSError), sink:
@@ -41,7 +43,9 @@ def serve() -> None:
                 reply = error
             pickle.dump(reply, sink)
             sink.flush()
-            gc.collect()
+            if time.monotonic() > next_collection:
+                gc.collect()
+                next_collection = time.monotonic() + _SECONDS_BETWEEN_COLLECTIONS
 
 
 def _read_requests(source: BinaryIO, requests: queue.SimpleQueue[Any]) -> None:
