@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,12 @@ from .table import Row, print_table
 _TURNWIRE = [sys.executable, "-m", "turnwire.gateway"]
 _COMMANDS = {"show": [], "verify": [], "convert": ["--to", "json"]}
 _MEGABYTE = 1_000_000
+# A child's peak starts at its parent's, so the parent must be smaller than we are.
+_PARENT = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def _write_games(path: Path, game: Path, megabytes: float) -> None:
@@ -33,12 +38,11 @@ def _write_games(path: Path, game: Path, megabytes: float) -> None:
 def _measure(words: list[str]) -> tuple[float, float]:
     """Peak memory in MB, and seconds."""
     start = time.perf_counter()
-    with subprocess.Popen([*_TURNWIRE, *words], stdout=subprocess.DEVNULL) as program:
-        _, status, usage = os.wait4(program.pid, 0)
-    if status:
-        sys.exit(f"turnwire {words[0]} failed")
+    done = subprocess.run([sys.executable, "-c", _PARENT, *_TURNWIRE, *words], capture_output=True)
+    if done.returncode:
+        sys.exit(f"turnwire {words[0]} failed: {done.stderr.decode()}")
     unit = 1 if sys.platform == "darwin" else 1024
-    return usage.ru_maxrss * unit / 2**20, time.perf_counter() - start
+    return int(done.stdout) * unit / 2**20, time.perf_counter() - start
 
 
 def rows(size: float = 500) -> Iterator[Row]:
