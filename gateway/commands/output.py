@@ -1,14 +1,13 @@
 """Writing a command's result so that a failure leaves no half-written file."""
 
-import contextlib
 import errno
 import gzip
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterable
 
 from ..errors import Failure, describe
+from ..files import replacing
 from ..log import printable
 
 
@@ -30,7 +29,7 @@ def write_output(
             with open(path, "wb") as device:
                 device.writelines(pieces)
         else:
-            _replace(os.path.realpath(path), pieces)
+            _replace(path, pieces)
     except BrokenPipeError:
         return  # whoever reads us, such as head, has seen enough
     except OSError as error:
@@ -46,17 +45,9 @@ def write_lines(lines: Iterable[str], before_terminal: Callable[[], None] = lamb
 
 
 def _replace(path: str, pieces: Iterable[bytes]) -> None:
-    draft = f"{path}.{os.getpid()}.part"
-    try:
-        with open(draft, "xb") as file:
-            if path.endswith(".gz"):
-                with gzip.GzipFile(path, "wb", fileobj=file) as compressed:
-                    compressed.writelines(pieces)
-            else:
-                file.writelines(pieces)
-        if os.path.exists(path):
-            shutil.copymode(path, draft)
-        os.replace(draft, path)
-    finally:
-        with contextlib.suppress(FileNotFoundError):
-            os.remove(draft)
+    with replacing(path) as file:
+        if path.endswith(".gz"):
+            with gzip.GzipFile(path, "wb", fileobj=file) as compressed:
+                compressed.writelines(pieces)
+        else:
+            file.writelines(pieces)

@@ -1,9 +1,7 @@
 """The saved game: how it began and the moves since, which are played again on reading."""
 
-import contextlib
 import json
 import os
-import shutil
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +15,7 @@ from turnwire.adapters.moves import BadMove
 from turnwire.engines.jaipur import EMULATOR, Move, Refusal, Rules, State, new_game
 
 from ..errors import Failure, describe
+from ..files import replacing
 from .emulator_file import read_position
 
 VERSION = 1
@@ -72,7 +71,6 @@ def load(path: Path) -> SavedGame | None:
 
 
 def save(path: Path, game: SavedGame) -> None:
-    """Whatever happens meanwhile, the file holds either the old game or the new."""
     state = game.state
     content = {
         "game": "jaipur",
@@ -83,22 +81,12 @@ def save(path: Path, game: SavedGame) -> None:
         **({"emulator_file": game.emulator_file} if game.emulator_file else {}),
         "moves": game.moves,
     }
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f"{target.name}.{os.getpid()}.part")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with open(draft, "wb") as file:
+        Path(os.path.realpath(path)).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
             file.write(json.dumps(content, indent=2).encode() + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        os.replace(draft, target)
     except OSError as error:
         raise Failure(f"cannot write {path}: {describe(error)}. Nothing has changed") from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
 
 
 def _read(data: bytes) -> SavedGame:

@@ -1,9 +1,7 @@
 """Writing a match's folder, so that the match can be stopped at any moment and resumed."""
 
 import contextlib
-import errno
 import os
-import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +11,7 @@ import msgspec
 
 from ..commands.output import write_output
 from ..errors import Failure, UsageError, describe
+from ..files import claim
 from . import folder
 from .folder import Description
 from .results import GameResult, Played
@@ -38,7 +37,7 @@ class Store:
             if self.path.exists() and not self.path.is_dir():
                 raise Failure(f"{self.path} is a file; --out needs a folder")
             self.path.mkdir(parents=True, exist_ok=True)
-            if not _lock(self._files.enter_context(open(self.path / _LOCK, "ab"))):  # noqa: SIM115
+            if not claim(self._files.enter_context(open(self.path / _LOCK, "ab"))):  # noqa: SIM115
                 raise Failure(f"another match is using {self.path}")
         if folder.is_match_folder(self.path):
             self.earlier = folder.read_match(self.path)[0]
@@ -110,19 +109,3 @@ def _difference(earlier: Description, now: Description) -> str | None:
             value = msgspec.json.encode(earlier.settings.get(name)).decode()
             return f"{name.replace('_', '-')} set to {value}"
     return None
-
-
-def _lock(file: BinaryIO) -> bool:
-    """The system releases it however we end."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        return error.errno in (errno.ENOLCK, errno.EOPNOTSUPP)  # some network drives have no locks
-    return True

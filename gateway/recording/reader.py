@@ -73,11 +73,6 @@ class Recording:
         return header
 
 
-def read_header(path: str) -> dict[str, Any]:
-    with open_source(path) as source:
-        return Recording(source).header
-
-
 def read_entries(path: str) -> Iterator[Entry]:
     with open_source(path) as source:
         for entry, _ in Recording(source).entries():

@@ -14,6 +14,7 @@ import msgspec
 from turnwire.codecs.raw import content_fields
 
 from ..errors import Failure, describe
+from ..files import claim
 from . import VERSION
 from .reader import is_blank
 
@@ -45,20 +46,32 @@ class Recorder(EntryWriter):
     def __init__(self, path: str, header: dict[str, Any], warn: Callable[[str], None]) -> None:
         self._path = path
         self._warn = warn
-        if os.path.isfile(path) and not is_blank(path):
-            raise Failure(f"{path} already exists; remove it, or record to another name")
-        self._file: BinaryIO | gzip.GzipFile | None
+        self._files = contextlib.ExitStack()
         try:
-            self._file = (gzip.open if path.endswith(".gz") else open)(path, "wb")
+            self._file: BinaryIO | gzip.GzipFile | None = self._open(path)
         except OSError as error:
+            self.close()
             raise Failure(f"cannot write the recording {path}: {describe(error)}") from None
         super().__init__(header)
 
     def close(self) -> None:
-        file, self._file = self._file, None
-        if file:
-            with contextlib.suppress(OSError):
-                file.close()
+        self._file = None
+        with contextlib.suppress(OSError):
+            self._files.close()
+
+    def _open(self, path: str) -> BinaryIO | gzip.GzipFile:
+        if os.path.isfile(path) and not is_blank(path):
+            raise Failure(f"{path} already exists; remove it, or record to another name")
+        file = self._files.enter_context(open(path, "ab"))  # noqa: SIM115
+        if os.path.isfile(path):
+            # A gateway that still waits for its bot has a blank recording too.
+            if not claim(file):
+                self.close()
+                raise Failure(f"another program is recording to {path}; record to another name")
+            file.truncate(0)
+        if path.endswith(".gz"):
+            return self._files.enter_context(gzip.GzipFile(path, "wb", fileobj=file))
+        return file
 
     def _write(self, line: dict[str, Any]) -> None:
         if self._file:

@@ -3,9 +3,9 @@ import os
 
 import pytest
 
-from tests.support.captures import DATA, room_data, stream
+from tests.support.captures import DATA, read_header, room_data, stream
 from turnwire.gateway.errors import Failure
-from turnwire.gateway.recording.reader import read_entries, read_header
+from turnwire.gateway.recording.reader import read_entries
 from turnwire.gateway.recording.writer import Recorder
 
 ORIGIN = {"conn": 0, "from": "server"}
@@ -50,6 +50,18 @@ def test_what_a_failed_start_left_is_not_in_the_way(tmp_path, content):
     path.write_bytes(content)
     Recorder(str(path), {"protocol": "new"}, pytest.fail).close()
     assert read_header(path)["protocol"] == "new"
+
+
+@pytest.mark.parametrize("name", ["game.jsonl", "game.jsonl.gz"])
+def test_a_recording_that_still_waits_for_its_game_is_not_taken_over(tmp_path, name):
+    path = str(tmp_path / name)
+    first = Recorder(path, {"protocol": "first"}, pytest.fail)
+    with pytest.raises(Failure, match="another program is recording"):
+        Recorder(path, {"protocol": "second"}, pytest.fail)
+    first.chunk(ORIGIN, b"a")
+    first.close()
+    assert read_header(path)["protocol"] == "first"
+    assert [entry.text for entry in read_entries(path)] == ["a"]
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")

@@ -6,11 +6,17 @@ from xml.etree import ElementTree
 
 import pytest
 
-from turnwire.gateway.recording.reader import read_entries, read_header
+from turnwire.gateway.recording.reader import Recording, read_entries
+from turnwire.gateway.source import open_source
 
 DATA = Path(__file__).parent.parent / "data"
 KEPT = DATA / "captures"
 MORE = os.environ.get("TURNWIRE_CAPTURES")
+
+
+def read_header(path):
+    with open_source(path) as source:
+        return Recording(source).header
 
 
 def kept(name):
