@@ -12,8 +12,6 @@ from pathlib import Path
 from .table import Row, print_table
 
 _TURNWIRE = [sys.executable, "-m", "turnwire.gateway"]
-# A real program, which hangs up: a game is kept in memory until all its connections have closed.
-_BOT = [sys.executable, str(Path(__file__).parent.parent / "examples/random_bot.py")]
 _COMMANDS = {"show": [], "verify": [], "convert": ["--to", "json"]}
 _MEGABYTE = 1_000_000
 # A child's peak starts at its parent's, so the parent must be smaller than we are.
@@ -51,7 +49,7 @@ def rows(size: float = 500) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         game, small, large = (Path(folder, f"{name}.jsonl") for name in ("game", "small", "large"))
         playing = ["play", "sheep", "--seed", "1", "--no-timeout", "--record", str(game)]
-        subprocess.run([*_TURNWIRE, *playing, "--", *_BOT], check=True, stderr=subprocess.DEVNULL)
+        subprocess.run([*_TURNWIRE, *playing, "--auto"], check=True, stderr=subprocess.DEVNULL)
         _write_games(small, game, size / 10)
         _write_games(large, game, size)
         for command, flags in _COMMANDS.items():

@@ -12,6 +12,7 @@ from .transport import Transport
 
 BACKLOG_LIMIT = 1024 * 1024
 _WRITE_SIZE = 4096
+_CUT_OFF = "cut off by turnwire before it hung up"
 
 
 class Link:
@@ -93,6 +94,8 @@ class Link:
             self._writer.cancel()
         self._tap.flush(self._peer)
         self._tap.closed(self._we, self.close_reason)
+        # Whoever reads the recording can then forget a peer that never hung up.
+        self._tap.closed(self._peer, _CUT_OFF)
 
     async def _write_backlog(self, scope: trio.CancelScope) -> None:
         with scope:

@@ -4,16 +4,21 @@ import os
 import re
 import subprocess
 import sys
+import time
 
 import pytest
 
 from tests.support import captures
 from tests.support.captures import kept
-from tests.support.programs import TURNWIRE, play_first_moves, posix_only, run
+from tests.support.programs import TIMEOUT, TURNWIRE, play_first_moves, posix_only, run
 from tests.support.recorded import bot, record, replay_file
 from tests.support.reviewed import changed, dump, load, recording
+from turnwire.codecs import Limits
 from turnwire.gateway import plugins
 from turnwire.gateway.commands import show as show_command
+from turnwire.gateway.review.story import tell_story
+from turnwire.gateway.review.timeline import Timeline
+from turnwire.gateway.source import open_source
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +96,23 @@ def test_the_summary_tells_the_bots_time_from_the_gateways(show, game):
         if "turn 6 " in line
     )
     assert float(times[1]) >= (600 if times[2] == "ms" else 1)
+
+
+@pytest.mark.parametrize("name", ["serve", "play"])
+def test_a_peer_that_never_hangs_up_does_not_stay_open_in_the_recording(stage, tmp_path, name):
+    path = tmp_path / "r"
+    gateway = stage.turnwire(name, "sheep", "--listen", 0, "--record", path)
+    peer = stage.connect(gateway.port)
+    peer.send("<protocol><nonsense/>" if name == "serve" else "MOVE|\n")
+    while name == "play" and peer.through("\n") != "END|Game\n":
+        peer.send("MOVE|\n")
+    deadline = time.monotonic() + TIMEOUT
+    while b"cut off" not in path.read_bytes() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    with open_source(path) as source:
+        *_, last = tell_story(Timeline(source, Limits(), print))
+    assert (last.moment.from_server, last.moment.text[:7]) == (False, "cut off")
+    assert last.party.has_left
 
 
 def test_the_summary_of_a_crash(show, tmp_path):
