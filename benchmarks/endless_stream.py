@@ -2,22 +2,16 @@
 
 import argparse
 import itertools
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from .move_latency import recorded_steps
-from .rig import open_rig, read_through, xml_proxy
+from .rig import open_rig, read_through, resident_bytes, xml_proxy
 from .table import Row, print_table
 
 _STAGES = 5
 _MOST_MEGABYTES = 40
-
-
-def _resident_megabytes(pid: int) -> float:
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) / 1024
 
 
 def rows(messages: int = 100_000) -> Iterator[Row]:
@@ -37,7 +31,7 @@ def rows(messages: int = 100_000) -> Iterator[Row]:
                     if move:
                         rig.bot.sendall(move)
                         read_through(rig.server, b"</room>")
-                memory.append(_resident_megabytes(rig.pid))
+                memory.append(resident_bytes(rig.pid) / 2**20)
         in_game, early, last = memory[0], memory[1], memory[-1]
         yield Row(
             f"Memory of xml_proxy after a game of {game}",

@@ -7,7 +7,6 @@ over the second. A message that is lost, changed or out of order ends the run wi
 import argparse
 import contextlib
 import os
-import re
 import shutil
 import socket
 import statistics
@@ -23,7 +22,7 @@ from turnwire.gateway.open_files import make_room
 
 from .crowd import Crowd
 from .move_latency import recorded_steps
-from .rig import Command, turnwire
+from .rig import Command, free_port, resident_bytes, turnwire
 from .table import Row, print_table, times_row
 
 _CAPTURES = {"sheep": "sheep/hunt-1", "blokus": "socha/blokus-random"}
@@ -99,8 +98,7 @@ def _measure(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         listener.settimeout(60)
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            port, server = spare.getsockname()[1], listener.getsockname()[1]
+        port, server = free_port(), listener.getsockname()[1]
         if gateway:
             words = gateway(port, server)
         else:
@@ -112,7 +110,7 @@ def _measure(
         stack.callback(relay.kill)
         _wait_until_listening(port, relay, folder / "log")
         crowd = Crowd(port, listener, recorded_steps(_CAPTURES[game]), bool(gateway), stack)
-        memory = _resident_kilobytes(relay.pid)
+        memory = resident_bytes(relay.pid)
         crowd.add_games(count)
         start, used = time.perf_counter(), _cpu_seconds(relay.pid)
         times = crowd.play(seconds, interval)
@@ -122,7 +120,7 @@ def _measure(
         return Run(
             times,
             len(times) / elapsed,
-            (_resident_kilobytes(relay.pid) - memory) / count,
+            (resident_bytes(relay.pid) - memory) / 1000 / count,
             (_cpu_seconds(relay.pid) - used) / elapsed,
         )
 
@@ -134,11 +132,6 @@ def _wait_until_listening(port: int, relay: "subprocess.Popen[bytes]", log: Path
         if relay.poll() is not None or time.monotonic() > deadline:
             sys.exit(f"the relay did not start: {log.read_text()}")
         time.sleep(0.05)
-
-
-def _resident_kilobytes(pid: int) -> float:
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1.024
 
 
 def _cpu_seconds(pid: int) -> float:

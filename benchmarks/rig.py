@@ -1,6 +1,7 @@
 """Stands on both sides of a relay, as its server and as its bot."""
 
 import contextlib
+import re
 import shutil
 import socket
 import subprocess
@@ -40,11 +41,21 @@ def socat(bot: int, server: int) -> list[str]:
     return ["socat", listening, f"TCP4:127.0.0.1:{server},nodelay"]
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as spare:
+        return int(spare.getsockname()[1])
+
+
+def resident_bytes(pid: int) -> int:
+    """Linux only."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024
+
+
 @contextlib.contextmanager
 def open_rig(command: Command) -> Iterator[Rig]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            bot_port = spare.getsockname()[1]
+        bot_port = free_port()
         listener.settimeout(10)
         words = command(bot_port, listener.getsockname()[1])
         with subprocess.Popen(words, stderr=subprocess.DEVNULL) as relay:

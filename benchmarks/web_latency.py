@@ -15,16 +15,11 @@ from wsproto import ConnectionType, WSConnection
 from wsproto.events import Request
 
 from .move_latency import recorded_steps, time_steps
-from .rig import open_rig, xml_proxy
+from .rig import free_port, open_rig, xml_proxy
 from .table import Row, print_table, times_row
 
 _THINKING = 0.005
 _PAGES = ("no page", "a reading page", "a stuck page")
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        return int(spare.getsockname()[1])
 
 
 def _open_page(port: int, reads: bool) -> socket.socket:
@@ -47,7 +42,7 @@ def rows(games: int = 30) -> Iterator[Row]:
     with contextlib.ExitStack() as stack:
         rigs = {"without --web": stack.enter_context(open_rig(xml_proxy()))}
         for name in _PAGES:
-            port = _free_port()
+            port = free_port()
             rigs[name] = stack.enter_context(open_rig(xml_proxy("--web", str(port))))
             if name != "no page":
                 stack.enter_context(_open_page(port, reads=name == "a reading page"))

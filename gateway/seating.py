@@ -9,11 +9,10 @@ from typing import Any
 
 import trio
 
-from turnwire.adapters import conversation
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.adapters.seat import NewSeat, SeatOptions
-from turnwire.codecs import Message, raw
+from turnwire.codecs import Message
 
 from .bots import Bot
 from .bots.child import open_child
@@ -27,7 +26,6 @@ from .session import CallOff, Connect, SessionSetup, run_session
 from .traffic import Tap, Traffic
 from .transport import SocketTransport, Transport
 
-_LONGEST_QUOTE = 300
 _TIME_FOR_A_VERDICT = 1.0
 
 
@@ -74,7 +72,7 @@ class Seating:
         return await self._run(bot, connect, tap, say, CallOff())
 
     async def _run(self, bot: Bot, connect: Connect, tap: Tap, say: Say, call_off: CallOff) -> bool:
-        spell = bot.console.spell if isinstance(bot, Person) else self._spell
+        spell = bot.console.spell if isinstance(bot, Person) else self.bot_wire.spell_move
         options = SeatOptions(
             spell,
             self.move_time,
@@ -153,15 +151,6 @@ class Seating:
             if not await self._run(bot, connect, tap, say, CallOff()):
                 # Some servers give us the win; others would wait for ever for a newcomer.
                 call_off.after(_TIME_FOR_A_VERDICT, f"the opponent at {self.seat} left the game")
-
-    def _spell(self, message: Message) -> str:
-        content = raw.unwrap(message)
-        if content is None:
-            encoder = self.bot_wire.codec.encoder(conversation.FROM_BOT, lambda _: None)
-            encoder.encode(conversation.MOVE_REQUEST)  # gets the stream's opening out of the way
-            content = encoder.encode(message)
-        text = content.decode(errors="replace").strip().replace("\n", " ")
-        return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
 
 
 async def _connect_in_process(server: Server, seat: str | None) -> Transport:

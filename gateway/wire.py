@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 from turnwire.adapters import conversation
-from turnwire.codecs import Codec, Limits, Message, raw
+from turnwire.codecs import Catalogue, Codec, Encoder, Limits, Message, raw
 
 _LONGEST_QUOTE = 300
 
@@ -14,12 +14,16 @@ class Wire:
     codec: Codec
     limits: Limits
 
+    def encoder_in_mid_stream(self, catalogue: Catalogue) -> Encoder:
+        """For messages by themselves, without an opening such as XML's root tag."""
+        encoder = self.codec.encoder(catalogue, lambda _: None)
+        encoder.encode(conversation.MOVE_REQUEST)
+        return encoder
+
     def spell_move(self, message: Message) -> str:
         """A bot's line as it would write it, to be quoted in an error."""
         content = raw.unwrap(message)
         if content is None:
-            encoder = self.codec.encoder(conversation.FROM_BOT, lambda _: None)
-            encoder.encode(conversation.MOVE_REQUEST)  # gets the stream's opening out of the way
-            content = encoder.encode(message)
+            content = self.encoder_in_mid_stream(conversation.FROM_BOT).encode(message)
         text = content.decode(errors="replace").strip().replace("\n", " ")
         return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."

@@ -108,8 +108,7 @@ class Candidate:
             self._output = self.unfinished  # the rest is debug output
 
     def _quote(self, message: Message) -> str:
-        encoder = self._wire.codec.encoder(conversation.FROM_BOT, lambda _: None)
-        encoder.encode(conversation.MOVE_REQUEST)  # gets the stream's opening out of the way
+        encoder = self._wire.encoder_in_mid_stream(conversation.FROM_BOT)
         return quote(raw.unwrap(message) or encoder.encode(message))
 
 

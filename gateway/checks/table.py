@@ -40,8 +40,7 @@ class Table:
         self.is_over = False
         self._game = game
         self._decoder = wire.codec.decoder(game.lines, Limits(), lambda _: None)
-        self._encoder = wire.codec.encoder(game.lines, lambda _: None)
-        self._encoder.encode(conversation.MOVE_REQUEST)  # gets the stream's opening out of the way
+        self._encoder = wire.encoder_in_mid_stream(game.lines)
         self._tell, self._told = trio.open_memory_channel[Told](math.inf)
         self._answer, self._answers = trio.open_memory_channel[bytes](math.inf)
         self._unclaimed = b""

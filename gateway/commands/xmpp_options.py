@@ -69,7 +69,7 @@ def guest_login(options: argparse.Namespace, use: OverXmpp, server: Address) -> 
     account = _login(options, options.jid, server, usual_password=None)
     host = options.host_jid or f"{_role(use)}@{account.domain}"
     if host == account.name:
-        raise UsageError(f"{host} is the {_role(use)}'s account; a player needs one of his own")
+        raise UsageError(f"{host} is the {_role(use)}'s account; a player needs another")
     return account, host
 
 

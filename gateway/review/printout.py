@@ -20,8 +20,7 @@ _INDENT = " " * 4
 
 def spell(message: Message, wire: Wire, catalogue: Catalogue) -> str:
     """One message by itself, without the opening and the line end of a stream."""
-    encoder = wire.codec.encoder(catalogue, lambda _: None)
-    encoder.encode(conversation.MOVE_REQUEST)
+    encoder = wire.encoder_in_mid_stream(catalogue)
     return encoder.encode(message).decode(errors="backslashreplace").rstrip("\r\n")
 
 

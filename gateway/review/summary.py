@@ -204,11 +204,5 @@ def _score(line: Message) -> str:
 
 
 def _text(value: object) -> str:
-    text = (
-        ",".join(map(str, value))
-        if isinstance(value, list)
-        else ""
-        if value is None
-        else str(value)
-    )
-    return " ".join(text.replace("\\n", " ").split())
+    parts = value if isinstance(value, list) else [] if value is None else [value]
+    return " ".join(",".join(map(str, parts)).replace("\\n", " ").split())

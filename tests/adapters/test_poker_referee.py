@@ -24,7 +24,7 @@ def captured(name, *connections):
 
 
 def written(text):
-    """One player's lines, of which those that start with > are his own."""
+    """One player's lines, of which those that start with > are its own."""
     return [
         Passed(
             float(number), 0, not line.startswith(">"), *decode("poker", line.lstrip(">") + "\n")
