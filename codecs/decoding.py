@@ -13,11 +13,22 @@ _LATIN_1_TO_WINDOWS = {
 }
 
 BOM = b"\xef\xbb\xbf"
+UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 NOT_UTF_8 = "text that is not UTF-8; reading it as windows-1252"
 
 
 def from_windows_1252(data: bytes) -> str:
     return data.decode("latin-1").translate(_LATIN_1_TO_WINDOWS)
+
+
+def text_of_file(content: bytes) -> str:
+    """In whichever encoding an editor, a spreadsheet or PowerShell's > has saved it."""
+    if content.startswith(UTF_16_MARKS):
+        return content.decode("utf-16", "replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return from_windows_1252(content.removeprefix(BOM))
 
 
 class BaseDecoder(ABC):

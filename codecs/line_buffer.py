@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from encodings import utf_16
 
 from .contract import Limits
-
-_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+from .decoding import UTF_16_MARKS
 
 
 def split_at_bare_cr(line: bytes) -> list[bytes]:
@@ -51,6 +50,6 @@ class LineBuffer:
         if self._may_be_utf_16:
             data = self.take() + data
             self._may_be_utf_16 = data in (b"", b"\xff", b"\xfe")
-            if data.startswith(_UTF_16_MARKS):
+            if data.startswith(UTF_16_MARKS):
                 self._utf_16 = utf_16.IncrementalDecoder("replace")
         return self._utf_16.decode(data).encode() if self._utf_16 else data

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import AsyncIterator, Callable, Hashable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass
 
 import trio
@@ -30,6 +30,7 @@ from .journal import Journal
 from .link import BACKLOG_LIMIT, open_link
 from .log import Say
 from .tcp import LOOPBACK
+from .timers import Timers
 from .traffic import Tap, Traffic
 from .transport import SocketTransport, Transport
 
@@ -72,7 +73,7 @@ class Server:
         self._open_links = 0
         self._done = trio.Event()
         self._connections: dict[int, _Connection] = {}
-        self._timers: dict[Hashable, trio.CancelScope] = {}
+        self._timers = Timers(nursery, lambda key: self._perform(host.time_is_up(key)))
 
     def start_waiting(self) -> None:
         """Clients can reach us from now on."""
@@ -180,23 +181,12 @@ class Server:
                     if reason:
                         self._say(f"dropped client {number}: {reason}")
                 case SetTimer(key, seconds):
-                    if running := self._timers.pop(key, None):
-                        running.cancel()
-                    if seconds is not None:
-                        timer = self._timers[key] = trio.move_on_at(trio.current_time() + seconds)
-                        self._nursery.start_soon(self._run_timer, key, timer)
+                    self._timers.set(key, seconds)
                 case Stop(problem):
                     self.has_stopped, self._problem = True, problem
                     self._check_if_done()
                 case Notice(text):
                     self._say(text)
-
-    async def _run_timer(self, key: Hashable, timer: trio.CancelScope) -> None:
-        with timer:
-            await trio.sleep_forever()
-        if self._timers.get(key) is timer:
-            del self._timers[key]
-            self._perform(self._host.time_is_up(key))
 
 
 def _peer_of(transport: Transport) -> str:

@@ -1,4 +1,4 @@
-"""One Gomoku room: its members, its game and its clock."""
+"""One Gomoku room: who is in it, and the course of their game."""
 
 import math
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from turnwire.engines import IllegalMove
 from turnwire.engines.gomoku import COLORS, Color, State, opponent
 
 from ..host import HostAction, HostOptions, Send, SetTimer
+from .clock import TurnClock
 from .members import Member, Refusal
 from .messages import Status, message
 from .ration import Ration
@@ -32,8 +33,7 @@ class Room:
         self._options = options
         self._reconnect_time = options.extra.get("reconnect_time") or RECONNECT_TIME
         self._state = State()
-        self._turn_start: float | None = None
-        self._time_left = 0.0
+        self._clock = TurnClock((self, None), options, self.tell)
 
     @property
     def players(self) -> list[Member]:
@@ -54,7 +54,7 @@ class Room:
             "players": present,
             "current_turn": self._state.player,
             "ready_status": self._ready_status(),
-            "turn_start_time": self._turn_start,
+            "turn_start_time": self._clock.turn_start,
             "time_limit": limit and math.ceil(limit),
         }
 
@@ -106,7 +106,7 @@ class Room:
             yield from self.leave(member)
             return
         member.connection = None
-        yield from self._stop_clock()
+        yield from self._clock.stop()
         yield from self.tell(message("PLAYER_DISCONNECTED", player_name=member.name))
         if member.returns == MOST_RETURNS:
             self.barred.add(member.name)
@@ -133,7 +133,7 @@ class Room:
         if not self.is_paused:
             yield from self.tell(message("GAME_RESUMED"))
         if resumes:
-            yield from self._start_clock()
+            yield from self._clock.start()
 
     def toggle_ready(self, member: Member) -> Actions:
         if not member.color:
@@ -203,8 +203,8 @@ class Room:
             span = f"{self._reconnect_time:g} seconds" if seconds else f"{minutes:g} minutes"
             yield from self._give_up_on(absentee, f"Disconnection timeout ({span})")
             return
-        yield from self._tick()
-        if not self._time_left:
+        yield from self._clock.tick()
+        if not self._clock.time_left:
             yield from self.tell(message("TIME_UP", player=self._state.player))
             self._state = self._state.passed()
             yield from self._announce_turn()
@@ -253,37 +253,19 @@ class Room:
         yield from self.tell(
             message("GAME_START", current_turn=self._state.player, players=players, **rematch)
         )
-        yield from self._start_clock()
+        yield from self._clock.start()
 
     def _announce_turn(self) -> Actions:
         yield from self.tell(message("TURN_CHANGE", current_turn=self._state.player))
-        yield from self._start_clock()
+        yield from self._clock.start()
 
     def _end(self, winner: Color | None, reason: str | None) -> Actions:
         self.status = "finished"
-        yield from self._stop_clock()
+        yield from self._clock.stop()
         why = {"reason": reason} if reason else {}
         yield from self.tell(
             message("GAME_END", winner=winner, winner_name=self._name_of(winner), **why)
         )
-
-    def _start_clock(self) -> Actions:
-        self._turn_start = self._options.now()
-        if self._options.move_time:
-            self._time_left = self._options.move_time
-            yield from self._show_clock()
-
-    def _tick(self) -> Actions:
-        self._time_left = max(0, self._time_left - 1)
-        yield from self._show_clock()
-
-    def _show_clock(self) -> Actions:
-        yield from self.tell(message("TIMER_UPDATE", remaining_time=math.ceil(self._time_left)))
-        yield SetTimer((self, None), min(1, self._time_left))
-
-    def _stop_clock(self) -> Actions:
-        self._turn_start = None
-        yield SetTimer((self, None), None)
 
     def _succeed(self, member: Member, text: str, **fields: Any) -> Actions:
         seat = {"your_color": member.color} if member.color else {}

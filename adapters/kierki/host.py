@@ -8,6 +8,7 @@ from typing import cast
 from msgspec import Struct
 
 from turnwire.codecs import Message
+from turnwire.codecs.decoding import text_of_file
 from turnwire.engines import IllegalMove
 from turnwire.engines.kierki.deals import Deal, read_deals, shuffled_deals
 from turnwire.engines.kierki.rules import SEATS
@@ -33,8 +34,7 @@ def _load_deals(path: str) -> list[Deal]:
             content = file.read(_LARGEST_DEAL_FILE + 1)
         if len(content) > _LARGEST_DEAL_FILE:
             raise ValueError(f"it is larger than the limit of {_LARGEST_DEAL_FILE} bytes")
-        encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-        return read_deals(content.decode(encoding, "replace"))
+        return read_deals(text_of_file(content))
     except OSError as error:
         raise SetupError(f"cannot read the deal file {path}: {error.strerror}") from None
     except ValueError as error:

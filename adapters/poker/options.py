@@ -2,14 +2,14 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
 from turnwire.engines.poker.cards import MOST_PLAYERS
 from turnwire.engines.poker.tournament import Rules
 
-from ..options import seconds
+from ..options import seconds, whole_number
 from ..xmpp import OverXmpp
 
 USUAL_WAIT = 5.0
@@ -47,7 +47,8 @@ def add_host_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("the tournament").add_argument
 
     def add_rule(*flags: str, least: int = 1, default: int, help: str) -> None:
-        add(*flags, type=_count(least, _MOST), default=default, metavar="N", help=help)
+        count = whole_number(least, _MOST, "whole number")
+        add(*flags, type=count, default=default, metavar="N", help=help)
 
     add_rule("-c", "--chips", default=Rules.chips, help="each player's stack (%(default)s)")
     add_rule("--hands", default=Rules.hands, help="after so many, most chips wins (%(default)s)")
@@ -57,7 +58,7 @@ def add_host_options(parser: ArgumentParser) -> None:
     )
     add(
         "--players",
-        type=_count(2, MOST_PLAYERS),
+        type=whole_number(2, MOST_PLAYERS, "whole number"),
         metavar="N",
         help=f"begin once so many have joined (play: {_USUAL_PLAYERS}; serve: all who come)",
     )
@@ -73,12 +74,3 @@ def _name(text: str) -> str:
     if not PLAIN_NAME.fullmatch(text):
         raise ArgumentTypeError(f"'{text}' is no name of up to 64 letters, digits and . @ + - _")
     return text
-
-
-def _count(least: int, most: int) -> Callable[[str], int]:
-    def read(text: str) -> int:
-        if not (re.fullmatch(r"\s*[0-9]{1,20}\s*", text) and least <= int(text) <= most):
-            raise ArgumentTypeError(f"'{text}' is no whole number from {least} to {most}")
-        return int(text)
-
-    return read

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from turnwire.codecs import Message
-
 from .. import conversation
-from ..seat import SeatAction, TellBot
+from ..seat import SeatAction
 from .table import Table
 
 _CAUSES = {"LEFT": "LEFT", "TIMEOUT": "HARD_TIMEOUT"}
@@ -23,14 +21,5 @@ def finish(table: Table, seat: str, best: Sequence[str], chips: int) -> list[Sea
     leaders = f"{', '.join(others)} and {last} each have" if others else f"{last} has"
     reasons = [f"{leaders} {chips} chips after hand {table.hand_number}"]
     reasons += (f"{name} was expelled: {why}" for name, why in table.expelled.items())
-    told = conversation.finish(seat, best, "; ".join(reasons), ["Chips"], parts)[0]
-    assert isinstance(told, TellBot)
-    lines = tuple(_with_cause(line, table) for line in told.message.lines)
-    return conversation.report(Message("Result", {}, lines), seat)
-
-
-def _with_cause(line: Message, table: Table) -> Message:
-    reason = table.expelled.get(line.data["seat"]) if line.type == "SCORE" else None
-    if reason is None:
-        return line
-    return Message(line.type, line.data | {"cause": _CAUSES.get(reason, "RULE_VIOLATION")})
+    causes = {name: _CAUSES.get(why, "RULE_VIOLATION") for name, why in table.expelled.items()}
+    return conversation.finish(seat, best, "; ".join(reasons), ["Chips"], parts, causes)

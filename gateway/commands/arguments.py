@@ -1,9 +1,10 @@
 """Reading command lines."""
 
 import argparse
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NoReturn
+
+from turnwire.adapters.options import whole_number
 
 from ..errors import UsageError
 from ..tcp import Address
@@ -35,15 +36,6 @@ def split_at_dashes(arguments: Sequence[str]) -> tuple[list[str], list[str] | No
     if "--" not in words:
         return words, None
     return words[: words.index("--")], words[words.index("--") + 1 :]
-
-
-def whole_number(low: int, high: int, what: str) -> Callable[[str], int]:
-    def read(text: str) -> int:
-        if not (re.fullmatch(r"\s*[0-9]{1,20}\s*", text) and low <= int(text) <= high):
-            raise argparse.ArgumentTypeError(f"'{text}' is no {what} from {low} to {high}")
-        return int(text)
-
-    return read
 
 
 server_port = whole_number(1, 65535, "port")

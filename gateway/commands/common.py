@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from turnwire.adapters.host import HostOptions
-from turnwire.adapters.options import seconds
+from turnwire.adapters.options import seconds, whole_number
 from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.codecs import Encoder, Limits
 
@@ -19,7 +19,7 @@ from ..log import Log
 from ..recording.writer import Recorder
 from ..tcp import Address
 from ..traffic import Traffic
-from .arguments import Parser, listen_address, split_at_dashes, whole_number
+from .arguments import Parser, listen_address, split_at_dashes
 
 USUAL_ADDRESS = Address(None, 14000)
 # Python's own stack is the ceiling for depth.

@@ -4,10 +4,12 @@ import argparse
 import gc
 from collections.abc import Callable
 
+from turnwire.adapters.options import whole_number
+
 from ..door import Door
 from ..log import Say
 from ..open_files import USUAL_CONNECTIONS, make_room
-from .arguments import Parser, whole_number
+from .arguments import Parser
 
 # A full search for garbage stops every game. Python's usual first threshold is crossed by the
 # objects of a few moves, which need no search; this one only by games that come and go.

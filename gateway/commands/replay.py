@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import trio
 
 from turnwire.adapters import conversation
-from turnwire.adapters.options import seconds
+from turnwire.adapters.options import seconds, whole_number
 from turnwire.codecs import Message, raw
 
 from .. import tcp
@@ -24,7 +24,7 @@ from ..replay.script import Step, wire_script
 from ..review import printout
 from ..review.timeline import Timeline
 from . import common, reviewing, running
-from .arguments import Parser, listen_address, server_address, whole_number
+from .arguments import Parser, listen_address, server_address
 from .output import write_lines
 
 _TIMEOUT = 10.0

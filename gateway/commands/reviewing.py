@@ -4,13 +4,15 @@ import argparse
 import contextlib
 from collections.abc import Iterator
 
+from turnwire.adapters.options import whole_number
+
 from .. import plugins
 from ..log import Log
 from ..progress import ReadingBar
 from ..review.timeline import Timeline
 from ..source import open_source
 from . import common
-from .arguments import Parser, whole_number
+from .arguments import Parser
 
 connection_number = whole_number(0, 10**9, "connection")
 turn_number = whole_number(0, 10**9, "turn")

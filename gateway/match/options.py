@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
-from turnwire.adapters.options import seconds
+from turnwire.adapters.options import seconds, whole_number
 from turnwire.adapters.plugins import Game
 
 from .. import plugins
 from ..commands import common
-from ..commands.arguments import Parser, whole_number
+from ..commands.arguments import Parser
 from ..errors import UsageError
 from ..server import new_host
 from .commands import read_command

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from turnwire.codecs.decoding import from_windows_1252
+from turnwire.codecs.decoding import text_of_file
 
 from ..errors import Failure, describe
 from .plan import Entrant
@@ -18,7 +18,7 @@ _SEPARATORS = ",;\t|"
 def read_roster(path: str) -> list[Entrant]:
     """Folders are relative to the file, whose own folder is the default."""
     try:
-        text = _decode(Path(path).read_bytes())
+        text = text_of_file(Path(path).read_bytes())
     except OSError as error:
         raise Failure(f"cannot read {path}: {describe(error)}") from None
     entrants: dict[str, Entrant] = {}
@@ -35,15 +35,6 @@ def read_roster(path: str) -> list[Entrant]:
     if not entrants:
         raise Failure(f"{path} lists no bot")
     return list(entrants.values())
-
-
-def _decode(content: bytes) -> str:
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return content.decode("utf-16", "replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return from_windows_1252(content)
 
 
 def _rows(text: str, path: str) -> Iterator[tuple[int, dict[str, str]]]:

@@ -7,12 +7,13 @@ import zlib
 from collections.abc import Collection
 from pathlib import Path
 
+from turnwire.codecs.decoding import BOM, UTF_16_MARKS
+
 from ..errors import Failure, describe
 from . import Files, programs
 from .archive import is_ours
 
 _SOURCE_SUFFIXES = {".c", ".cc", ".cpp", ".h", ".hpp", ".java", ".js", ".py", ".rb", ".rs", ".sh"}
-UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _LARGEST_TOTAL = 500 * 2**20
 
 
@@ -83,7 +84,7 @@ def _is_recording(path: Path, start: bytes) -> bool:
 def _for_linux(path: Path) -> bytes:
     """Source and scripts lose what a Windows editor adds. Data stays as it is."""
     content = path.read_bytes()
-    text = content.removeprefix(b"\xef\xbb\xbf")
+    text = content.removeprefix(BOM)
     if path.suffix.lower() not in _SOURCE_SUFFIXES and not text.startswith(b"#!"):
         return content
     if content.startswith(UTF_16_MARKS):

@@ -19,10 +19,11 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
+from turnwire.codecs.decoding import text_of_file
+
 from ..errors import Failure
 from ..log import Say
 from . import Files
-from .folder import UTF_16_MARKS
 
 _PACKAGES = ("adapters", "codecs", "engines", "examples", "gateway")
 _PLATFORM = "manylinux2014_x86_64"
@@ -52,10 +53,8 @@ def _walk(folder: Traversable, name: str) -> Iterator[tuple[str, bytes]]:
 
 def requirements_of(listing: bytes, python: str) -> list[Requirement]:
     """turnwire's own, and those in the bot's requirements.txt."""
-    is_utf16 = listing.startswith(UTF_16_MARKS)  # as PowerShell's > writes it
-    lines = listing.decode("utf-16" if is_utf16 else "utf-8-sig", "replace").splitlines()
     found, extras = [], {""}
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(text_of_file(listing).splitlines(), 1):
         if not (text := re.sub(r"(^|\s)#.*", "", line).strip()):
             continue
         try:
