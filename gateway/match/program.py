@@ -68,9 +68,10 @@ class Program(Player):
         return self._process.poll() is not None
 
     def await_exit(self) -> None:
-        """Learn the exit status of a bot that has forfeited, unless it lives on."""
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self.exit_status = self._process.wait(0 if self._is_stuck else _TIME_TO_EXIT / 4)
+        """Learn the exit status of a bot that has forfeited, unless it was we who ended it."""
+        if not self._is_stuck:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.exit_status = self._process.wait(_TIME_TO_EXIT / 4)
 
     def _read_until(self, deadline: float, line: Line) -> Iterator[bytes]:
         """Ends after one more look at the deadline: if we were slow, the bot must not pay."""
