@@ -49,7 +49,11 @@ class Channel:
             self.link.send(self._encoder.finish())
 
     def _observed(self, messages: Iterable[Message], sent: bool) -> Iterator[Message]:
-        for message in messages:
-            if self.observer:
-                self.observer(message, sent)
-            yield message
+        if (observer := self.observer) is None:
+            return iter(messages)
+
+        def observe(message: Message) -> Message:
+            observer(message, sent)
+            return message
+
+        return map(observe, messages)

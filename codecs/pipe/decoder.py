@@ -10,6 +10,7 @@ from ..decoding import BOM, BaseDecoder
 from ..line_buffer import LineBuffer, split_at_bare_cr
 from ..message import LINES, Message
 from ..shapes import UNKNOWN, Shape
+from . import plain
 from .escapes import unescape
 from .records import nest
 from .values import read_value
@@ -34,7 +35,11 @@ class PipeDecoder(BaseDecoder):
 
     def _feed(self, data: bytes) -> Iterator[Message]:
         for line in self._buffer.feed(data):
-            yield from filter(None, map(self._read, split_at_bare_cr(line)))
+            may_be_plain = not self._open and self._limits.depth >= plain.DEPTH
+            if may_be_plain and (message := plain.read_plain(line, self._catalogue)):
+                yield message
+            else:
+                yield from filter(None, map(self._read, split_at_bare_cr(line)))
         self._limits.check_size(self.pending)
 
     def _finish(self) -> Iterator[Message]:
@@ -98,7 +103,7 @@ class PipeDecoder(BaseDecoder):
     def _message(self, name: str, payload: str) -> Message:
         self._limits.check_depth(len(self._open) + 1)
         shape = self._catalogue.shape(name)
-        if _ONLY_WORDS(payload):  # nearly every line, and each move is on the clock
+        if _ONLY_WORDS(payload):  # nearly every line
             pairs = [field.split(":") for field in payload.split(";")]
             words = {key: read_value(text, shape.child(key)) for key, text in pairs}
             if len(words) == len(pairs):

@@ -2,7 +2,9 @@
 
 import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count, repeat
+from operator import not_
 from typing import Any
 
 import msgspec
@@ -16,7 +18,7 @@ from .escapes import escape_key, escape_type, escape_value
 from .values import read_value, write_value
 
 _needs_no_escape = re.compile(r"[\w.-]*").fullmatch
-_as_json = msgspec.json.Encoder().encode
+_as_json_lines = msgspec.json.Encoder().encode_lines
 _HUGE = 10**18
 _MOST_REMEMBERED = 4096
 _LONGEST_REMEMBERED = 250
@@ -30,33 +32,31 @@ class PipeEncoder:
     def encode(self, message: Message) -> bytes:
         if (content := raw.verbatim(message, "pipe", self._catalogue)) is not None:
             return content
-        lines: list[str] = []
-        self._write([message], lines)
-        lines.append("")
-        return "\n".join(lines).encode()
+        return (self._text(message) + "\n").encode()
 
     def finish(self) -> bytes:
         return b""
 
-    def _write(self, messages: Iterable[Message], lines: list[str]) -> None:
-        blocks, remembered = self._catalogue.blocks, self._remembered
-        for message in messages:
-            if message.lines or message.type in blocks:
-                name = escape_type(message.type)
-                payload = self._payload(message) if message.data or message.envelope else ""
-                lines.append(f"BEGIN|{name}|{payload}" if payload else f"BEGIN|{name}")
-                self._write(message.lines, lines)
-                lines.append(f"END|{name}")
-            elif remembered is None:
-                lines.append(self._line(message))
-            elif known := remembered.get(key := _as_json(message)):
-                lines.append(known)
-            else:
-                lines.append(self._relaxed_line(message))
-                if len(remembered) >= _MOST_REMEMBERED:
-                    remembered.clear()
-                if len(key) <= _LONGEST_REMEMBERED:
-                    remembered[key] = lines[-1]
+    def _text(self, message: Message) -> str:
+        if not (message.lines or message.type in self._catalogue.blocks):
+            return self._relaxed_line(message) if self._catalogue.relaxed else self._line(message)
+        name = escape_type(message.type)
+        payload = self._payload(message) if message.data or message.envelope else ""
+        begin = f"BEGIN|{name}|{payload}" if payload else f"BEGIN|{name}"
+        return "\n".join([begin, *self._texts(message.lines), f"END|{name}"])
+
+    def _texts(self, messages: Sequence[Message]) -> list[str]:
+        if (remembered := self._remembered) is None:
+            return list(map(self._text, messages))
+        keys = _as_json_lines(messages).split(b"\n")[:-1]
+        texts = list(map(remembered.get, keys, repeat("")))
+        for index in compress(count(), map(not_, texts)):
+            texts[index] = self._text(messages[index])
+            if len(remembered) >= _MOST_REMEMBERED:
+                remembered.clear()
+            if len(keys[index]) <= _LONGEST_REMEMBERED:
+                remembered[keys[index]] = texts[index]
+        return texts
 
     def _relaxed_line(self, message: Message) -> str:
         name, data = message.type, message.data

@@ -62,17 +62,22 @@ class XmlDecoder(BaseDecoder):
         return raw.wrap(self._framer.discard(count), "xml", problem)
 
     def _parse(self, source: bytes) -> Message:
+        catalogue, known = self._catalogue, self._reader.read_known(source)
+        element = known or self._read_any(source)
+        has_way_out = not known and (_WAY_OUT in source or _ENVELOPE in source)
+        if catalogue.has_fields or catalogue.relaxed or has_way_out:
+            return from_element(element, catalogue, self._limits)
+        return element
+
+    def _read_any(self, source: bytes) -> Message:
         if not source.isascii():
             source = self._text(source).encode()
         try:
-            element = self._reader.read(source)
+            return self._reader.read(source)
         except Unreadable:
             mended, count = _FORBIDDEN_REFERENCE.subn(b"&#xfffd;", source)
             if not count:
                 raise
             element = self._reader.read(mended)
             self._warn_once("a character that XML forbids; reading it as U+FFFD")
-        catalogue = self._catalogue
-        if catalogue.has_fields or catalogue.relaxed or _WAY_OUT in source or _ENVELOPE in source:
-            return from_element(element, catalogue, self._limits)
-        return element
+            return element

@@ -64,10 +64,12 @@ class ElementReader:
         self._exact = _parser(drop_indentation=False)
         self._quick = _parser(drop_indentation=True)
 
+    def read_known(self, source: bytes) -> Message | None:
+        """What `read` would give, if it is quick to tell."""
+        return assemble(source, self._limits.depth, self._admit)
+
     def read(self, source: bytes) -> Message:
         """`source` is one element in UTF-8."""
-        if known := assemble(source, self._limits.depth, self._admit):
-            return known
         # libxml2 takes spaces before a CR, CDATA or a comment for indentation, even inside a text.
         is_plain = not (b"\r" in source or b"!" in source or b"?" in source)
         if not is_plain or b"xmlns" in source:

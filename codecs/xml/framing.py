@@ -15,6 +15,7 @@ from ..message import Message
 _ROOTS = ("protocol", "object-stream")
 _SPACE = re.compile(rb"[ \t\r\n]*")
 _NAME = re.compile(rb"</?([^\s<>/\"'=]*)")
+_PLAIN_START = re.compile(rb'[ \t\r\n]*+(<([A-Za-z]++)(?: [A-Za-z]++="[^<"]*+")*+>)')
 _TAG_BODY = re.compile(rb"""(?:[^<>"']+|"[^<"]*"|'[^<']*')*+""")
 _QUOTE_END = {ord('"'): re.compile(rb'["<]'), ord("'"): re.compile(rb"['<]")}
 _SECTIONS = {b"<!--": b"-->", b"<?": b"?>", b"<![CDATA[": b"]]>"}
@@ -45,6 +46,8 @@ class Framer:
 
     def next(self) -> Message | None:
         """The next whole message. Unreadable leaves its bytes in the buffer."""
+        if self._started and not (self._scanned or self._markup is not None or self.ended):
+            self._open_plain_tag()
         while True:
             if self._open and (message := self._guess()):
                 return message
@@ -69,6 +72,15 @@ class Framer:
         self._markup = self._quote = None
         self._scanned = self._guess_from = 0
         return dropped
+
+    def _open_plain_tag(self) -> None:
+        """Between messages: a short cut through the usual first tag."""
+        if found := _PLAIN_START.match(self.buffer):
+            name, (start, end) = bytes(found[2]), found.span(1)
+            self._limits.check_size(end - start)
+            self.discard(start)
+            self._open.append(name)
+            self._scanned = end - start
 
     def _take(self, end: int) -> Message:
         message = self._parse(bytes(self.buffer[:end]))

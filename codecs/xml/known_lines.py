@@ -16,12 +16,13 @@ Admit = Callable[[list[str]], None]
 _MOST_KNOWN = 4096
 _LONGEST_LINE = 200
 
-_NAME = r"(?!xml)[A-Za-z_][A-Za-z0-9_.-]{0,63}"
+# Not XML's own names, nor those with which our format carries what XML cannot say.
+_NAME = r"(?!xml|envelope\.)[A-Za-z][A-Za-z0-9_.-]{0,63}+"
 _CHARACTER = r'[^<>&"\x00-\x1f\ud800-\udfff\ufffe\uffff]'
 _ATTRIBUTE = re.compile(r' ([^=]*)="([^"]*)"')
 _LINE = re.compile(
     rf"[ \t]*<(?:/(?P<end>{_NAME})>"
-    rf'|(?P<name>{_NAME})(?P<attributes>(?: {_NAME}="{_CHARACTER}*")*)'
+    rf'|(?P<name>{_NAME})(?P<attributes>(?: {_NAME}="{_CHARACTER}*+")*+)'
     rf"(?:(?P<empty>/>)|>(?:(?P<text>{_CHARACTER}+)</(?P=name)>)?))"
 )
 

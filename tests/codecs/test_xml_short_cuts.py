@@ -7,6 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support import captures
+from tests.support.coding import decode
 from turnwire.codecs import Catalogue, Limits, Message, ProtocolError
 from turnwire.codecs.contract import Unreadable
 from turnwire.codecs.xml.elements import ElementReader, write
@@ -30,8 +31,7 @@ LINES = [
 
 
 def parsed(source):
-    """A comment makes the reader take the long way."""
-    return ElementReader(Limits()).read(source + b"<!---->")
+    return ElementReader(Limits()).read(source)
 
 
 @given(st.lists(st.tuples(st.sampled_from(["", "  ", "\t"]), st.sampled_from(LINES)), max_size=5))
@@ -59,12 +59,18 @@ def test_nearly_all_of_a_real_game_takes_the_short_cut(name):
 @pytest.mark.parametrize("depth", [3, 4])
 def test_the_depth_limit_holds_for_known_lines(depth):
     source = b"<a>\n<a>\n<a>\n<a/>\n</a>\n</a>\n</a>"
-    whole = ElementReader(Limits()).read(source)
+    stream = b"<protocol>" + source
+    [whole] = decode("xml", stream)
     if depth == 4:
-        assert ElementReader(Limits(depth=depth)).read(source) == whole
+        assert decode("xml", stream, limits=Limits(depth=depth)) == [whole]
     else:
         with pytest.raises(ProtocolError, match="deeper"):
-            ElementReader(Limits(depth=depth)).read(source)
+            decode("xml", stream, limits=Limits(depth=depth))
+
+
+def test_what_xml_cannot_say_is_understood_on_plain_lines_too():
+    [message] = decode("xml", '<protocol><a envelope.t="1">\n<b _json="{}"/>\n</a>')
+    assert message == Message("a", {}, (Message("b"),), {"t": "1"})
 
 
 NAMES = st.sampled_from(["a", "b", "a", "#text", "#tail", "_json", "envelope.a", "a b", "%s", "é"])
