@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
+
 from turnwire.adapters import conversation
 from turnwire.adapters.model import Model, Position
 from turnwire.codecs import Limits, Message
@@ -121,4 +123,6 @@ class View:
 
     def _decode(self, text: bytes) -> Message:
         decoder = self._codec.decoder(self._catalogue, _ANY_SIZE, lambda _: None)
-        return next(decoder.feed(text.rstrip() + b"\n"))
+        message = next(decoder.feed(text.rstrip() + b"\n"))
+        # The decoder gives the same object for the same line, and a bot may well change its own.
+        return msgspec.json.decode(msgspec.json.encode(message), type=Message)

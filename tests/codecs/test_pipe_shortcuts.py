@@ -1,11 +1,12 @@
 """The short cuts for the bot's conversation change no byte and no value."""
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.coding import decode
 from turnwire.adapters import conversation
-from turnwire.codecs import Catalogue, Message
+from turnwire.codecs import Catalogue, Limits, Message, ProtocolError
 from turnwire.codecs.pipe.encoder import PipeEncoder
 from turnwire.codecs.pipe.plain import read_plain
 
@@ -53,3 +54,12 @@ def test_a_plain_line_is_read_alike(name, fields, relaxed):
 def test_a_usual_move_is_read_the_short_way():
     move = read_plain(b"MOVE|from.x:0;from.y:1;direction:UP\n", conversation.FROM_BOT)
     assert move.data == {"from": {"x": "0", "y": "1"}, "direction": "UP"}
+
+
+def test_a_known_line_still_counts_toward_the_limits():
+    catalogue, block = conversation.catalogue({}), "BEGIN|Board\n" + "A|b.c:1\n" * 9 + "END|Board\n"
+    [first], [again] = (decode("pipe", block, catalogue) for _ in "12")
+    assert first == again == Message("Board", {}, (Message("A", {"b": {"c": "1"}}),) * 9)
+    for limits in (Limits(size=50), Limits(depth=2)):
+        with pytest.raises(ProtocolError, match="limit"):
+            decode("pipe", block, catalogue, limits=limits)

@@ -147,3 +147,10 @@ def test_asking_before_the_game_says_when_to_ask():
 def test_a_line_bot_starts_without_trio():
     code = "import sys, turnwire.gateway.bot.program; sys.exit('trio' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_bot_may_change_what_it_is_given():
+    def play_from_hand(bot):
+        return {"card": bot.state.first("HAND").data["cards"].pop()}
+
+    assert [Asked(play_from_hand).hear(KIERKI).answers for _ in "12"] == [[b"MOVE|card:10H\n"]] * 2
