@@ -86,13 +86,18 @@ class EngineSeason(ABC, Generic[_P]):
     @classmethod
     def recognises(cls, first_message: Message) -> bool:
         state = first_message.first("state")
-        if state is None or not cls._has_its_form(state):
-            return False
+        return bool(state and cls._has_its_form(state) and not cls.doubt_about(first_message))
+
+    @classmethod
+    def doubt_about(cls, first_message: Message) -> str | None:
+        """Why a state that has this game's form cannot be read."""
+        state = first_message.first("state")
         try:
-            cls._read_state(state)
-        except ValueError:
-            return False
-        return True
+            if state and cls._has_its_form(state):
+                cls._read_state(state)
+        except ValueError as error:
+            return str(error)
+        return None
 
     @classmethod
     def move_line(cls, move: Message) -> Message:

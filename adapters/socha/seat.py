@@ -8,6 +8,7 @@ from .. import conversation
 from ..moves import MoveDesk
 from ..notice import Notice
 from ..seat import Fail, LooksAhead, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from .engine_season import EngineSeason
 from .generic import player_to_move
 from .messages import GAME_TYPE_2011, element, field, in_room, kind_of
 from .result import read_result
@@ -116,16 +117,26 @@ class SochaSeat:
             self._season = self._seasons[-1]()
         else:
             self._season = next((s() for s in self._seasons if s.recognises(data)), None)
+        doubt = None if isinstance(self._season, EngineSeason) else self._doubt_about(data)
         if (season := self._season) is None:
             name = self._seasons[0].name
+            if doubt:
+                return [Fail(f"the gateway left: {doubt}. Do not name it, and play without engine")]
             return [Fail(f"the gateway left: the server's game is not {name}, so do not name it")]
         if self._options.legal_moves and isinstance(season, LooksAhead):
             self._foresight = season
         return [
+            *([Notice(f"warning: {doubt}. It is played without an engine")] if doubt else ()),
             TellBot(conversation.welcome(season.name, self._seat, self._options.move_time)),
             *(season.welcomed(self._held_welcome) if self._held_welcome else ()),
             *self._in_game(season, kind, data),
         ]
+
+    def _doubt_about(self, data: Message) -> str | None:
+        for season in self._seasons:
+            if issubclass(season, EngineSeason) and (doubt := season.doubt_about(data)):
+                return f"the game looks like {season.name}, but we cannot read its state ({doubt})"
+        return None
 
     def _in_game(self, season: Season, kind: str, data: Message) -> Sequence[SeatAction]:
         match kind:

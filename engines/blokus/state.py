@@ -178,7 +178,7 @@ class State(Struct, frozen=True):
         return any(self.placements())
 
     def _has_begun(self, index: int) -> bool:
-        return len(self.hands[index]) < len(SHAPES)
+        return self.covered[index] != 0
 
     def _room(self, index: int) -> tuple[int, int]:
         """The squares that a colour may cover, and those of them of which it must cover one."""

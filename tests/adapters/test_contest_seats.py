@@ -47,9 +47,21 @@ def test_real_games_are_recognised_and_never_contradict_our_engines(entries):
 @pytest.mark.parametrize(
     ("name", "alter"),
     [
-        ("blokus", swap("<board/>", "<first/><second/><board/>")),  # as in 2021
         ("blokus", swap("DOMINO", "HEXO_I")),
         ("blokus", swap("<board/>", '<board><field x="20" y="0" content="BLUE"/></board>')),
+    ],
+)
+def test_an_unreadable_first_state_gets_the_generic_lines_and_one_warning(name, alter):
+    table = Table(name)
+    assert table.ask(alter)[0].startswith("WELCOME|game:socha;")
+    [warning] = table.mover.notices[1:]
+    assert f"looks like {name}, but we cannot read its state" in warning
+
+
+@pytest.mark.parametrize(
+    ("name", "alter"),
+    [
+        ("blokus", swap("<board/>", "<first/><second/><board/>")),  # as in 2021
         ("piranhas", swap("SQUID", "SHARK")),
         ("piranhas", swap("<row>.*?</row>", "")),
         ("piranhas", lambda xml: re.sub("(ONE|TWO)_.", "EMPTY", xml)),
@@ -59,6 +71,12 @@ def test_a_similar_season_gets_the_generic_lines(name, alter):
     table = Table(name)
     assert table.ask(alter)[0].startswith("WELCOME|game:socha;")
     assert table.mover.notices[1:] == []
+
+
+def test_a_named_game_that_cannot_be_read_is_left_with_the_cause():
+    table = Table("blokus", new_seat=socha.BLOKUS.seat)
+    table.ask(swap("DOMINO", "HEXO_I"))
+    assert "HEXO_I" in table.mover.ending.reason
 
 
 @pytest.mark.parametrize("name", ["blokus", "piranhas"])

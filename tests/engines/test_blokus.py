@@ -109,3 +109,9 @@ def test_only_a_fresh_game_is_a_start():
     for state in (State("MONO"), SECOND_ROUND):
         with pytest.raises(ValueError, match="start"):
             check_start(state)
+
+
+def test_a_colour_that_starts_with_fewer_pieces_still_starts_at_the_border():
+    full = State("PENTO_I")
+    short = replace(full, hands=tuple(hand[1:] for hand in full.hands))
+    assert short.legal_moves() == full.legal_moves()
