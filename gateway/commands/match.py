@@ -19,6 +19,7 @@ from ..match.course import Course
 from ..match.plan import Conditions, Entrant
 from ..match.pool import open_pool
 from ..match.report import Report
+from ..match.roster import is_roster
 from ..match.runner import Interruption
 from ..match.store import Store
 from ..match.tasks import Workers
@@ -35,6 +36,8 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     options = flags.parse(arguments, run.__doc__ or "")
     if options.csv and not os.path.isdir(os.path.dirname(options.csv) or "."):
         raise Failure(f"cannot write {options.csv}: its folder does not exist")
+    if options.csv and is_roster(options.csv):
+        raise Failure(f"{options.csv} lists bots; give --csv another name for the standings")
     match = _Match(options, log)
     with contextlib.closing(match.store):
         match.store.open()

@@ -37,6 +37,13 @@ def read_roster(path: str) -> list[Entrant]:
     return list(entrants.values())
 
 
+def is_roster(path: str) -> bool:
+    try:
+        return os.path.isfile(path) and bool(read_roster(path))
+    except Failure:
+        return False
+
+
 def _rows(text: str, path: str) -> Iterator[tuple[int, dict[str, str]]]:
     """The heading tells the separator, and all above it is passed over."""
     lines = io.StringIO(text.rstrip("\x1a"), newline=None).readlines()

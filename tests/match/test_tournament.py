@@ -75,6 +75,11 @@ def test_a_class_tournament(tmp_path):
     words = ["sheep", "--bots", tmp_path / "class.csv", "--games", 3, "--seed", 1, *PATIENT]
     words += ["--out", tmp_path / "out", "--csv", tmp_path / "standings.csv"]
 
+    roster = (tmp_path / "class.csv").read_bytes()
+    mistaken = match(*words, "--skip-broken", "--csv", tmp_path / "class.csv")
+    assert (mistaken.returncode, "class.csv lists bots" in mistaken.stderr) == (1, True)
+    assert (tmp_path / "class.csv").read_bytes() == roster
+
     refused = match(*words)
     assert (refused.returncode, refused.stdout, saved(tmp_path / "out")) == (1, "", [])
     for reason in ("of Missing: no such file", "blue does not exist", "no numpy", "--skip-broken"):
