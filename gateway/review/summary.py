@@ -103,13 +103,14 @@ class Summary:
                 game.ending.closed = game.ending.closed or _who_closed(scene)
                 done = done or (self._settle(game) if moment.leg == "server" else None)
             if party.has_left:
-                self._end(self._games.pop(party))
+                done = self._end(self._games.pop(party)) or done
         return done
 
-    def finish(self) -> None:
-        for game in self._games.values():
-            self._end(game)
+    def finish(self) -> list[MoveTime]:
+        """Returns the moves that were still awaited."""
+        moves = [self._end(game) for game in self._games.values()]
         self._games.clear()
+        return list(filter(None, moves))
 
     def _begin(self, party: Party, message: Message) -> None:
         game = self._games.get(party)
@@ -179,14 +180,14 @@ class Summary:
                 ending.cause = ending.refusal
             ending.refusal = ""
 
-    def _end(self, game: _Game) -> None:
+    def _end(self, game: _Game) -> MoveTime | None:
         ending = game.ending
         if not (game.is_over or ending.closed):
             ending.cause = "the file ends in the middle of the game"
-        self._settle(game)
         ending.stderr = "\n".join(ending.stderr.splitlines()[-_LAST_WORDS:])
         self.endings.append(ending)
         self.outcomes[ending.outcome] += 1
+        return self._settle(game)
 
 
 def _who_closed(scene: Scene) -> str:

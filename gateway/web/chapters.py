@@ -15,7 +15,7 @@ from turnwire.codecs import Message, raw
 from .. import plugins
 from ..review import printout
 from ..review.story import Party, Scene, turn_of
-from ..review.summary import Summary
+from ..review.summary import MoveTime, Summary
 from ..review.timeline import Timeline
 from .files import has_drawing
 
@@ -51,8 +51,7 @@ class Chapter:
 
     def hear(self, scene: Scene) -> None:
         if move := self._summary.hear(scene):
-            times = {"total": move.total, "bot": move.bot, "answered": move.is_answered}
-            self._tell("time", step=self._step, turn=move.turn, **times)
+            self._tell_time(move)
         for line in self._lines(scene):
             self._follow(line, scene)
         if self._size < LARGEST_CHAPTER:
@@ -61,7 +60,8 @@ class Chapter:
     def close(self) -> None:
         if self._left_out:
             self._tell("position", turn=turn_of(self._left_out), state=self._json(self._left_out))
-        self._summary.finish()
+        for move in self._summary.finish():
+            self._tell_time(move)
         if self._summary.endings and (ending := self._summary.endings[-1]):
             self._tell("ending", cause=ending.cause or ending.closed, refusal=ending.refusal)
         self._list(over=True)
@@ -69,6 +69,10 @@ class Chapter:
     @property
     def _step(self) -> int:
         return max(0, len(self._turns) - 1)
+
+    def _tell_time(self, move: MoveTime) -> None:
+        times = {"total": move.total, "bot": move.bot, "answered": move.is_answered}
+        self._tell("time", step=self._step, turn=move.turn, **times)
 
     def _lines(self, scene: Scene) -> list[Message]:
         """Retold where possible, so that a bot that asked for generic lines gets a drawing too."""

@@ -13,6 +13,7 @@ import trio
 from tests.support.browser import url_of
 from tests.support.captures import KEPT
 from tests.support.programs import TURNWIRE, posix_only
+from tests.support.recorded import bot, record
 from turnwire.codecs import Limits
 from turnwire.gateway.traffic import Traffic
 from turnwire.gateway.web import chapters, feed, live, teller
@@ -31,6 +32,12 @@ def told(path=TWO_SEATS, **wishes):
 
 def each(events, kind):
     return [event for event in events if event["event"] == kind]
+
+
+def test_the_move_that_a_crash_left_unanswered_has_its_time(tmp_path):
+    crash = record(tmp_path / "crash.jsonl", bot(thinking="turn == 4 and 1 / 0"))
+    times = [(event["turn"], event["answered"]) for event in each(told(crash), "time")]
+    assert times == [(0, True), (2, True), (4, False)]
 
 
 class Page:
