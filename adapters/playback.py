@@ -95,6 +95,9 @@ class Playback:
     optional_fields: tuple[str, ...] = ()
     """Fields that `meaning` gives as `***` when they are left out, which then fits any value."""
 
+    in_any_order: tuple[str, ...] = ()
+    """Types of which two that follow each other may change places."""
+
     kind: Callable[[Message, bool], str] = _type_of
     """What people call a message, where its type is only a wrapper."""
 

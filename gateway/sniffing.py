@@ -7,12 +7,19 @@ from turnwire.codecs.decoding import BOM
 from .source import Source
 
 _FIRST_LINE = re.compile(rb"(?m)(?:^|\r)(?:\xef\xbb\xbf)?+[ \t]*+(?!//|#)(<|\S[^\r\n]*[\r\n])")
+_TORN_ROOM = re.compile(rb"(?s)(?:(?!<room[\s>]).)*?</room>\s*(?=<room[\s>])")
 
 
 def first_line(source: Source) -> bytes:
     """The first that is no comment; of XML, which need not have lines, only the `<`."""
     found = source.peek_until(_FIRST_LINE)
     return found[1] if found else source.peek(1).removeprefix(BOM).strip()
+
+
+def torn_start(head: bytes) -> int:
+    """How many bytes at the start of a contest's stream are the rest of a message."""
+    torn = _TORN_ROOM.match(head) if b"</room>" in head else None
+    return torn.end() if torn else 0
 
 
 def is_recording(line: bytes) -> bool:

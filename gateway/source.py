@@ -1,7 +1,6 @@
 """Opening a file that people have: gzipped or not, in a pipe or on disk, of unknown kind."""
 
 import contextlib
-import gzip
 import io
 import os
 import re
@@ -44,6 +43,10 @@ class Source:
             if len(seen) == len(seen := self.peek(len(seen) + 1)):
                 break
         return match
+
+    def skip(self, size: int) -> None:
+        """Of what was peeked at."""
+        del self._ahead[:size]
 
     def chunks(self) -> Iterator[bytes]:
         ahead, self._ahead = self._ahead, bytearray()
@@ -114,7 +117,7 @@ def _read(name: str, file: Any, on_progress: OnProgress) -> Iterator[bytes]:
             yield chunk
     except EOFError:
         raise CutShort(f"{name} is cut short at byte {offset} of its content") from None
-    except (zlib.error, gzip.BadGzipFile) as error:
+    except zlib.error as error:
         raise Failure(f"{name} is damaged at byte {offset} of its content: {error}") from None
     except OSError as error:
         raise Failure(f"cannot read {name}: {describe(error)}") from None

@@ -1,7 +1,7 @@
 """One connection's part in a recorded Gomoku room, checked against the engine."""
 
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from msgspec import UNSET, Struct
 
@@ -27,16 +27,25 @@ class RoomRecord:
     stones: int = 0
     has_result: bool = True
     names: dict[Color, str] = field(default_factory=dict)
+    boards: set[object] = field(default_factory=set)
+    """Those of this game. A newcomer may be read later than the news that followed its entry."""
 
 
 class Follower:
-    def __init__(self, room: RoomRecord, entry: messages.Success, tally: Tally) -> None:
+    """`speaks` says whether what the client sent is in the recording."""
+
+    def __init__(
+        self, room: RoomRecord, entry: messages.Success, tally: Tally, speaks: bool
+    ) -> None:
         self.room = room
         self.state = State()
         self._tally = tally
         self._color = entry.your_color or None
+        self._speaks = speaks
         self._is_playing = "playing" in (entry.status, entry.game_status)
         self._came_late = self._is_playing
+        # The original server changes the turn a while after it has placed the stone.
+        self._may_be_between_turns = self._is_playing and not self._color
         self._away: set[str] = set()
         self._turns_to_announce: deque[Color] = deque()
         self._requests: deque[Message] = deque(maxlen=_RECENT)
@@ -46,7 +55,10 @@ class Follower:
         if self._is_playing and not room.game:
             self._count_game(1)
             room.stones = self.state.stones
-        self._game = room.game
+        has_yet_to_hear = not self._is_playing and any(f._is_playing for f in room.followers)
+        self._game = room.game - (has_yet_to_hear and entry.status == "waiting")
+        if self._color and not speaks:
+            tally.gap("players whose requests the recording does not hold")
         room.followers.append(self)
 
     def leave(self) -> None:
@@ -91,10 +103,11 @@ class Follower:
     def _adopt(self, board: Board, player: Color) -> None:
         if [len(row) for row in board] != [SIZE] * SIZE:
             raise Disagreement(f"the board is not {SIZE} by {SIZE}")
-        self.state = State(tuple(map(tuple, board)), player)
+        rows = tuple(map(tuple, board))
+        self.state = State(rows, player).judged()
         others = [follower.state for follower in self.room.followers]
         if (
-            any(other.rows == self.state.rows for other in others)
+            rows in {*self.room.boards, *(other.rows for other in others)}
             or self.state.stones == len(others) == 0
         ):
             self._tally.states += 1
@@ -115,6 +128,7 @@ class Follower:
             if not room.has_result:
                 self._tally.gap("games that break off")
             room.game, room.stones, room.has_result = number, 0, False
+            room.boards = {self.state.rows}
             self._tally.games += 1
 
     def _start(self, news: messages.GameStart) -> None:
@@ -136,7 +150,7 @@ class Follower:
         self.room.names = {player.color: player.name for player in news.players}
 
     def _clear(self, board: Board) -> None:
-        self.state, self._is_playing = State(), False
+        self.state, self._is_playing, self._may_be_between_turns = State(), False, False
         self._turns_to_announce.clear()
         _compare(self.state, board)
         self._tally.states += 1
@@ -148,18 +162,20 @@ class Follower:
             raise Disagreement("a stone is placed while a player is away", "it plays on in a pause")
         if news.color != self.state.player:
             raise Disagreement(f"it is the turn of {self.state.player}")
-        if news.color == self._color:
+        if news.color == self._color and self._speaks:
             self._check_own_stone(news.x, news.y)
         try:
             self.state = self.state.after(news.x, news.y)
         except IllegalMove as fault:
             raise Disagreement(f"the server accepted an illegal move: {fault}") from None
         _compare(self.state, news.board)
+        self._may_be_between_turns = False
         if not self.state.is_over:
             self._turns_to_announce.append(self.state.player)
         self._tally.states += 1
         if self._game == self.room.game and self.state.stones > self.room.stones:
             self.room.stones = self.state.stones
+            self.room.boards.add(self.state.rows)
             self._tally.moves += 1
 
     def _check_own_stone(self, x: int, y: int) -> None:
@@ -173,6 +189,8 @@ class Follower:
         if self.state.is_over and not self._turns_to_announce:
             bug = None if self.state.winner else "a full board does not end the game"
             raise Disagreement("the turn changes, but the game is over", bug)
+        if self._may_be_between_turns:
+            self.state, self._may_be_between_turns = replace(self.state, player=turn), False
         expected = (
             self._turns_to_announce.popleft() if self._turns_to_announce else self.state.player
         )
@@ -185,7 +203,7 @@ class Follower:
             raise Disagreement(f"it is not the turn of {player}")
         if time is not None and self._deadline is not None and time < self._deadline:
             raise Disagreement(f"the time of {player} is not up yet")
-        self.state = self.state.passed()
+        self.state, self._may_be_between_turns = self.state.passed(), False
         self._turns_to_announce.append(self.state.player)
 
     def _end(self, news: messages.GameEnd) -> None:
@@ -209,12 +227,13 @@ class Follower:
 
     def _judge_giving_up(self, loser: Color, reason: str) -> None:
         name = self.room.names.get(loser)
+        only_placed_stones = all(request.type == "PLACE_STONE" for request in self._requests)
         if name is not None and not reason.startswith(f"{name} "):
             raise Disagreement(f"{loser} loses, but the reason is not about {name}")
         if reason.endswith("forfeited"):
             if name is not None and name not in self._away and not self._came_late:
                 raise Disagreement(f"{name} forfeits without having been away")
-        elif loser == self._color and all(r.type == "PLACE_STONE" for r in self._requests):
+        elif loser == self._color and self._speaks and only_placed_stones:
             raise Disagreement(f"{loser} never gave up")
 
     def _judge_refusal(self, text: str) -> None:

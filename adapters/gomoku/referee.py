@@ -20,13 +20,16 @@ class GomokuReferee:
         self._tally = tally
         self._followers: dict[int, Follower] = {}
         self._rooms: dict[str, RoomRecord] = {}
+        self._speakers: set[int] = set()
 
     def hear(self, passed: Passed, /) -> None:
         message, number = passed.message, passed.connection
         if message is None:
             if passed.from_server:
+                self._speakers.discard(number)
                 self._leave(number)
         elif not passed.from_server:
+            self._speakers.add(number)
             if follower := self._followers.get(number):
                 follower.requested(message)
         elif message.type == "RAW":
@@ -57,7 +60,8 @@ class GomokuReferee:
             # Ids start anew with each run of a server, so a created room is never an old one.
             if news.board is msgspec.UNSET or news.room_id not in self._rooms:
                 self._rooms[news.room_id] = RoomRecord(news.room_id)
-            self._followers[number] = Follower(self._rooms[news.room_id], news, self._tally)
+            room, speaks = self._rooms[news.room_id], number in self._speakers
+            self._followers[number] = Follower(room, news, self._tally, speaks)
         elif "lobby" in news.message:
             self._leave(number)
 

@@ -45,6 +45,12 @@ class DealEvidence:
         same_head = (deal.type, deal.leader) == (self.type, self.leader)
         return same_head and set(self._hands.get(seat, deal.cards)) == set(deal.cards)
 
+    def was_played_from(self, seat: str, deal: Deal) -> bool:
+        """Whether this is the hand, not seen so far, that the seat played its tricks from."""
+        played = {self.card_of(seat, number) for number, _ in enumerate(self.tricks, 1)}
+        is_new = seat not in self._hands and self.is_dealt_as(seat, deal)
+        return is_new and bool(played) and played <= set(deal.cards)
+
     def dealt(self, seat: str, deal: Deal) -> None:
         if not self.is_dealt_as(seat, deal):
             raise Disagreement(

@@ -3,12 +3,46 @@
 from dataclasses import replace
 
 from turnwire.codecs import Message
+from turnwire.engines.kierki.rules import seat_after
 
-from ..playback import Playback
+from ..playback import Passed, Playback
 from ..seat import SeatOptions
 from ..witness import SeatWitness
+from . import messages
+from .messages import Deal, Taken, Trick
 from .referee import KierkiReferee
 from .seat import KierkiSeat
+
+
+class _Witness(SeatWitness):
+    """Where the file starts after the IAM, the message that follows a DEAL shows the seat."""
+
+    def __init__(self, options: SeatOptions) -> None:
+        super().__init__(KierkiSeat, options, _read_move, _introduce)
+        self._before: Passed | None = None
+
+    def hear(self, passed: Passed, /) -> list[Message]:
+        if self._options.seat or not passed.from_server:
+            return super().hear(passed)
+        held, self._before = self._before, passed
+        if held is None or (seat := _seat_shown(held.message, passed.message)) is None:
+            return []
+        self._options = replace(self._options, seat=seat)
+        self._start_afresh()
+        return [*super().hear(held), *super().hear(passed)]
+
+
+def _seat_shown(first: Message | None, second: Message | None) -> str | None:
+    try:
+        pair = first and second and (messages.read(first), messages.read(second))
+    except ValueError:
+        return None
+    match pair:
+        case Deal(leader=leader), Trick(1, table):
+            return seat_after(leader, len(table))
+        case Deal(leader=leader, cards=hand), Taken(1, cards):
+            return next((seat_after(leader, n) for n, c in enumerate(cards) if c in hand), None)
+    return None
 
 
 def _read_move(request: Message) -> Message | None:
@@ -33,7 +67,8 @@ def _meaning(message: Message, from_server: bool) -> Message:
 
 PLAYBACK = Playback(
     referee=KierkiReferee,
-    witness=lambda options: SeatWitness(KierkiSeat, options, _read_move, _introduce),
+    witness=_Witness,
     meaning=_meaning,
+    in_any_order=("SCORE", "TOTAL"),
     server_opens_with=("BUSY", "DEAL", "WRONG", "TAKEN", "SCORE", "TOTAL"),
 )

@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from turnwire.engines.kierki.rules import TRICKS
+from turnwire.engines.kierki.rules import SEATS, TRICKS
 
-from ..playback import Disagreement, Passed, Tally
+from ..playback import CannotVerify, Disagreement, Passed, Tally
 from . import messages
 from .evidence import DealEvidence, spell_points
 from .messages import Busy, Deal, Iam, Score, Taken, Total, Trick, Wrong
@@ -21,6 +21,7 @@ _NEWEST_TABLES = 100
 
 @dataclass(eq=False)
 class _Table:
+    first_deal: DealEvidence
     deal: DealEvidence
     players: dict[str, "_Player"] = field(default_factory=dict)
 
@@ -51,6 +52,8 @@ class KierkiReferee:
         self._tally = tally
         self._players: dict[int, _Player] = {}
         self._tables: list[_Table] = []
+        self._has_lost_table = False
+        """Whether all seats left in mid-deal, so that they may come back to its totals."""
 
     def hear(self, passed: Passed, /) -> None:
         if passed.message is None:
@@ -86,11 +89,13 @@ class KierkiReferee:
                 raise Disagreement(f"{seat} is refused, but is not among the busy seats")
         elif isinstance(news, Wrong):
             self._refusal(player, news)
-        elif isinstance(news, Deal) and seat:
+        elif seat is None:
+            raise CannotVerify("a connection's IAM is not in it, so its seat is not known")
+        elif isinstance(news, Deal):
             self._new_deal(player, seat, news)
         elif isinstance(news, Score) and deal:
             self._score(player, deal, news)
-        elif isinstance(news, Trick | Taken) and seat and deal and not player.endings:
+        elif isinstance(news, Trick | Taken) and deal and not player.endings:
             if news.number != player.tricks_seen + 1:
                 raise Disagreement(f"the trick in play is number {player.tricks_seen + 1}")
             if isinstance(news, Taken):
@@ -100,7 +105,7 @@ class KierkiReferee:
                 player.request, player.has_been_asked = news, True
             self._tally.states += 1
         else:
-            when = "before IAM" if not seat else "at this point" if deal else "before DEAL"
+            when = "at this point" if deal else "before DEAL"
             raise Disagreement(f"a server does not send this {when}")
 
     def _new_deal(self, player: _Player, seat: str, news: Deal) -> None:
@@ -108,7 +113,9 @@ class KierkiReferee:
         last = player.deal or table.deal
         if player.deal and player.endings != {Score, Total}:
             raise Disagreement("a deal begins, but the last one has no SCORE and TOTAL")
-        if player.deal or last.is_scored:
+        if not player.deal and last.is_scored and table.first_deal.was_played_from(seat, news):
+            last = table.first_deal  # clients' logs that were put one after the other
+        elif player.deal or last.is_scored:
             if last.next is None:
                 last.next = table.deal = DealEvidence(news, last.totals)
             last = last.next
@@ -125,15 +132,21 @@ class KierkiReferee:
             if seat not in table.players or retakes:
                 return table
         self._tally.games += 1
-        self._tables.append(_Table(DealEvidence(news, None)))
+        waiting = {player.seat for player in self._players.values() if player.table is None}
+        is_start = waiting >= set(SEATS) and not self._has_lost_table
+        deal = DealEvidence(news, dict.fromkeys(SEATS, 0) if is_start else None)
+        self._tables.append(_Table(deal, deal))
         return self._tables[-1]
 
     def _unseat(self, player: _Player | None) -> None:
         if player and (table := player.table) and table.players.get(player.seat or "") is player:
             del table.players[player.seat or ""]
+            if player.deal and player.deal.is_scored and player.endings != {Score, Total}:
+                self._tally.gap("deals of which a seat got no SCORE or no TOTAL")
             if not table.players:
                 self._tables.remove(table)
                 if not table.deal.is_scored:
+                    self._has_lost_table = True
                     self._tally.gap("deals that break off")
 
     def _taken(self, player: _Player, seat: str, deal: DealEvidence, news: Taken) -> None:

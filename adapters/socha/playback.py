@@ -25,7 +25,7 @@ def _kind(message: Message, from_server: bool) -> str:
 
 def _meaning(message: Message, from_server: bool) -> Message | None:
     if from_server:
-        return message
+        return _scores_by_team(message) if _kind(message, True) == "result" else message
     if message.type == "close":
         return None  # it only announces the hang-up
     if message.type == "join":
@@ -33,6 +33,14 @@ def _meaning(message: Message, from_server: bool) -> Message | None:
     if (move := message.first("data")) and field(move, "class") == SET_MOVE:
         message = Message(message.type, message.data, (_as_listed(move),))
     return _as_read(message, is_move=message.type == "room")
+
+
+def _scores_by_team(part: Message) -> Message:
+    """The server keeps them in a hash map."""
+    lines = [_scores_by_team(line) for line in part.lines]
+    if part.type == "scores":
+        lines.sort(key=lambda entry: field(entry.first("player") or entry, "team") or "")
+    return Message(part.type, part.data, tuple(lines), part.envelope)
 
 
 def _as_listed(move: Message) -> Message:

@@ -7,6 +7,7 @@ from typing import cast
 from turnwire.codecs import Message
 
 from ..playback import Disagreement, Tally
+from . import messages
 from .dialects import Cause, Forfeit
 from .endings import ending_of, write_result
 from .match import Match, Rules
@@ -70,6 +71,9 @@ def check_result(
             theirs = " ".join(shown.get(seat, ["absent"]))
             raise Disagreement(f"the score of {seat} is {theirs}, not {' '.join(expected)}")
     _check_winner(_winner(result, rules), _winner(ours, rules))
+    # A bot is told the winner by the scores where none is named; a server has to name one.
+    if _names_a_team(ours) and not _names_a_team(result):
+        raise Disagreement(f"the winner is {winner}, but the result names no team")
     tally.results += 1
 
 
@@ -105,6 +109,10 @@ def _scores(result: Message, rules: Rules) -> dict[str, tuple[str, str]]:
 def _winner(result: Message, rules: Rules) -> Mapping[str, object]:
     winner = read_result(result, rules.seats[0], None).first("WINNER")
     return {key: value for key, value in winner.data.items() if key != "reason"} if winner else {}
+
+
+def _names_a_team(result: Message) -> bool:
+    return any(messages.field(winner, "team") for winner in result.each("winner"))
 
 
 def _check_winner(shown: Mapping[str, object], expected: Mapping[str, object]) -> None:

@@ -55,7 +55,7 @@ class SochaWitness:
         match kind_of(data):
             case "welcome":
                 self._is_welcomed = self._hears_requests = True
-            case "moverequest":
+            case "moverequest" if self._is_welcomed:  # a file may start after its state
                 mover = player_to_move(self._state) if self._state else None
                 if self._wanted_seat in (None, mover) and not self._has_ignored_request:
                     self._hears_requests, self._makes_up_requests = True, False

@@ -51,14 +51,27 @@ class State:
         self.check(x, y)
         row = (*self.rows[x][:y], self.player, *self.rows[x][y + 1 :])
         placed = State((*self.rows[:x], row, *self.rows[x + 1 :]), self.player)
-        for dx, dy in ((0, 1), (1, 0), (1, 1), (1, -1)):
-            if 1 + self._run(x, y, dx, dy) + self._run(x, y, -dx, -dy) >= _LINE:
-                return replace(placed, winner=self.player)
+        if self._makes_line(x, y):
+            return replace(placed, winner=self.player)
         return placed if placed.is_over else placed.passed()
+
+    def judged(self) -> "State":
+        """With its winner, for a board that is met without the moves that led to it."""
+        for x, row in enumerate(self.rows):
+            for y, color in enumerate(row):
+                if color and State(self.rows, color)._makes_line(x, y):
+                    return State(self.rows, color, color)
+        return self
 
     def passed(self) -> "State":
         """A player who runs out of time loses only the turn."""
         return replace(self, player=opponent(self.player))
+
+    def _makes_line(self, x: int, y: int) -> bool:
+        return any(
+            1 + self._run(x, y, dx, dy) + self._run(x, y, -dx, -dy) >= _LINE
+            for dx, dy in ((0, 1), (1, 0), (1, 1), (1, -1))
+        )
 
     def _run(self, x: int, y: int, dx: int, dy: int) -> int:
         length = 0

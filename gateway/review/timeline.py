@@ -108,6 +108,10 @@ class Timeline:
             self._is_log = True
             found = plugins.protocol(named) if named else plugins.protocol_with_traffic_log()
             return found, "native"
+        if not first.startswith(b"{") and b"|" not in first and (torn := sniffing.torn_start(head)):
+            self._warn(f"{self.name} starts inside a message, whose {torn} bytes were skipped")
+            source.skip(torn)
+            first = b"<"
         if named:
             return plugins.protocol(named), sniffing.format_of(first)
         if first == b"<":

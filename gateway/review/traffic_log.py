@@ -6,6 +6,8 @@ from datetime import datetime
 
 from msgspec import structs
 
+from turnwire.codecs import raw
+
 from ..log import Say
 from ..source import Source
 from .moments import Direction, Moment
@@ -31,6 +33,10 @@ def read_traffic_log(
         start = now if start is None else start
         time = None if now is None or start is None else now - start
         found = list(new_direction().feed(text + b"\r\n", at))
+        is_unended = not line.endswith((b"\n", b"\r"))
+        if is_unended and any(m.message and m.message.type == raw.RAW for m in found):
+            warn(f"{source.name} ends in the middle of line {number}, which was skipped")
+            break
         if server_port not in (sender_port, receiver_port):
             speaks_first = any(m.message and m.message.type in servers_types for m in found)
             server_port = sender_port if speaks_first else receiver_port

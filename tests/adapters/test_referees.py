@@ -1,5 +1,6 @@
 """Real games pass our referees, and the same games with one thing changed do not."""
 
+import json
 import re
 from random import Random
 
@@ -216,3 +217,75 @@ def test_the_traffic_log_of_a_server_or_a_client(line_end):
     wrong = traffic_log(changed(lines, "SCOREN", "SCOREN1"), line_end)
     line = wrong[: wrong.index(b"SCORE")].count(b"\n") + 1
     assert f"line {line}, " in fault(wrong)
+
+
+def test_the_first_totals_are_checked_where_all_four_seats_were_seen_to_arrive():
+    lines = changed(load(kept("kierki/wrong")), "TOTALN", "TOTALN50", None)
+    assert "the totals are N" in fault(lines)
+    assert "the totals are N" in fault(traffic_log(lines))
+
+
+def test_a_missing_total_is_not_passed_as_checked():
+    lines = changed(load(kept("kierki/wrong")), r"TOTAL\w+\r\n", "", None)
+    assert verified(lines).gaps == {"deals of which a seat got no SCORE or no TOTAL": 4}
+
+
+def test_the_logs_of_four_clients_one_after_the_other():
+    lines = load(kept("kierki/wrong"))
+    tally = verified(b"".join(traffic_log(only(lines, number)) for number in range(4)))
+    assert (tally.games, tally.moves, tally.results, tally.gaps) == (1, 52, 1, {})
+
+
+def test_a_log_that_is_cut_is_not_the_servers_fault():
+    log = traffic_log(load(kept("kierki/wrong")))
+    assert verified(log[: log.index(b"TAKEN5") + 7]).gaps == {"deals that break off": 1}
+    with pytest.raises(UsageError, match="IAM is not in it"):
+        verified(log[log.rindex(b"[", 0, log.index(b"DEAL")) :])
+
+
+@pytest.mark.parametrize("pattern", [' team="[A-Z]+"(?= regular)', "<winner[^>]*>"])
+def test_a_result_has_to_name_the_winner(pattern):
+    lines = only(load(kept("socha/piranhas-swarm")), 0)
+    assert "names no team" in fault(changed(lines, pattern, ""))
+
+
+def with_spectator(lines, joins_after, board_of, turn, first_heard):
+    """It is shown the board of one entry, and then hears what white does from another on."""
+    board = json.loads(lines[board_of]["text"].splitlines()[0])["data"]["board"]
+    data = {"message": "Spectating room", "room_id": "room_1", "role": "spectator"}
+    data |= {"board": board, "current_turn": turn, "status": "playing"}
+    entry = {"text": json.dumps({"type": "SUCCESS", "data": data}) + "\n"}
+    news = [
+        (index, line | {"conn": 2})
+        for index, line in enumerate(lines)
+        if index >= first_heard
+        and (line["conn"], line["from"]) == (1, "server")
+        and re.search("BOARD_UPDATE|TURN_CHANGE|GAME_END", line.get("text", ""))
+    ]
+    news = [(joins_after, lines[board_of] | {"conn": 2} | entry), *news]
+    merged = [*enumerate(lines), *((max(index, joins_after), line) for index, line in news)]
+    return [line for _, line in sorted(merged, key=lambda pair: pair[0])]
+
+
+def test_a_gomoku_spectator_may_arrive_at_any_moment():
+    lines = load(kept("gomoku/win"))
+    stones = [
+        index
+        for index, line in enumerate(lines)
+        if line.get("conn") == 1 and "BOARD_UPDATE" in line.get("text", "")
+    ]
+    first, third, last = stones[0], stones[2], stones[-1]
+    between_turns = with_spectator(lines, first, first, "black", first + 1)
+    before_the_end = with_spectator(lines, last, last, "black", last + 1)
+    read_late = with_spectator(lines, third, first, "white", stones[1])
+    for recorded in (between_turns, before_the_end, read_late):
+        tally = verified(recorded)
+        assert (tally.games, tally.moves, tally.results, tally.gaps) == (1, 9, 1, {})
+    assert "board[" in fault(with_spectator(lines, first, last, "black", last + 1))
+
+
+def test_gomoku_without_the_clients_messages():
+    header, *entries = only(load(kept("gomoku/win")), 0)
+    tally = verified([header, *(entry for entry in entries if entry["from"] == "server")])
+    assert (tally.moves, tally.results) == (9, 1)
+    assert list(tally.gaps) == ["players whose requests the recording does not hold"]

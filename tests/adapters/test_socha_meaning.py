@@ -8,9 +8,9 @@ PIECE = f'<data class="sc.plugin2027.SetMove">{PIECE}</data>'
 AT = '<position x="1" y="0"/>'
 
 
-def meaning(data):
+def meaning(data, from_server=False):
     [message] = decode("xml", f'<protocol><room roomId="R">{data}</room>', PROTOCOL.catalogue)
-    return PROTOCOL.playback().meaning(message, False)
+    return PROTOCOL.playback().meaning(message, from_server)
 
 
 @pytest.mark.parametrize(
@@ -30,3 +30,13 @@ def meaning(data):
 )
 def test_two_spellings_of_a_move(one, other, is_same):
     assert (meaning(one) == meaning(other)) == is_same
+
+
+def test_the_order_of_a_results_entries_means_nothing():
+    def result(*scores):
+        entry = '<entry><player team="{}"/><score><part>{}</part></score></entry>'
+        entries = "".join(entry.format(*score) for score in scores)
+        return meaning(f'<data class="result"><scores>{entries}</scores></data>', True)
+
+    assert result(("ONE", 2), ("TWO", 0)) == result(("TWO", 0), ("ONE", 2))
+    assert result(("ONE", 2), ("TWO", 0)) != result(("TWO", 2), ("ONE", 0))

@@ -12,7 +12,7 @@ from tests.support import captures
 from tests.support.captures import kept
 from tests.support.programs import TIMEOUT, TURNWIRE, play_first_moves, posix_only, run
 from tests.support.recorded import bot, record, replay_file
-from tests.support.reviewed import changed, dump, load, recording
+from tests.support.reviewed import changed, dump, load, only, recording
 from turnwire.codecs import Limits
 from turnwire.gateway import plugins
 from turnwire.gateway.commands import show as show_command
@@ -136,6 +136,14 @@ def test_the_summary_of_a_crash(show, tmp_path):
 )
 def test_the_summary_names_the_cause(show, name, said):
     assert re.search(said, show(kept(name), "--summary"), re.DOTALL)
+
+
+@pytest.mark.parametrize("connection", range(1, 5))
+def test_a_kierki_seat_is_told_from_its_cards_where_the_iam_is_missing(show, connection):
+    lines = only(load(kept("kierki/reconnect-after-card")), connection)
+    without = [line for line in lines if not line.get("text", "").startswith("IAM")]
+    assert len(without) == len(lines) - 1
+    assert show(without, "--summary").splitlines()[:3] == show(lines, "--summary").splitlines()[:3]
 
 
 def test_a_capture_can_be_retold_as_a_bot_would_have_read_it(show):
