@@ -55,7 +55,7 @@ def _parser() -> Parser:
     add = parser.add_argument_group("for a bot").add_argument
     add("--leg", choices=("server", "bot"), help="with --listen: bot is for one that connects")
     add("--from-turn", type=reviewing.turn_number, metavar="N", help="go straight to that turn")
-    add("--seat", help="whose side to take in an observer's replay file")
+    add("--seat", help="whose side to take")
     add("--no-legal-moves", action="store_true", default=None, help="leave out the lists")
     add = parser.add_argument_group("pace").add_argument
     add("--timeout", type=seconds, metavar="SECONDS", help=f"for each message ({_TIMEOUT:g})")
@@ -96,7 +96,8 @@ def _run(arguments: Sequence[str], log: Log) -> int:
 
 
 def _prepare(options: argparse.Namespace, log: Log) -> _Play:
-    with reviewing.open_timeline(options, log) as (timeline, _):
+    say_once = functools.lru_cache(log.say)  # the file may be read twice
+    with reviewing.open_timeline(options, say_once) as (timeline, _):
         has_bot = options.listen and (options.leg == "bot" or not timeline.has_server_leg)
         if not (options.bot or has_bot):
             return _for_the_wire(timeline, options)
@@ -104,7 +105,7 @@ def _prepare(options: argparse.Namespace, log: Log) -> _Play:
             return _for_a_bot(timeline, options, options.seat)
         if seat := first_seat(timeline):
             log.say(f"the bot takes the side of {seat}; --seat chooses another")
-    with reviewing.open_timeline(options, log) as (timeline, _):
+    with reviewing.open_timeline(options, say_once) as (timeline, _):
         return _for_a_bot(timeline, options, seat)
 
 

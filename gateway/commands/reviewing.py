@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from turnwire.adapters.options import whole_number
 
 from .. import plugins
-from ..log import Log
+from ..log import Say
 from ..progress import ReadingBar
 from ..review.timeline import Timeline
 from ..source import open_source
@@ -27,13 +27,13 @@ def add_file(parser: Parser) -> None:
 
 
 @contextlib.contextmanager
-def open_timeline(options: argparse.Namespace, log: Log) -> Iterator[tuple[Timeline, ReadingBar]]:
+def open_timeline(options: argparse.Namespace, say: Say) -> Iterator[tuple[Timeline, ReadingBar]]:
     with (
         contextlib.closing(ReadingBar(options.file)) as bar,
         open_source(options.file, bar.advance) as source,
     ):
         limits = common.limits_of(options)
         yield (
-            Timeline(source, limits, lambda text: log.say(f"warning: {text}"), options.protocol),
+            Timeline(source, limits, lambda text: say(f"warning: {text}"), options.protocol),
             bar,
         )

@@ -43,7 +43,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     add("--type", action="append", metavar="T", help="only these messages, as in MOVE,stderr")
     add("--leg", choices=("server", "bot"), help="only this side of the gateway")
     options = parser.parse_args(arguments)
-    with reviewing.open_timeline(options, log) as (timeline, bar):
+    with reviewing.open_timeline(options, log.say) as (timeline, bar):
         write_lines(_Show(timeline, options).lines(), bar.close)
     return 0
 

@@ -17,7 +17,7 @@ def run(arguments: Sequence[str]) -> int:
 def _run(arguments: Sequence[str], log: Log) -> int:
     parser = Parser("turnwire verify", run.__doc__ or "", "%(prog)s FILE [OPTIONS]")
     reviewing.add_file(parser)
-    with reviewing.open_timeline(parser.parse_args(arguments), log) as (timeline, _):
+    with reviewing.open_timeline(parser.parse_args(arguments), log.say) as (timeline, _):
         tally = verify(timeline)
     gaps = (f"Not checked, {what}: {count}" for what, count in tally.gaps.items())
     write_lines([f"Checked {describe(tally)}. Our engine agrees.", *gaps])

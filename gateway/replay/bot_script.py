@@ -32,6 +32,7 @@ class _Conversation:
     peer: int
     is_skipping: bool
     turn: int | None = None
+    seat: str | None = None
     is_over: bool = False
     has_state: bool = False
     requests: deque[tuple[int | None, int | None]] = field(default_factory=deque)
@@ -61,7 +62,7 @@ def bot_script(
     story = tell_story(
         timeline, legal_moves=legal_moves, seat=seat, exact=timeline.has_conversation
     )
-    writer = _Writer(from_turn, legal_moves)
+    writer = _Writer(seat, from_turn, legal_moves)
     for scene in chosen(story, connections, timeline.name):
         writer.hear(scene, timeline.has_conversation)
     script = writer.finish()
@@ -74,8 +75,9 @@ def bot_script(
 
 
 class _Writer:
-    def __init__(self, from_turn: int | None, legal_moves: bool) -> None:
+    def __init__(self, seat: str | None, from_turn: int | None, legal_moves: bool) -> None:
         self.last_turn: int | None = None
+        self._seat = seat
         self._from_turn = from_turn
         self._legal_moves = legal_moves
         self._script = BotScript()
@@ -105,6 +107,7 @@ class _Writer:
         unanswered = {index for talk in self._all for index, _ in talk.requests}
         steps = list(_with_open_requests(self._script.steps, unanswered))
         asked = {step.peer for step in steps if step.action == "expect"}
+        asked -= {talk.peer for talk in self._all if self._is_of_another_seat(talk)}
         last = {step.peer: index for index, step in enumerate(steps)}
         self._script.steps = []
         for index, step in enumerate(steps):
@@ -118,6 +121,9 @@ class _Writer:
                     ]
         return self._script
 
+    def _is_of_another_seat(self, talk: _Conversation) -> bool:
+        return bool(self._seat and talk.seat and self._seat.upper() != str(talk.seat).upper())
+
     def _conversation(self, scene: Scene, message: Message | None) -> _Conversation:
         talk = self._current.get(scene.party)
         if talk is None or (talk.is_over and message == conversation.BEGIN_GAME):
@@ -130,6 +136,7 @@ class _Writer:
     def _told(self, scene: Scene, message: Message, content: bytes) -> None:
         talk = self._conversation(scene, message)
         self._script.games[talk.peer] = scene.party.game
+        talk.seat = scene.party.seat
         talk.is_over |= message == conversation.END_GAME
         if message.type == "GameState":
             talk.turn, talk.has_state = turn_of(message), True

@@ -22,6 +22,8 @@ _MASK = MASK.decode()
 
 
 class Judge(Protocol):
+    in_any_order: Collection[str]
+
     def matters(self, message: Message) -> bool:
         """Whether a message from the peer is waited for and compared at all."""
 
@@ -33,6 +35,7 @@ class Judge(Protocol):
 
 class MoveJudge:
     def __init__(self, game_of: Callable[[int], Game | None]) -> None:
+        self.in_any_order: Collection[str] = ()
         self._game_of = game_of
 
     def matters(self, message: Message) -> bool:
@@ -73,6 +76,7 @@ class WireJudge:
         peer_is_server: bool,
         secrets: Sequence[str],
     ) -> None:
+        self.in_any_order: Collection[str] = playback.in_any_order
         self._playback = playback
         self._secret_fields = secret_fields
         self._peer_is_server = peer_is_server

@@ -10,6 +10,7 @@ from turnwire.codecs import Message
 
 from ..errors import Failure
 from ..review.printout import duration
+from .alignment import align
 from .judge import Judge
 from .peers import Cast, Peer
 from .script import Step
@@ -135,10 +136,18 @@ class Performance:
 
     async def _expect(self, step: Step, peer: Peer) -> None:
         spell, patience = self._stage.spell, self._patience(step)
-        if not await self._stage.cast.until(lambda: peer.inbox or peer.has_ended, patience):
+
+        async def has(count: int) -> bool:
+            until = self._stage.cast.until
+            await until(lambda: len(peer.inbox) >= count or peer.has_ended, patience)
+            return len(peer.inbox) >= count
+
+        if not await has(1) and not peer.has_ended:
             raise self._silence(step, peer, patience)
         if not peer.inbox:
             raise Failure(f"{await peer.describe_end()} at {step.place}; {self._awaited(step)}")
+        if step.message:
+            await align(step.message, peer, self._stage.judge.in_any_order, has)
         received = peer.take()
         if step.message is None:
             took = duration(trio.current_time() - self._before[1])

@@ -134,6 +134,25 @@ def test_each_seat_of_a_capture_gets_a_bot_of_its_own():
     )
 
 
+def test_a_seat_of_a_recording_can_be_chosen(game):
+    done = replay(
+        kept("socha/end-illegal-move-blokus"), "--seat", "two", "--keep-going", "--", *bot()
+    )
+    assert re.findall(r"connection (\d), turn (\d)", done.stdout) == [("1", "1")]
+    done = replay(game, "--seat", "BLUE", "--", *bot())
+    assert (done.returncode, "BLUE is never asked" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("torn_bytes", [0, 1, 30])
+def test_a_stream_that_starts_at_or_in_a_request_goes_to_a_bot(written, torn_bytes):
+    heard = [entry for entry in read_entries(kept("socha/piranhas-swarm")) if entry.conn == 0]
+    text = stream(heard, "server").decode()
+    request = [*re.finditer(r'<room[^>]*>\s*<data class="moveRequest', text)][5].start()
+    done = replay(written(text[request + torn_bytes :]), "--keep-going", "--", *bot())
+    assert "Compared 15 moves" in done.stdout
+    assert done.stderr.count("starts inside a message") == bool(torn_bytes)
+
+
 @pytest.mark.parametrize(
     "form", [{}, {"root": "object-stream", "has_rooms": False}, {"root": None}]
 )
@@ -249,6 +268,40 @@ def test_a_server_must_close_where_the_recorded_one_did(stage, written):
     program = stage.turnwire("replay", written(TWO_SEATS), *flags)
     stage.accept().send("WRONG1\r\n")
     assert (program.status(), "awaited to close" in program.log) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "said", "status"),
+    [
+        (["SCOREN1E0S0W0", "TOTALN2E0S0W0"], ["TOTALW0N2E0S0", "SCOREN1E0S0W0"], 0),
+        (["SCOREN1E0S0W0", "TOTALN2E0S0W0"], ["TOTALN1E0S0W0", "SCOREN2E0S0W0"], 1),
+        (["WRONG1", "TOTALN2E0S0W0"], ["TOTALN2E0S0W0", "WRONG1"], 1),
+    ],
+)
+def test_only_score_and_total_may_change_places(stage, written, recorded, said, status):
+    events = [(0, "server", f"{text}\r\n") for text in recorded]
+    path = written(recording("kierki", (0, "client", "IAMN\r\n"), *events))
+    program = stage.turnwire("replay", path, "--connect", f"127.0.0.1:{stage.port}")
+    stage.accept().send("".join(f"{text}\r\n" for text in said))
+    assert program.status() == status
+
+
+MALFORMED = "<protocol><room><data></x></data>junk</room>"
+
+
+@pytest.mark.parametrize(("said", "status"), [(MALFORMED, 0), (MALFORMED.replace("u", "a"), 1)])
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_it_is_no_difference_where_a_read_cuts_what_is_no_message(
+    stage, written, tmp_path, said, is_cut, status
+):
+    path = written(recording("socha", (0, "client", MALFORMED), (0, "server", None)))
+    server = stage.turnwire("replay", path, "--listen", 0)
+    if is_cut:
+        (tmp_path / "said").write_bytes(dump(recording("socha", (0, "client", said))))
+        replay(tmp_path / "said", "--connect", f"127.0.0.1:{server.port}", "--chunk", 2)
+    else:
+        stage.connect(server.port).send(said)
+    assert outcome(server)[0] == status
 
 
 def test_chunks_are_single_writes_and_speed_keeps_a_recorded_pause(stage, written):
