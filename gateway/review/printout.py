@@ -130,7 +130,8 @@ def _ending_lines(ending: Ending, has_connections: bool) -> Iterator[str]:
 
 
 def _time_lines(summary: Summary) -> Iterator[str]:
-    shares = [f"{duration(summary.move_time)} for {summary.moves} moves"]
+    moves = f"{summary.moves} move{'s' * (summary.moves != 1)}"
+    shares = [f"{duration(summary.move_time)} for {moves}"]
     if summary.bot_time:
         shares[0] += (
             f" (bot {duration(summary.bot_time)}, gateway {duration(summary.gateway_time)})"

@@ -121,6 +121,7 @@ def test_the_summary_of_a_crash(show, tmp_path):
     assert text.startswith("#0 sheep, seat RED: no result in turn 4\n    Cause: the bot crashed")
     assert "        ZeroDivisionError" in text
     assert re.search(r"turn 4 .*no move came", text)
+    assert " for 1 move " in show(record(tmp_path / "first.jsonl", bot(thinking="1 / 0")))
 
 
 @pytest.mark.parametrize(
