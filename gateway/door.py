@@ -84,10 +84,14 @@ def encoded(messages: Sequence[Message], wire: Wire, catalogue: Catalogue) -> by
     return b"".join(map(encoder.encode, messages)) + encoder.finish()
 
 
+def refusal_message(protocol: GameProtocol, wire: Wire) -> Callable[[str], Message] | None:
+    """None for a format with fixed messages, as any of them would mislead."""
+    return None if wire.codec.only_for else protocol.refusal
+
+
 def refusal_in(protocol: GameProtocol, wire: Wire) -> Callable[[str], bytes]:
-    if wire.codec.only_for:
-        return lambda reason: b""  # it has fixed messages, and any of them would mislead
-    return lambda reason: encoded([protocol.refusal(reason)], wire, protocol.catalogue)
+    refusal = refusal_message(protocol, wire)
+    return lambda reason: encoded([refusal(reason)], wire, protocol.catalogue) if refusal else b""
 
 
 async def _ignore(client: SocketTransport) -> None:

@@ -1,14 +1,16 @@
 """One client and one server, each in its own format, with every message passed on."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import trio
 
-from turnwire.codecs import Catalogue, ProtocolError
+from turnwire.codecs import Catalogue, Message, ProtocolError
 
 from .channel import MESSAGES_A_TURN, Channel, Wire
 from .errors import Failure
-from .link import Link, open_link
+from .link import BACKLOG_LIMIT, open_link
 from .log import Say
 from .session import Connect
 from .traffic import Tap, Traffic
@@ -16,6 +18,8 @@ from .transport import SocketTransport, Transport
 
 _STALL = 30.0
 _LAST_READ = 0.5
+# A dead server looks like one that has half-closed, until something is written to it.
+_LAST_SILENCE = 10.0
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Relay:
     client_wire: Wire
     server_wire: Wire
     connect: Connect
+    refusal: Callable[[str], Message] | None = None
+    """From a reason to the message for a client that broke a limit, if its format has one."""
 
     @property
     def is_tap(self) -> bool:
@@ -47,41 +53,93 @@ class Relay:
                     far, self.server_wire, catalogue, catalogue, "the server", say
                 )
                 try:
-                    async with trio.open_nursery() as nursery:
-                        nursery.start_soon(self._pump, client_side, server_side, "the client")
-                        await self._pump(server_side, client_side, "the server")
-                        server_done.set()
+                    await self._both_ways(client_side, server_side, say, server_done)
                 finally:
                     # Closing a socket with unread input could destroy what we sent last.
                     for link in (far, near) if isinstance(client, SocketTransport) else (far,):
                         await link.hang_up(_LAST_READ)
 
-    async def _pump(self, source: Channel, sink: Channel, name: str) -> None:
+    async def _both_ways(
+        self, client: Channel, server: Channel, say: Say, server_done: trio.Event
+    ) -> None:
+        async with trio.open_nursery() as nursery:
+            up = _Pump(client, server, "the client", self.is_tap)
+            down = _Pump(server, client, "the server", self.is_tap)
+            nursery.start_soon(up.run, nursery.cancel_scope)
+            await down.run(nursery.cancel_scope)
+            if not (up.fault or down.fault):
+                server_done.set()
+                up.limit_silence(_LAST_SILENCE)
+        if pump := next((pump for pump in (up, down) if pump.fault), None):
+            reason = f"the gateway closed both sides because of what {pump.name} sent: {pump.fault}"
+            client.link.close_reason = server.link.close_reason = reason
+            # Only a client is told: no protocol has an error that a server would understand.
+            if pump is up and self.refusal and not server_done.is_set():
+                client.send([self.refusal(reason)])
+                client.finish(reason)
+                await client.link.close_output(_LAST_READ)
+            await pump.sink.link.close_output(_STALL)
+            raise Failure(reason)
+        if up.fell_silent:
+            say(f"closed the client: it was silent for {_LAST_SILENCE:g} s after the server closed")
+
+
+class _Pump:
+    """One direction."""
+
+    def __init__(self, source: Channel, sink: Channel, name: str, copies: bool) -> None:
+        self.sink = sink
+        self.name = name
+        self.fault: ProtocolError | None = None
+        self.fell_silent = False
+        self._source = source
+        self._pass_on = self._copy if copies else self._translate
+        self._reading = trio.CancelScope()
+        self._patience: float | None = None
+
+    async def run(self, both_ways: trio.CancelScope) -> None:
+        """After a fault it cancels `both_ways`, and leaves the sink open."""
         try:
-            with trio.CancelScope() as reading:
-                sink.link.on_output_broken = reading.cancel
-                await (_copy(source.link, sink.link) if self.is_tap else _translate(source, sink))
+            with trio.CancelScope() as writing, self._reading:
+                self.sink.link.on_output_broken = writing.cancel
+                await self._pass_on()
         except ProtocolError as error:
-            reason = f"the gateway closed both sides because of what {name} sent: {error}"
-            source.link.close_reason = sink.link.close_reason = reason
-            await sink.link.close_output(_STALL)
-            raise Failure(reason) from None
-        if not await sink.link.close_output(_STALL):
-            raise Failure(f"what {name} sent last was not read within {_STALL:g} s, and is lost")
+            self.fault = error
+            both_ways.cancel()
+            return
+        self.fell_silent = self._reading.cancelled_caught
+        if not await self.sink.link.close_output(_STALL):
+            raise Failure(
+                f"what {self.name} sent last was not read within {_STALL:g} s, and is lost"
+            )
 
+    def limit_silence(self, seconds: float) -> None:
+        self._patience = seconds
+        self._restart_silence()
 
-async def _copy(source: Link, sink: Link) -> None:
-    while data := await source.receive():
-        sink.send(data)
-        await sink.has_room()
+    async def _copy(self) -> None:
+        while data := await self._source.link.receive():
+            self.sink.link.send(data)
+            await self._wait_for_room()
 
+    async def _translate(self) -> None:
+        source, sink = self._source, self.sink
+        while not source.ended:
+            for count, message in enumerate(await source.receive(), 1):
+                sink.send([message])  # one write each: some programs take a read for a message
+                if count % MESSAGES_A_TURN == 0:
+                    await trio.lowlevel.checkpoint()
+            source.link.expect_more()
+            await self._wait_for_room()
+        sink.finish("")
 
-async def _translate(source: Channel, sink: Channel) -> None:
-    while not source.ended:
-        for count, message in enumerate(await source.receive(), 1):
-            sink.send([message])  # one write each: some programs take a read for a message
-            if count % MESSAGES_A_TURN == 0:
-                await trio.lowlevel.checkpoint()
-        source.link.expect_more()
-        await sink.link.has_room()
-    sink.finish("")
+    async def _wait_for_room(self) -> None:
+        self._restart_silence()
+        await self.sink.link.has_room()
+        self._restart_silence()
+
+    def _restart_silence(self) -> None:
+        if self._patience is not None:
+            is_held_up = self.sink.link.backlog > BACKLOG_LIMIT  # by us, so it is not silent
+            seconds = math.inf if is_held_up else self._patience
+            self._reading.deadline = trio.current_time() + seconds

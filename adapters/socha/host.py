@@ -45,11 +45,13 @@ class SochaHost:
             original = Message("originalRequest", {"class": message.type, **message.data})
             return [Send(connection, element("errorpacket", original, message=str(refusal)))]
         except Nonsense as fault:
-            return self.closed(connection, str(fault))
+            return list(self._hang_up(connection, str(fault)))
 
     def closed(self, connection: int, fault: str | None) -> list[HostAction]:
-        close = Close(connection, fault or "", self._dialect.drops_abruptly)
-        return list(self._drop(close, "PROTOCOL_ERROR" if fault else "LOST_CONNECTION"))
+        # The limits are our own, so no client can know of them from the official server.
+        is_told = fault and self._dialect.explains_refusals
+        why = [Send(connection, element("errorpacket", message=fault))] if is_told else []
+        return [*why, *self._hang_up(connection, fault)]
 
     def is_in_game(self, connection: int) -> bool:
         client = self._clients[connection]
@@ -134,6 +136,10 @@ class SochaHost:
                 yield from self._in(room, room.step(is_true(request, "forced")))
             case "cancel":
                 yield from self._in(room, room.cancel())
+
+    def _hang_up(self, connection: int, fault: str | None) -> Actions:
+        close = Close(connection, fault or "", self._dialect.drops_abruptly)
+        return self._drop(close, "PROTOCOL_ERROR" if fault else "LOST_CONNECTION")
 
     def _drop(self, close: Close, detail: str) -> Actions:
         yield close

@@ -9,7 +9,7 @@ import trio
 from .. import plugins, tcp
 from ..bots.child import open_child
 from ..bots.stdio import StdioTransport
-from ..door import Door, refusal_in
+from ..door import Door, refusal_in, refusal_message
 from ..drain import SHUTTING_DOWN, Drain, GuessFromTraffic
 from ..errors import Failure, UsageError
 from ..log import Log
@@ -69,7 +69,8 @@ def _run(arguments: Sequence[str], log: Log) -> int:
             raise UsageError("over XMPP, the server's format is always native")
         guest = xmpp_guest(address, options, protocol.xmpp)
         connect = functools.partial(guest.connect, log.say)
-    relay = Relay(protocol.catalogue, client_wire, server_wire, connect)
+    refusal = refusal_message(protocol, client_wire)
+    relay = Relay(protocol.catalogue, client_wire, server_wire, connect, refusal)
     bot_wire = None if relay.is_tap else client_wire
 
     async def relay_all() -> bool:

@@ -174,10 +174,38 @@ def test_a_fault_ends_one_client_alone(stage):
     proxy, flooder, first = through_proxy(stage, "kierki", "--max-message-size", 100)
     client, second = stage.connect(proxy.port), stage.accept()
     flooder.send("x" * 200)
-    assert (first.rest(), flooder.rest()) == ("", "")
+    assert first.rest() == ""
+    assert re.fullmatch(r"ERROR\|message:.* a message is too large.*100.*\n", flooder.rest())
     proxy.says(r"\[0\] error: .* what the client sent: a message is too large")
     client.send("IAM|seat:N\n")
     assert second.through("\n") == "IAMN\r\n"
+
+
+@pytest.mark.parametrize(
+    ("protocol", "format", "start", "told"),
+    [
+        (
+            "socha",
+            "native",
+            "<protocol><a b='",
+            r"<protocol>\n<errorpacket .*100.*/>\n</protocol>\n",
+        ),
+        ("gomoku", "native", "", r'\{"type":"ERROR".*100.*\n'),
+        ("kierki", "native", "", ""),
+    ],
+)
+def test_a_client_is_told_its_fault_if_its_format_can_say_so(stage, protocol, format, start, told):
+    flags = ("--format", format, "--server-format", "pipe", "--max-message-size", 100)
+    _, client, server = through_proxy(stage, protocol, *flags)
+    client.send(start + "x" * 200)
+    assert server.rest() == ""
+    assert re.fullmatch(told, client.rest())
+
+
+def test_a_client_on_stdio_is_told_its_fault(stage):
+    flags = ("--connect", f"127.0.0.1:{stage.port}", "--stdio", "--max-message-size", 100)
+    done = run([*TURNWIRE, "proxy", "gomoku", *flags], input="x" * 200)
+    assert (done.returncode, done.stdout[:6], "too large" in done.stdout) == (1, "ERROR|", True)
 
 
 def test_a_fault_on_stdio_is_a_failure(stage):

@@ -84,8 +84,15 @@ def test_what_has_no_end_is_refused_by_its_limit(stage, program, name, fault):
     pour(client, data)
     heard = drain(client)
     program.says(limit)
-    if FORMATS[name] != "xml":  # the contest's servers just hang up
-        assert limit in heard
+    assert (limit in heard) == (name != "sheep")  # the protocol of 2011 has no such message
+
+
+@pytest.mark.parametrize("game", ["blokus", "piranhas"])
+def test_todays_contest_server_names_the_limit(stage, game):
+    port = stage.turnwire("serve", game, "--listen", 0).port
+    for data, limit in REFUSED["xml"].values():
+        pour(client := stage.connect(port), data)
+        assert re.search(f'<errorpacket message=".*{limit}', drain(client))
 
 
 @pytest.mark.parametrize("name", FORMATS)
