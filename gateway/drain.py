@@ -19,9 +19,10 @@ _offered: trio.lowlevel.RunVar["Drain | None"] = trio.lowlevel.RunVar("drain", N
 
 
 class Drain:
-    def __init__(self, say: Say) -> None:
+    def __init__(self, say: Say, give_up_on_absentees: Callable[[], None] = lambda: None) -> None:
         self.wanted = trio.Event()
         self._say = say
+        self._give_up_on_absentees = give_up_on_absentees
         self._watched: dict[Callable[[], None], Callable[[], bool]] = {}
 
     @contextlib.contextmanager
@@ -45,6 +46,7 @@ class Drain:
         too_late_to_begin = trio.current_time() + _TIME_TO_BEGIN
         while self._watched or guests.child_tasks:
             if trio.current_time() >= too_late_to_begin:
+                self._give_up_on_absentees()
                 for dismiss, is_in_game in list(self._watched.items()):
                     if not is_in_game():
                         dismiss()

@@ -2,8 +2,9 @@
 
 import contextlib
 import math
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 import trio
 
@@ -42,6 +43,14 @@ _UNREAD = (
 )
 
 
+@runtime_checkable
+class AwaitsReturns(Protocol):
+    """A host that keeps a game waiting for a player who has lost the connection."""
+
+    def give_up_on_absentees(self) -> Sequence[HostAction]:
+        """Nobody can connect any more. Called again and again during a drain."""
+
+
 @dataclass
 class _Connection:
     channel: Channel
@@ -59,7 +68,7 @@ class Server:
         journal: Journal | None,
         nursery: trio.Nursery,
     ) -> None:
-        self.drain = Drain(say)
+        self.drain = Drain(say, self._give_up_on_absentees)
         self.handshake_time = HANDSHAKE_TIME
         self._host = host
         self._wire = wire
@@ -113,6 +122,10 @@ class Server:
         if isinstance(transport, SocketTransport):
             return GuessFromTraffic(transport)
         return lambda: True
+
+    def _give_up_on_absentees(self) -> None:
+        if isinstance(self._host, AwaitsReturns):
+            self._perform(self._host.give_up_on_absentees())
 
     def _dismiss(self, number: int) -> None:
         if number in self._connections:

@@ -67,6 +67,12 @@ class GomokuHost:
         place = self._clients[connection].place
         return place is not None and place[0].status == "playing"
 
+    def give_up_on_absentees(self) -> list[HostAction]:
+        paused = [room for room in self._rooms.values() if room.is_paused]
+        return self._stamped(
+            action for room in paused for action in self._in(room, room.give_up_on_absentees())
+        )
+
     def time_is_up(self, key: Hashable) -> list[HostAction]:
         room, absentee = cast(tuple[Room, Member | None], key)
         return self._stamped(self._in(room, room.time_is_up(absentee)))

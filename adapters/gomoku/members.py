@@ -22,6 +22,7 @@ class Member:
     is_ready: bool = False
     wants_rematch: bool = False
     returns: int = 0
+    dropped_at: float = 0.0
 
     @property
     def role(self) -> str:

@@ -105,7 +105,7 @@ class Room:
         if not (member.color and self.status == "playing"):
             yield from self.leave(member)
             return
-        member.connection = None
+        member.connection, member.dropped_at = None, self._options.now()
         yield from self._clock.stop()
         yield from self.tell(message("PLAYER_DISCONNECTED", player_name=member.name))
         if member.returns == MOST_RETURNS:
@@ -208,6 +208,13 @@ class Room:
             yield from self.tell(message("TIME_UP", player=self._state.player))
             self._state = self._state.passed()
             yield from self._announce_turn()
+
+    def give_up_on_absentees(self) -> Actions:
+        """As if their time had run out, so of two the first to drop loses."""
+        away = [player for player in self.players if player.connection is None]
+        for player in sorted(away, key=lambda player: player.dropped_at):
+            yield SetTimer((self, player), None)
+            yield from self._give_up_on(player, "The server is shutting down, so nobody can return")
 
     def _give_up_on(self, member: Member, reason: str) -> Actions:
         if self.status != "playing":

@@ -1,8 +1,10 @@
 """Whom a server that drains waits for."""
 
+import itertools
+
 import pytest
 
-from turnwire.adapters.host import HostOptions
+from turnwire.adapters.host import HostOptions, Send
 from turnwire.codecs import Message
 from turnwire.gateway import plugins
 
@@ -36,3 +38,18 @@ def test_players_are_in_a_game_from_its_beginning_to_its_end(game):
         host.closed(1, None)
     if game != "poker":  # whose host has closed every connection
         assert not host.is_in_game(0)
+
+
+@pytest.mark.parametrize(("order", "winner"), [((0, 1), "b"), ((1, 0), "a")])
+def test_of_two_gomoku_players_who_cannot_return_the_first_to_drop_loses(order, winner):
+    host = plugins.game("gomoku").host(HostOptions(1, None, itertools.count().__next__))
+    for number in range(3):
+        host.opened(number, None, "127.0.0.1")
+    for number, message in BEGINNINGS["gomoku"]:
+        host.received(number, message)
+    host.received(2, Message("SPECTATE_ROOM", {"room_id": "room_1"}))
+    for number in order:
+        host.closed(number, None)
+    told = [action.message for action in host.give_up_on_absentees() if isinstance(action, Send)]
+    assert [news.data["winner_name"] for news in told if news.type == "GAME_END"] == [winner]
+    assert (host.is_in_game(2), host.give_up_on_absentees()) == (False, [])

@@ -5,6 +5,7 @@ import pytest
 import trio
 
 from tests.support.timed import wire
+from turnwire.adapters import gomoku
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.socha import PROTOCOL, SHEEP
 from turnwire.gateway.server import open_server
@@ -54,3 +55,29 @@ async def test_no_timeout_waits_for_a_debugger(clock, far_end):
         await trio.sleep(3600)
         await red.send(move)
         assert 'turn="1"' in await blue.through("MoveRequest")
+
+
+@pytest.mark.parametrize(("drops_at", "ends_at"), [(0, 5), (60, 60)])
+async def test_a_drain_waits_for_no_gomoku_player_who_cannot_return(
+    clock, far_end, drops_at, ends_at
+):
+    async def drop():
+        await trio.sleep(drops_at)
+        leaver.transport.close()
+        assert "winner:black" in await stayer.through("The server is shutting down")
+        await stayer.through("GAME_END|winner:black")
+        stayer.transport.close()
+
+    host = gomoku.GAME.host(HostOptions(1, None, trio.current_time))
+    catalogue = gomoku.GAME.protocol.catalogue
+    async with open_server(host, wire("pipe"), catalogue, Traffic(), print) as server:
+        stayer, leaver = far_end(), far_end()
+        for end, request in ((stayer, "CREATE_ROOM|"), (leaver, "JOIN_ROOM|room_id:room_1;")):
+            server.handle_soon(end.near, None)
+            await end.send(f"{request}player_name:{request[0]}\nREADY|\n")
+            await end.through("READY_STATUS")
+        await stayer.through("GAME_START")
+        async with trio.open_nursery() as others, trio.open_nursery() as guests:
+            others.start_soon(drop)
+            await server.drain.see_everybody_off(guests)
+    assert trio.current_time() == pytest.approx(ends_at, abs=1)
