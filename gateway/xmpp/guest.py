@@ -95,7 +95,8 @@ class GuestTransport:
                 self._repeat = trio.move_on_at(self._repeat_at)
                 with self._repeat:
                     stanza = await self._stream.receive_news()
-                    if sender_of(stanza) == self._host.account and (line := self._hear(stanza)):
+                    is_from_host = sender_of(stanza) == self._host.account
+                    if is_from_host and (line := await self._hear(stanza)):
                         return line
                     continue
                 await self._try_again()
@@ -114,14 +115,16 @@ class GuestTransport:
         self._stream.close()
         self._when_closed()
 
-    def _hear(self, stanza: Message) -> bytes | None:
+    async def _hear(self, stanza: Message) -> bytes | None:
         if line := self._host.line_from(stanza):
             self._unanswered = None
             self._repeat_in(math.inf)
         elif self._host.has_left(stanza):
+            await self._stream.check_alive()
             self._is_over = True
         elif reason := bounce_of(stanza):
             if self._host.has_written:
+                await self._stream.check_alive()
                 self._fail(f"{self._host.account} can no longer be reached ({reason})")
             elif self._unanswered:
                 self._repeat_in(_AFTER_A_BOUNCE)

@@ -125,4 +125,5 @@ class Hosting:
                 if not self._server.has_stopped:
                     await self._hear(stanza)
         elif connection.correspondent.has_left(stanza) or bounce_of(stanza):
+            await self._stream.check_alive()
             connection.inbox.close()

@@ -1,5 +1,6 @@
 """A connection to an XMPP server, in stanzas."""
 
+import contextlib
 import ssl
 from collections import deque
 
@@ -17,6 +18,7 @@ PATIENCE = 15.0
 _PING = "urn:xmpp:ping"
 _STANZA_ERRORS = "urn:ietf:params:xml:ns:xmpp-stanzas"
 _GOODBYE_TIME = 1.0
+_TIME_TO_CONFIRM = 2.0
 
 
 class Lost(OSError):
@@ -42,6 +44,7 @@ class Stream:
         self._heard_at = trio.current_time()
         self._has_pinged = False
         self._has_ended = False
+        self._checks = 0
 
     async def start_tls(self, context: ssl.SSLContext, name: str) -> None:
         """Raises BrokenResourceError, caused by the SSLError."""
@@ -80,6 +83,23 @@ class Stream:
             elif stanza.type == "iq" and stanza.data.get("type") in ("get", "set"):
                 await self.send(_reply_to(stanza))
 
+    async def check_alive(self) -> None:
+        """Raises Lost if the server is going down, which first shows as other accounts leaving.
+
+        What arrives meanwhile is kept for `receive`.
+        """
+        self._checks += 1
+        name = f"alive{self._checks}"
+        kept: list[Message] = []
+        with contextlib.suppress(Lost):  # reading will find a better reason
+            await self.send(_ping_named(name))
+        try:
+            with trio.move_on_after(_TIME_TO_CONFIRM):
+                while not _answers(stanza := await self.receive(), name):
+                    kept.append(stanza)
+        finally:
+            self._received.extendleft(reversed(kept))
+
     async def end(self) -> None:
         """Say that we will send no more."""
         with trio.move_on_after(_GOODBYE_TIME):
@@ -97,9 +117,7 @@ class Stream:
         if self._has_pinged and not self._tcp.socket.is_readable():
             raise Lost(f"it has not answered a ping for {PATIENCE:g} s")
         self._heard_at, self._has_pinged = trio.current_time() - PATIENCE, True
-        await self.send(
-            Message("iq", {"type": "get", "id": "ping"}, (xmpp.element("ping", _PING),))
-        )
+        await self.send(_ping_named("ping"))
 
     async def _send(self, text: str) -> None:
         async with self._sending:
@@ -135,6 +153,14 @@ def _cause(error: Exception) -> str:
     if isinstance(cause, ssl.SSLError):
         return f"TLS failed: {cause.reason}"
     return describe(cause) if isinstance(cause, OSError) else "the connection broke"
+
+
+def _ping_named(name: str) -> Message:
+    return Message("iq", {"type": "get", "id": name}, (xmpp.element("ping", _PING),))
+
+
+def _answers(stanza: Message, name: str) -> bool:
+    return (stanza.type, stanza.data.get("id")) == ("iq", name)
 
 
 def _reply_to(request: Message) -> Message:

@@ -8,7 +8,15 @@ import subprocess
 
 import pytest
 
-from tests.support.programs import RANDOM_BOT, TURNWIRE, needs, play_first_moves, python_bot, run
+from tests.support.programs import (
+    RANDOM_BOT,
+    TURNWIRE,
+    needs,
+    play_first_moves,
+    posix_only,
+    python_bot,
+    run,
+)
 from tests.support.prosody import Prosody, password_of
 
 pytestmark = needs("prosody")
@@ -138,6 +146,19 @@ def test_loopback_needs_no_tls_and_a_lost_server_is_named(stage, start_prosody):
     for program in (dealer, alice, bob):
         assert program.status() == 1
         assert f"error: lost the XMPP server at {prosody.address}" in program.log
+
+
+@posix_only
+def test_a_server_that_shuts_down_is_not_taken_for_the_others_leaving(stage, prosody):
+    dealer = start_dealer(stage, prosody, "--players", 3)
+    players = [stage.turnwire("play", "poker", "-a", *prosody.player(n)) for n in ("alice", "bob")]
+    for player in players:
+        player.says("joined")
+    prosody.process.terminate()
+    for program in (dealer, *players):
+        assert program.status() == 1
+        assert f"error: lost the XMPP server at {prosody.address}" in program.log
+    assert "left" not in dealer.log
 
 
 @pytest.mark.parametrize(("how", "status"), [("SIGKILL", -9), ("SIGINT", 130)])

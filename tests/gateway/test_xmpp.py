@@ -13,6 +13,7 @@ from turnwire.gateway.tcp import Address
 from turnwire.gateway.xmpp import login
 from turnwire.gateway.xmpp.account import Account
 from turnwire.gateway.xmpp.correspondent import Correspondent, as_repeat
+from turnwire.gateway.xmpp.guest import GuestTransport
 from turnwire.gateway.xmpp.stream import PATIENCE, Lost, Stream
 
 OPENING = "<stream:stream xmlns='jabber:client' xmlns:stream='http://etherx.jabber.org/streams'>"
@@ -100,6 +101,32 @@ async def test_pings_are_answered_and_sent_and_silence_is_a_loss(ends, clock, nu
     with pytest.raises(Lost, match="not answered a ping"):
         await Stream(ends.near, Limits()).receive_news()
     assert trio.current_time() >= 3 * PATIENCE
+
+
+@pytest.mark.parametrize(
+    ("sequel", "seconds", "errors"),
+    [
+        ("<iq type='result' id='alive1'/>", 0, []),
+        ("", 2, []),
+        ("<stream:error><system-shutdown/></stream:error>", 0, ["system-shutdown"]),
+    ],
+    ids=["the host left", "no answer", "the server shuts down"],
+)
+async def test_a_guest_tells_who_has_gone(ends, clock, sequel, seconds, errors):
+    said, stream = [], Stream(ends.near, Limits())
+    guest = GuestTransport(stream, account(), Correspondent("d@h"), print, said.append, print)
+    await ends.say(f"{OPENING}<message from='d@h/x'><body>GO</body></message>")
+    await ends.say(f"<presence from='d@h/x' type='unavailable'/>{sequel}")
+    assert [await guest.receive(), await guest.receive()] == [b"GO\n", b""]
+    assert [text.rpartition("(")[2][:-1] for text in said] == errors
+    assert trio.current_time() == seconds
+
+
+async def test_what_arrives_while_the_server_is_checked_is_kept_in_order(ends):
+    await ends.say(f"{OPENING}<message id='1'/><message id='2'/>")
+    await ends.say("<iq type='error' id='alive1'/><message id='3'/>")
+    await (stream := Stream(ends.near, Limits())).check_alive()
+    assert [(await stream.receive_news()).data["id"] for _ in range(3)] == ["1", "2", "3"]
 
 
 async def test_a_stanza_has_a_size_limit_and_a_body_stays_one_line(ends):
