@@ -20,6 +20,8 @@ def finish(table: Table, seat: str, best: Sequence[str], chips: int) -> list[Sea
     *others, last = best
     leaders = f"{', '.join(others)} and {last} each have" if others else f"{last} has"
     reasons = [f"{leaders} {chips} chips after hand {table.hand_number}"]
-    reasons += (f"{name} was expelled: {why}" for name, why in table.expelled.items())
-    causes = {name: _CAUSES.get(why, "RULE_VIOLATION") for name, why in table.expelled.items()}
+    # What the last one left does wrong costs him nothing.
+    expelled = {name: why for name, why in table.expelled.items() if name not in best}
+    reasons += (f"{name} was expelled: {why}" for name, why in expelled.items())
+    causes = {name: _CAUSES.get(why, "RULE_VIOLATION") for name, why in expelled.items()}
     return conversation.finish(seat, best, "; ".join(reasons), ["Chips"], parts, causes)

@@ -102,7 +102,8 @@ class Table:
         shown = self.shown.setdefault(won.winner, Shown(self.hand_number, won.cards, won.hand))
         shown.takes += won.amount
         self.hand.stakes[won.loser] -= won.amount
-        self.hand.stacks[won.winner] += 0 if won.winner in self.expelled else won.amount
+        if won.winner not in self.expelled or self.hand.stacks[won.winner]:  # the last one left
+            self.hand.stacks[won.winner] += won.amount
 
     def can_bet(self, name: str) -> bool:
         return name in self.hand.holders and self.hand.stacks[name] > 0

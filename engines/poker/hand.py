@@ -69,8 +69,13 @@ class Hand:
         self.stakes[name] += amount
 
     def expel(self, name: str) -> None:
-        """He loses stack and cards. Whoever else has been asked to bet still answers."""
-        self.stacks[name] = 0
+        """He loses stack and cards. Whoever else has been asked to bet still answers.
+
+        The last one left has won already, and keeps both.
+        """
+        others = (other for other in self.stacks if other != name)
+        if any(self.stacks[other] or other in self.holders for other in others):
+            self.stacks[name] = 0
         if self.holders != {name}:  # somebody has to take the pot
             self.holders.discard(name)
         if self.player == name:

@@ -60,12 +60,13 @@ class Tournament:
         return self.hand
 
     def is_playing(self, name: str) -> bool:
-        return name in self.standing or (name in self.hand.holders and name not in self.expelled)
+        return name not in self.expelled and (name in self.standing or name in self.hand.holders)
 
     def expel(self, name: str) -> None:
         self.expelled.add(name)
-        self.forfeited += self.hand.stacks[name]
+        before = self.hand.stacks[name]
         self.hand.expel(name)
+        self.forfeited += before - self.hand.stacks[name]
 
     def pay_out(self, places: Mapping[str, int]) -> list[Payment]:
         """Ends the hand. `places` ranks those who hold cards; lower is better."""
@@ -73,7 +74,7 @@ class Tournament:
         payments = settle(hand.stakes, places)
         for winner, loser, amount in payments:
             hand.stakes[loser] -= amount
-            if winner in self.expelled:
+            if winner in self.expelled and not hand.stacks[winner]:  # the last one keeps his
                 self.forfeited += amount
             else:
                 hand.stacks[winner] += amount

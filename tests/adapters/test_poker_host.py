@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -110,6 +112,27 @@ def test_whoever_was_asked_still_answers_after_another_spoke_out_of_turn():
     table.say("a", "7")
     assert table.heard("a").endswith("WINNER a 1000")
     assert table.hosted.has_stopped
+
+
+@pytest.mark.parametrize("names", ["ab", "abc"])
+@pytest.mark.parametrize("fault", ["TIMEOUT", "NOT_A_NUMBER", "OVERDRAWN", "LEFT"])
+def test_the_last_one_left_wins_whatever_he_does(names, fault):
+    table = Table("", players=len(names))
+    table.say("watcher", "WATCH")
+    for name in names:
+        table.say(name, f"JOIN {name}")
+    for name, bet in zip(names, ("10", "30", "30"), strict=False):
+        table.say(name, bet)
+    for name in names[1:]:
+        table.leave(name)
+    if fault == "TIMEOUT":
+        table.wait(10)
+    elif fault == "LEFT":
+        table.leave("a")
+    else:
+        table.say("a", "ten" if fault == "NOT_A_NUMBER" else "5000")
+    assert re.search(r"WINNER a 10\d0; Game Over$", table.heard("watcher"))
+    assert ("WINNER a" in table.heard("a"), table.hosted.has_stopped) == (fault != "LEFT", True)
 
 
 def test_each_answer_has_its_own_time_limit():

@@ -40,6 +40,13 @@ def test_a_bad_bet_is_refused_before_the_dealer_punishes_it(bet, problem):
     assert seat.to_server == ["301"]
 
 
+def test_the_last_one_left_keeps_his_chips_and_wins_although_he_is_late():
+    seat = seated(FACING_300 + "GONE b LEFT\nGONE c LEFT\nOUT TIMEOUT\n")
+    lines = seat.server("WON a b 300 14H,8C highestCard\nWINNER a 1300\n")
+    assert any(line.startswith("PLAYER|seat:a;") and "stack:1300" in line for line in lines)
+    assert "SCORE|cause:REGULAR;parts:2,1300;seat:a" in lines
+
+
 def test_the_readmes_spelling_counts_the_same():
     seat = seated("CHIPS 100\nDEALING a, b\nCARD 14H 8C\nBET a 10\nBET b 30\nBET a 0\n")
     lines = seat.server("WON b b 30 2C 3C\nWON b a 10 2C 3C\nWON a a 0 14H 8C\nDEALING b, a\n")
