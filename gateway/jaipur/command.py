@@ -10,7 +10,7 @@ from turnwire.adapters.jaipur import picture
 from turnwire.adapters.jaipur.notation import move_of
 from turnwire.adapters.jaipur.options import add_rule_options, rules_of
 from turnwire.adapters.moves import BadMove
-from turnwire.engines.jaipur import SEATS, Move, Refusal, State, new_game
+from turnwire.engines.jaipur import SEATS, Move, Refusal, Rules, State, new_game
 from turnwire.engines.jaipur.rules import opponent
 
 from ..commands import common, running
@@ -45,7 +45,7 @@ def _parser() -> Parser:
     )
     add("-S", "--state", action="store_true", help="show the position (the default)")
     add("-r", "--reset", action="store_true", help="start a new game")
-    add("-u", "--rules", action="store_true", help="print the rules")
+    add("-u", "--rules", action="store_true", help="print the rules of the saved game")
     add("-v", "--version", action="store_true", help="print the version")
     add("-i", "--interactive", action="store_true", help="play a whole game in this run")
     add = parser.add_argument
@@ -72,7 +72,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     if options.version:
         screen.show([f"turnwire {metadata.version('turnwire')}"])
     elif options.rules:
-        screen.show(rulebook(rules_of(options.rules_of, options.turn_limit)))
+        screen.show(rulebook(_rules_in_force(options)))
     elif options.interactive:
         _play_through(options)
     else:
@@ -91,6 +91,18 @@ def _chosen_move(parser: Parser, options: argparse.Namespace) -> Move | None:
         return move_of(*moves[0]) if moves else None
     except BadMove as fault:
         parser.error(str(fault))
+
+
+def _rules_in_force(options: argparse.Namespace) -> Rules:
+    """Those of the saved game, unless --rules-of asks for others."""
+    try:
+        path = options.file or saved_game.usual_path()
+    except Failure:  # without a home folder there is no saved game
+        path = None
+    if options.rules_of or not (game := path and saved_game.load(path)):
+        return rules_of(options.rules_of, options.turn_limit)
+    rules = game.state.rules
+    return rules_of(rules.name, options.turn_limit or rules.turn_limit)
 
 
 def _act(options: argparse.Namespace, move: Move | None, log: Log) -> None:

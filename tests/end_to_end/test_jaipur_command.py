@@ -157,6 +157,21 @@ def test_what_leaves_the_game_alone(jaipur, file, words, status, text):
     assert (ours, text in output, file.read_bytes()) == (status, True, before), output
 
 
+@pytest.mark.parametrize(
+    ("flags", "name", "limit"),
+    [
+        ("", "emulator", 77),
+        ("--turn-limit 9", "emulator", 9),
+        ("--rules-of published", "published", 500),
+    ],
+)
+def test_the_rules_are_those_of_the_saved_game(jaipur, file, flags, name, limit):
+    assert ("by the published rules" in jaipur("--rules")[1], file.exists()) == (True, False)
+    jaipur("--reset --rules-of emulator --turn-limit 77")
+    status, text = jaipur(f"--rules {flags}")
+    assert (status, f"by the {name} rules" in text, f"{limit} moves" in text) == (0, True, True)
+
+
 def test_without_a_saved_game(jaipur, file):
     status, output = jaipur("--camels")
     assert (status, "--reset" in output, file.exists()) == (1, True, False)
