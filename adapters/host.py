@@ -65,6 +65,14 @@ class Host(Protocol):
 
 
 @runtime_checkable
+class AwaitsReturns(Protocol):
+    """A host that keeps a game waiting for a player who has lost the connection."""
+
+    def give_up_on_absentees(self) -> Sequence[HostAction]:
+        """Nobody can connect any more. Called again and again during a drain."""
+
+
+@runtime_checkable
 class KnowsItsPlayers(Protocol):
     """A host that can tell whom a server that is shutting down should wait for."""
 

@@ -2,13 +2,13 @@
 
 import contextlib
 import math
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
 
 import trio
 
 from turnwire.adapters.host import (
+    AwaitsReturns,
     Close,
     Host,
     HostAction,
@@ -41,14 +41,6 @@ _HOPELESS_BACKLOG = 8 * BACKLOG_LIMIT
 _UNREAD = (
     f"it does not read, and has left more than the limit of {_HOPELESS_BACKLOG >> 20} MiB unread"
 )
-
-
-@runtime_checkable
-class AwaitsReturns(Protocol):
-    """A host that keeps a game waiting for a player who has lost the connection."""
-
-    def give_up_on_absentees(self) -> Sequence[HostAction]:
-        """Nobody can connect any more. Called again and again during a drain."""
 
 
 @dataclass
