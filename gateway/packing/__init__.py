@@ -5,6 +5,7 @@
     lib/        turnwire and the packages that it and the bot need (`libraries`)
 
 `plan` decides how the bot is started, and refuses what the contest's machine cannot run.
+`python_bots` tells it what kind of bot a Python file is.
 `archive` writes it all down.
 """
 

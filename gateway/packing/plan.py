@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from ..errors import Failure
 from ..log import Say
 from ..starters import LANGUAGES
-from . import Files, compilers, programs, python_source
+from . import Files, compilers, programs, python_bots
 from .archive import PYTHON
 from .folder import name_inside, read_folder
 
@@ -30,6 +30,16 @@ class Plan:
     """The command that the gateway starts, unless the bot lives inside it."""
 
 
+@dataclass
+class _PythonCall:
+    """python OPTIONS FILE ARGUMENTS, or with -m MODULE in place of its file."""
+
+    options: Sequence[str]
+    file: str
+    module: str | None
+    arguments: Sequence[str]
+
+
 def plan_for_class(folder: Path, logic_class: str) -> Plan:
     where, _, name = (part.strip() for part in logic_class.rpartition(":"))
     module = where.replace(".", "/")
@@ -42,6 +52,7 @@ def plan_for_class(folder: Path, logic_class: str) -> Plan:
     files, left_out = read_folder(folder, [file])
     if not re.search(rb"\b%b\b" % name.encode(), files[file]):
         raise Failure(f"there is no class {name} in {file}")
+    _check_import(file, python_bots.Program(file, files))
     where = file if where.endswith(".py") or "/" in where.replace("\\", "/") else where
     return Plan(files, left_out, [*_XML_PROXY, "--logic_class", f"{where}:{name}"])
 
@@ -71,7 +82,7 @@ def plan_for_command(
     if own_file and own_file.endswith(".java"):
         files |= compilers.build_classes(folder, own_file, say)
     plan = Plan(files, left_out, _LAUNCH, [*words, *arguments])
-    return _python_plan(plan) if words[0] == "python" else plan
+    return _python_plan(plan, say) if words[0] == "python" else plan
 
 
 def _starter_in(folder: Path) -> str:
@@ -130,15 +141,58 @@ def _check_image(program: str, folder: Path, image_has: Collection[str]) -> None
     )
 
 
-def _python_plan(plan: Plan) -> Plan:
+def _python_plan(plan: Plan, say: Say) -> Plan:
     """A bot of the Python API has the gateway inside, and is ready before the clock starts."""
     plan.bot = [PYTHON, *plan.bot[1:]]
-    script = next((word for word in plan.bot if word in plan.files), None)
-    if script is None or not python_source.uses_bot_api(plan.files[script]):
+    call = _python_call(plan.bot[1:], plan.files)
+    if call is None:
         return plan
-    if python_source.starts_itself(plan.files[script]):
+    program = python_bots.Program(call.file, plan.files)
+    if not program.uses_api:
+        if not program.reads_stdin:
+            say(
+                f"warning: {call.file} does not seem to read stdin, where the game's lines come. "
+                "If a class of the Python API plays, name it: --logic_class FILE:CLASS"
+            )
+        return plan
+    if program.starts_itself:
         return Plan(plan.files, plan.left_out, [word for word in plan.bot if word != "--stdio"])
-    classes = python_source.bot_classes(plan.files[script])
-    if len(classes) != 1:
-        raise Failure(f"name the class in {script} that plays: --logic_class {script}:CLASS")
-    return Plan(plan.files, plan.left_out, [*_XML_PROXY, "--logic_class", f"{script}:{classes[0]}"])
+    _check_import(call.file, program)
+    logic_class = _only_class(call, program.players)
+    say(f"{logic_class} plays; code under `if __name__ == '__main__'` is not run")
+    return Plan(plan.files, plan.left_out, [*_XML_PROXY, "--logic_class", logic_class])
+
+
+def _python_call(words: Sequence[str], files: Files) -> _PythonCall | None:
+    for at, word in enumerate(words):
+        if word in files:
+            return _PythonCall(words[:at], word, None, words[at + 1 :])
+        if word == "-m" and words[at + 1 :]:
+            module = words[at + 1]
+            path = module.replace(".", "/")
+            file = next((f for f in (f"{path}/__main__.py", f"{path}.py") if f in files), None)
+            return _PythonCall(words[:at], file, module, words[at + 2 :]) if file else None
+    return None
+
+
+def _only_class(call: _PythonCall, players: list[str]) -> str:
+    module = call.file.removesuffix(".py").replace("/", ".")
+    where = module if call.module else call.file
+    if len(players) != 1:
+        found = f"may be {' or '.join(players)}" if players else "is not to be found there"
+        raise Failure(
+            f"{call.file} uses the Python API, and the class that plays {found}; "
+            "name the class, in place of a command after --: --logic_class FILE:CLASS"
+        )
+    stem = PurePosixPath(call.file).stem
+    if not call.module and (not call.file.endswith(".py") or "." in stem or stem == "__main__"):
+        raise Failure(f"Python cannot import {players[0]} from {call.file}; rename that to bot.py")
+    return f"{where}:{players[0]}"
+
+
+def _check_import(file: str, program: python_bots.Program) -> None:
+    if line := program.line_that_plays_on_import:
+        raise Failure(
+            f"{file}, line {line}, starts a game of its own as soon as the class is loaded; "
+            "put that under: if __name__ == '__main__'"
+        )

@@ -8,27 +8,7 @@ from pathlib import PurePosixPath
 
 from . import Files
 
-_API = "turnwire.gateway.bot"
 _NOT_ON_LINUX = {"msvcrt", "winreg", "winsound"}
-
-
-def uses_bot_api(source: bytes) -> bool:
-    return any(f"{name}.".startswith(f"{_API}.") for name in _imports(_tree(source).body))
-
-
-def starts_itself(source: bytes) -> bool:
-    """Whether it calls a bot's main(), or a Gateway."""
-    called = [ast.unparse(n.func) for n in ast.walk(_tree(source)) if isinstance(n, ast.Call)]
-    return any(name.endswith((".main", "Gateway")) for name in called)
-
-
-def bot_classes(source: bytes) -> list[str]:
-    classes = (node for node in _tree(source).body if isinstance(node, ast.ClassDef))
-    return [
-        found.name
-        for found in classes
-        if any(getattr(part, "name", None) == "move_requested" for part in found.body)
-    ]
 
 
 def doubts(bot: Files, lib: Files, python: str) -> Iterator[str]:
@@ -66,7 +46,7 @@ def _parse(source: bytes, version: tuple[int, int] | None = None) -> ast.Module:
         return ast.parse(source, "the file", feature_version=version)
 
 
-def _tree(source: bytes) -> ast.Module:
+def tree_of(source: bytes) -> ast.Module:
     try:
         return _parse(source)
     except (SyntaxError, ValueError):  # `doubts` reports it

@@ -126,6 +126,11 @@ def test_how_the_bot_is_started(files, words, command):
         ({"bot.py": b""}, ["-o", "no/bot.zip"], "a folder that exists"),
         ({"bot.py": b"", "requirements.txt": b"\n-e ."}, [], "line 2: '-e .' names no package"),
         ({"bot.py": API_BOT + API_BOT}, [], "name the class"),
+        ({"bot.py": API_BOT + b"class Better(Mine): ..."}, [], "may be Mine or Better"),
+        ({"bot.py": b"import other", "other.py": API_BOT}, [], "name the class"),
+        ({"bot.py": API_BOT + b"Gateway([]).start()"}, [], "line 5, starts a game of its own"),
+        ({"b.py": API_BOT + b"Mine.main()"}, ["--logic_class", "b:Mine"], "a game of its own"),
+        ({"v1.2.py": API_BOT}, ["--", "v1.2.py"], "cannot import Mine from v1.2.py"),
         ({"bot.py": API_BOT}, ["--logic_class", "bot:Min"], "no class Min in bot.py"),
         ({"bot.py": API_BOT}, ["--logic_class", "other:Mine"], "needs module:Class"),
     ],
@@ -144,6 +149,66 @@ def test_wrong_usage(words):
     assert pack.run(words) == 2
 
 
+GUARD = b"if __name__ == '__main__':\n    "
+BASE = b"from turnwire.gateway.bot import Bot\nclass Base(Bot): ...\n"
+HEIR = b"\nclass Mine(%b):\n    def move_requested(self): ...\n"
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        GUARD + b"with Gateway(['--engine', 'piranhas'], bot=Mine()) as game: game.wait()",
+        GUARD + b"Mine.main(['--engine', 'piranhas'])",
+        GUARD + b"Mine.main(flags=['--engine', 'piranhas'])",
+        GUARD + b"Mine.main() if sys.argv[1:] else Gateway([], bot=Mine()).start()",
+        GUARD + b"unittest.main()",
+        b"def never_called(): Mine.main()",
+    ],
+)
+def test_a_file_that_would_not_join_the_contest_is_packed_as_its_class(ending):
+    write({"bot.py": API_BOT + ending})
+    assert "--logic_class bot.py:Mine " in started()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"bot.py": b"from base import Base" + HEIR % b"Base", "base.py": BASE},
+        {"bot.py": b"from base import *\ninput" + HEIR % b"Base", "base.py": BASE},
+        {"bot.py": b"import a.base as b\ninput" + HEIR % b"b.Base", "a/base.py": BASE},
+        {
+            "bot.py": b"from a import Other\nclass Mine(Other): ...",
+            "a/__init__.py": b"from .deep import Mine as Other",
+            "a/deep.py": API_BOT,
+        },
+        {"bot.py": b"from other import Mine", "other.py": API_BOT + GUARD + b"Mine.main()"},
+        {"bot.py": b"try: from turnwire.gateway.bot import Bot\nfinally: input" + HEIR % b"Bot"},
+        {"bot.py": b"from fetched import Base" + HEIR % b"Base"},
+        {"bot.py": b"from turnwire.examples.search_bot import *\nclass Mine(SearchBot): ..."},
+    ],
+)
+def test_a_class_is_found_wherever_its_base_comes_from(files):
+    write(files)
+    assert "--logic_class bot.py:Mine " in started()
+
+
+def test_a_class_is_found_in_a_module_that_is_run():
+    write({"team/__main__.py": API_BOT})
+    assert "--logic_class team.__main__:Mine " in started("--", "python", "-m", "team")
+
+
+def test_a_line_bot_may_borrow_from_a_file_with_a_class(capfd):
+    write({"bot.py": b"import sys, other\nsys.stdin.read()", "other.py": API_BOT})
+    assert '-- "$python" bot.py' in started()
+    assert not capfd.readouterr().err
+
+
+def test_a_line_bot_that_reads_nothing_gets_a_warning(capfd):
+    write({"bot.py": b"print('hello')"})
+    packed()
+    assert "bot.py does not seem to read stdin" in capfd.readouterr().err
+
+
 def test_the_gui_s_start_script_is_no_bot(capfd):
     new.run(["python", "."])
     assert pack.run(["--", "./start.sh"]) == 1
@@ -157,7 +222,7 @@ def test_somebody_else_s_file_is_not_replaced():
 
 
 def test_python_that_may_fail_there_gets_a_warning(capfd):
-    imports = b"import os, fetched, helper, numpy.linalg\ntry: import fast\nexcept: pass"
+    imports = b"input()\nimport os, fetched, helper, numpy.linalg\ntry: import fast\nexcept: pass"
     write({"bot.py": imports, "helper.py": b"def broken(:"})
     packed()
     first, second = capfd.readouterr().err.splitlines()
