@@ -11,6 +11,7 @@ from turnwire.adapters.options import seconds
 from ..errors import Failure, UsageError
 from ..log import Log
 from ..packing import archive, libraries, python_source
+from ..packing.parameters import MARK
 from ..packing.plan import Plan, plan_for_class, plan_for_command
 from . import running
 from .arguments import Parser
@@ -80,13 +81,16 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     lib = libraries.fetch(wishes, python, log.say) | libraries.own_files()
     for doubt in python_source.doubts(plan.files, lib, python):
         log.say(f"warning: {doubt}")
-    gateway = list(plan.gateway)
-    if options.fallback_after:
-        gateway += ["--fallback-after", f"{options.fallback_after:g}"]
-    content = archive.make_zip(plan.files, lib, python, gateway, plan.bot)
+    content = archive.make_zip(plan.files, lib, python, _command(plan, options.fallback_after))
     write_output(os.path.abspath(output), [content])
     write_lines(_summary(output, len(content), plan, python, options.image_has))
     return 0
+
+
+def _command(plan: Plan, fallback_after: float | None) -> list[str]:
+    fallback = ["--fallback-after", f"{fallback_after:g}"] if fallback_after else []
+    bot = ["--", *plan.bot] if plan.bot else []
+    return [*plan.gateway, *fallback, *bot, MARK, *plan.parameters]
 
 
 def _check_output(output: Path) -> None:

@@ -6,7 +6,7 @@
 
 `plan` decides how the bot is started, and refuses what the contest's machine cannot run.
 `python_bots` tells it what kind of bot a Python file is.
-`archive` writes it all down.
+`archive` writes it all down. In the contest, `parameters` sorts the arguments for `launch`.
 """
 
 Files = dict[str, bytes]

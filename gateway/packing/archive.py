@@ -34,13 +34,9 @@ exit 1
 """
 
 
-def make_zip(
-    bot: Files, lib: Files, python: str, gateway: Sequence[str], command: Sequence[str]
-) -> bytes:
-    """`gateway` gets the contest's arguments, and starts the bot's `command` if there is one."""
-    files = {
-        MAIN_FILE: _start_script(bot, python, gateway, command).encode("utf-8", "surrogateescape")
-    }
+def make_zip(bot: Files, lib: Files, python: str, command: Sequence[str]) -> bytes:
+    """The contest's arguments are added to `command`."""
+    files = {MAIN_FILE: _start_script(bot, python, command).encode("utf-8", "surrogateescape")}
     for folder, contents in (("bot", bot), ("lib", lib)):
         files |= {f"{folder}/{name}": contents[name] for name in sorted(contents)}
     buffer = io.BytesIO()
@@ -62,11 +58,11 @@ def is_ours(path: Path) -> bool:
         return False
 
 
-def _start_script(bot: Files, python: str, gateway: Sequence[str], command: Sequence[str]) -> str:
+def _start_script(bot: Files, python: str, command: Sequence[str]) -> str:
     chmod = ""
     if executables := [f"./{name}" for name in sorted(bot) if programs.is_executable(bot[name])]:
         chmod = f"chmod +x {shlex.join(executables)} # the upload loses execute bits\n"
-    words = [*map(_quoted, gateway), '"$@"', *map(_quoted, ["--", *command] if command else [])]
+    words = [*map(_quoted, command), '"$@"']
     numbers = python.replace(".", ", ")
     return _START.format(python=python, numbers=numbers, chmod=chmod, command=" ".join(words))
 

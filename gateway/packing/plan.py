@@ -12,11 +12,11 @@ from ..starters import LANGUAGES
 from . import Files, compilers, programs, python_bots
 from .archive import PYTHON
 from .folder import name_inside, read_folder
+from .parameters import CONTEST_FLAGS
 
 _INTERPRETERS = {".py": "python", ".sh": "sh", ".js": "node", ".mjs": "node", ".rb": "ruby"}
 _IS_PYTHON = re.compile(r"(py|python[0-9.]*)(\.exe)?", re.IGNORECASE)
-_XML_PROXY = (PYTHON, "-P", "-m", "turnwire.gateway.commands.xml_proxy")
-_LAUNCH = (PYTHON, "-P", "-m", "turnwire.gateway.packing.launch")
+_LAUNCH = ("-P", "-m", "turnwire.gateway.packing.launch")
 
 
 @dataclass
@@ -28,6 +28,9 @@ class Plan:
 
     bot: Sequence[str] = ()
     """The command that the gateway starts, unless the bot lives inside it."""
+
+    parameters: Sequence[str] = ()
+    """For a bot inside the gateway, as if the team had entered them in the contest."""
 
 
 @dataclass
@@ -54,7 +57,7 @@ def plan_for_class(folder: Path, logic_class: str) -> Plan:
         raise Failure(f"there is no class {name} in {file}")
     _check_import(file, python_bots.Program(file, files))
     where = file if where.endswith(".py") or "/" in where.replace("\\", "/") else where
-    return Plan(files, left_out, [*_XML_PROXY, "--logic_class", f"{where}:{name}"])
+    return Plan(files, left_out, [PYTHON, *_LAUNCH, "--logic_class", f"{where}:{name}"])
 
 
 def plan_for_command(
@@ -81,7 +84,7 @@ def plan_for_command(
         _check_image(words[0], folder, image_has)
     if own_file and own_file.endswith(".java"):
         files |= compilers.build_classes(folder, own_file, say)
-    plan = Plan(files, left_out, _LAUNCH, [*words, *arguments])
+    plan = Plan(files, left_out, [PYTHON, *_LAUNCH], [*words, *arguments])
     return _python_plan(plan, say) if words[0] == "python" else plan
 
 
@@ -155,12 +158,16 @@ def _python_plan(plan: Plan, say: Say) -> Plan:
                 "If a class of the Python API plays, name it: --logic_class FILE:CLASS"
             )
         return plan
+    parameters = [word for word in call.arguments if word != "--stdio"]
+    if flag := next((word for word in parameters if word.partition("=")[0] in CONTEST_FLAGS), None):
+        raise Failure(f"the contest gives host, port and reservation itself; leave out {flag}")
     if program.starts_itself:
-        return Plan(plan.files, plan.left_out, [word for word in plan.bot if word != "--stdio"])
-    _check_import(call.file, program)
-    logic_class = _only_class(call, program.players)
-    say(f"{logic_class} plays; code under `if __name__ == '__main__'` is not run")
-    return Plan(plan.files, plan.left_out, [*_XML_PROXY, "--logic_class", logic_class])
+        bot = ["--module", call.module] if call.module else ["--script", call.file]
+    else:
+        _check_import(call.file, program)
+        bot = ["--logic_class", _only_class(call, program.players)]
+        say(f"{bot[1]} plays; code under `if __name__ == '__main__'` is not run")
+    return Plan(plan.files, plan.left_out, [PYTHON, *call.options, *_LAUNCH, *bot], (), parameters)
 
 
 def _python_call(words: Sequence[str], files: Files) -> _PythonCall | None:

@@ -11,7 +11,6 @@ from tests.starters.support import succeed
 from tests.support.programs import needs, posix_only
 from turnwire.gateway.commands import new, pack
 from turnwire.gateway.packing import libraries, programs
-from turnwire.gateway.packing.launch import sort_arguments
 
 WINDOWS = b"MZ\x90\0" + bytes(100)
 LINUX = b"\x7fELF\x02\x01".ljust(18, b"\0") + b"\x3e\0" + bytes(100)
@@ -92,15 +91,17 @@ def test_what_has_no_use_there_is_left_out_and_named(capfd):
         ({"out/CACHEDIR.TAG": b"", "out/b": LINUX}, ["--", "out/b"], "-- ./out/b"),
         ({"node": LINUX, "bot.js": b""}, ["--", "./node", "bot.js"], "-- ./node bot.js"),
         ({"bot.rb": b""}, ["--image-has", "ruby"], "-- ruby bot.rb"),
-        ({"bot.sh": b""}, ["--fallback-after", "1.7"], '--fallback-after 1.7 "$@" -- sh bot.sh'),
-        ({"bot.py": API_BOT}, [], 'xml_proxy --logic_class bot.py:Mine "$@"'),
-        ({"bot.py": API_BOT + b"Mine.main()"}, [], '"$python" bot.py "$@"'),
-        ({"a/b.py": API_BOT}, ["--logic_class", "a.b:Mine"], '--logic_class a.b:Mine "$@"'),
+        ({"bot.sh": b""}, ["--fallback-after", "1.7"], "--fallback-after 1.7 -- sh bot.sh"),
+        ({"bot.py": API_BOT}, [], "launch --logic_class bot.py:Mine"),
+        ({"bot.py": API_BOT + b"Mine.main()"}, [], "launch --script bot.py"),
+        ({"b.py": API_BOT + b"Mine.main()"}, ["--", "python", "-m", "b", "3"], "--module b 3"),
+        ({"b.py": API_BOT}, ["--", "python", "-u", "b.py", "--stdio", "3"], "b.py:Mine 3"),
+        ({"a/b.py": API_BOT}, ["--logic_class", "a.b:Mine"], "--logic_class a.b:Mine"),
     ],
 )
 def test_how_the_bot_is_started(files, words, command):
     write(files)
-    assert started(*words).endswith(command)
+    assert started(*words).replace(" --contest-arguments", "").endswith(f'{command} "$@"')
 
 
 @pytest.mark.parametrize(
@@ -130,6 +131,7 @@ def test_how_the_bot_is_started(files, words, command):
         ({"bot.py": b"import other", "other.py": API_BOT}, [], "name the class"),
         ({"bot.py": API_BOT + b"Gateway([]).start()"}, [], "line 5, starts a game of its own"),
         ({"b.py": API_BOT + b"Mine.main()"}, ["--logic_class", "b:Mine"], "a game of its own"),
+        ({"b.py": API_BOT}, ["--", "b.py", "-h", "localhost"], "leave out -h"),
         ({"v1.2.py": API_BOT}, ["--", "v1.2.py"], "cannot import Mine from v1.2.py"),
         ({"bot.py": API_BOT}, ["--logic_class", "bot:Min"], "no class Min in bot.py"),
         ({"bot.py": API_BOT}, ["--logic_class", "other:Mine"], "needs module:Class"),
@@ -262,9 +264,3 @@ def test_without_a_compiler_the_extra_is_named(monkeypatch, capfd):
 def test_java_is_packed_with_its_classes():
     new.run(["java", "."])
     assert {"bot/Bot.class", "bot/Bot$State.class"} <= set(packed("--image-has", "java"))
-
-
-def test_a_team_s_own_parameters_go_to_the_bot():
-    mixed = ["-p", "3", "--depth", "3", "--host=h", "fast", "-rCODE", "--", "./bot", "-v"]
-    ours = ["-p", "3", "--host=h", "-rCODE"]
-    assert sort_arguments(mixed) == [*ours, "--", "./bot", "-v", "--depth", "3", "fast"]

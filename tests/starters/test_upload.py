@@ -28,6 +28,23 @@ admin.sendall(b'<prepare gameType="swc_2027_blokus" pause="false">' + slot * 2 +
 while data := admin.recv(65536):
     print(data.decode(), file=sys.stderr, flush=True)
 """
+LISTEN = """
+import socket, sys
+listener = socket.create_server(("127.0.0.1", 0))
+print("listening on %s:%d" % listener.getsockname(), file=sys.stderr, flush=True)
+player, text = listener.accept()[0], b""
+while data := player.recv(65536):
+    print(text := text + data, file=sys.stderr, flush=True)
+"""
+BASE = "from turnwire.gateway.bot import Bot\nclass Base(Bot): ..."
+API_BOT = """
+import sys
+from base import Base
+print("parameters:", *sys.argv[1:], file=sys.stderr)
+class Mine(Base):
+    def move_requested(self): ...
+"""
+PARAMETERS = ["3", "-i", "100", "--seed", "5", "-level", "3", "-heuristic", "--depth", "3"]
 
 
 @pytest.fixture(scope="module")
@@ -48,14 +65,17 @@ def image(tmp_path):
 def upload(tmp_path, wheels, monkeypatch):
     monkeypatch.setattr(libraries, "fetch", lambda *_: wheels)
 
-    def upload(language, version=VERSION):
+    def upload(language, version=VERSION, source=None, bot=()):
         folder, archive = tmp_path / language, tmp_path / f"{language}.zip"
         if language == "api":
             folder.mkdir()
             shutil.copy(ROOT / "tests/starters/api_bot.py", folder / "bot.py")
         else:
             assert new.run([language, str(folder)]) == 0
-        assert pack.run([str(folder), "-o", str(archive), "--python", version]) == 0
+        if source:
+            (folder / "bot.py").write_text(source)
+            (folder / "base.py").write_text(BASE)
+        assert pack.run([str(folder), "-o", str(archive), "--python", version, *bot]) == 0
         shutil.rmtree(folder)
         with zipfile.ZipFile(archive) as packed:
             packed.extractall(tmp_path / f"contest's {language}")
@@ -75,7 +95,7 @@ def contest(stage, island, image):
         admin.says("</prepared>")
         one, two = re.findall("<reservation>(.*?)</reservation>", admin.log)
         calls = [
-            [first, "-h", "127.0.0.1", "-p", 13050, "-r", one],
+            [first, *PARAMETERS, "-h", "127.0.0.1", "-p", 13050, "-r", one],
             [second, "--reservation", two, "--level", 3, "--port", 13050, "--host", "localhost"],
         ]
         for seat, player in zip(
@@ -104,6 +124,26 @@ def test_c_as_another_system_builds_it_against_shell(upload, contest, monkeypatc
     monkeypatch.setattr(compilers, "_is_like_the_contest", lambda: False)
     contest(upload("c"), upload("shell"))
     assert "building bot.c with zig" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("ending", "bot"),
+    [("", []), ("Mine.main()", []), ("Mine.main()", ["--", "python", "-m", "bot"])],
+    ids=["class", "script", "module"],
+)
+def test_an_api_bot_joins_and_has_the_team_s_parameters(upload, image, stage, island, ending, bot):
+    main_file = upload("api", source=API_BOT + ending, bot=bot)
+    server = stage.start(*island, sys.executable, "-c", LISTEN)
+    flags = ["-h", "127.0.0.1", "-p", server.port, "-r", "mine"]
+    player = stage.start(*island, main_file, *flags, *PARAMETERS, env=image)
+    server.says('reservationCode="mine"')
+    player.says(f"parameters: {' '.join(PARAMETERS)}\n")
+
+
+def test_a_program_that_never_calls_main_says_so(upload, image):
+    done = run([upload("api", source=API_BOT + "if sys.argv[1:]: Mine.main()")], env=image)
+    assert done.returncode == 1
+    assert "bot.py ended without calling its bot's main()" in done.stderr
 
 
 def test_the_wrong_image_is_named(upload, image):
