@@ -2,7 +2,7 @@
 //
 // Build:      javac Bot.java
 // Play:       turnwire play blokus -- java Bot
-// Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    java Bot 14000
+// Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    java Bot --gateway 14000
 //
 // stdout is for moves only. For your own messages: System.err.println("hello");
 
@@ -87,8 +87,8 @@ public class Bot {
     }
 
     public static void main(String[] args) throws IOException {
-        if (args.length > 0 && args[0].matches("[0-9]+")) {
-            try (Socket gateway = new Socket("127.0.0.1", Integer.parseInt(args[0]))) {
+        if (args.length > 1 && args[0].equals("--gateway")) {
+            try (Socket gateway = new Socket("127.0.0.1", Integer.parseInt(args[1]))) {
                 play(gateway.getInputStream(), gateway.getOutputStream());
             }
         } else {

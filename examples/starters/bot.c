@@ -2,7 +2,7 @@
 //
 // Build:      cc -O2 -o bot bot.c        (Windows: gcc -O2 -o bot.exe bot.c -lws2_32)
 // Play:       turnwire play blokus -- ./bot
-// Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    ./bot 14000
+// Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    ./bot --gateway 14000
 //
 // stdout is for moves only. For your own messages: fprintf(stderr, "hello\n");
 
@@ -53,7 +53,7 @@ int main(int argc, char **argv) {
     static State state;
     static Lines moves;
     enum { OUTSIDE, IN_STATE, IN_MOVES } block = OUTSIDE;
-    if (argc > 1 && atoi(argv[1]) > 0) connect_to_gateway(atoi(argv[1]));
+    if (argc > 2 && strcmp(argv[1], "--gateway") == 0) connect_to_gateway(atoi(argv[2]));
     const char *line;
     while ((line = read_line()) && strcmp(line, "END|Game") != 0) {
         if (strcmp(line, "BEGIN|GameState") == 0) {

@@ -2,7 +2,7 @@
 //
 // Build:      c++ -O2 -o bot bot.cpp     (Windows: g++ -O2 -o bot.exe bot.cpp -lws2_32)
 // Play:       turnwire play blokus -- ./bot
-// Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    ./bot 14000
+// Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    ./bot --gateway 14000
 //
 // stdout is for moves only. For your own messages: std::cerr << "hello\n";
 
@@ -44,7 +44,7 @@ size_t choose_move(const State &state, const std::vector<Line> &moves) {
 }
 
 int main(int argc, char **argv) {
-    if (argc > 1 && atoi(argv[1]) > 0) connect_to_gateway(atoi(argv[1]));
+    if (argc > 2 && strcmp(argv[1], "--gateway") == 0) connect_to_gateway(atoi(argv[2]));
     State state;
     std::vector<Line> moves;
     std::string block;

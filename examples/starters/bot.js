@@ -1,7 +1,7 @@
 // A starter bot. It plays every game whose legal moves turnwire lists.
 //
 // Play:       turnwire play blokus -- node bot.js
-// Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    node bot.js 14000
+// Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    node bot.js --gateway 14000
 //
 // stdout is for moves only. For your own messages: console.error("hello")
 
@@ -74,8 +74,8 @@ async function play(source, answers) {
   source.destroy();
 }
 
-const port = Number(process.argv[2]);
-if (port) {
+if (process.argv[2] === "--gateway") {
+  const port = Number(process.argv[3]);
   const gateway = net.connect(port, "127.0.0.1", () => play(gateway, gateway));
 } else {
   play(process.stdin, process.stdout);

@@ -1,7 +1,7 @@
 """A starter bot. It plays every game whose legal moves turnwire lists.
 
 Play:       turnwire play blokus -- python bot.py
-Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    python bot.py 14000
+Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    python bot.py --gateway 14000
 
 stdout is for moves only. For your own messages: print("hello", file=sys.stderr)
 """
@@ -75,8 +75,8 @@ def play(source: TextIO, answers: TextIO) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1 and sys.argv[1].isdigit():
-        with socket.create_connection(("127.0.0.1", int(sys.argv[1]))) as gateway:
+    if len(sys.argv) > 2 and sys.argv[1] == "--gateway":
+        with socket.create_connection(("127.0.0.1", int(sys.argv[2]))) as gateway:
             play(gateway.makefile("r", encoding="utf-8"), gateway.makefile("w", encoding="utf-8"))
     else:
         play(sys.stdin, sys.stdout)

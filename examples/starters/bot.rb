@@ -1,7 +1,7 @@
 # A starter bot. It plays every game whose legal moves turnwire lists.
 #
 # Play:       turnwire play blokus -- ruby bot.rb
-# Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    ruby bot.rb 14000
+# Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    ruby bot.rb --gateway 14000
 #
 # stdout is for moves only. For your own messages: warn "hello"
 
@@ -74,9 +74,8 @@ def play(source, answers)
   end
 end
 
-port = ARGV[0].to_i
-if port > 0
-  TCPSocket.open("127.0.0.1", port) { |gateway| play(gateway, gateway) }
+if ARGV[0] == "--gateway"
+  TCPSocket.open("127.0.0.1", ARGV[1].to_i) { |gateway| play(gateway, gateway) }
 else
   play($stdin, $stdout)
 end

@@ -2,7 +2,7 @@
 //
 // Build:      rustc -O bot.rs
 // Play:       turnwire play blokus -- ./bot
-// Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    ./bot 14000
+// Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    ./bot --gateway 14000
 //
 // stdout is for moves only. For your own messages: eprintln!("hello");
 
@@ -86,7 +86,9 @@ fn play(source: impl Read, mut answers: impl Write) -> io::Result<()> {
 }
 
 fn main() -> io::Result<()> {
-    match std::env::args().nth(1).and_then(|word| word.parse::<u16>().ok()) {
+    let is_tcp = std::env::args().nth(1).as_deref() == Some("--gateway");
+    let port = std::env::args().nth(2).filter(|_| is_tcp);
+    match port.and_then(|word| word.parse::<u16>().ok()) {
         Some(port) => {
             let gateway = TcpStream::connect(("127.0.0.1", port))?;
             play(&gateway, &gateway)

@@ -2,7 +2,7 @@
 # A starter bot. It plays every game whose legal moves turnwire lists.
 #
 # Play:       turnwire play blokus -- sh bot.sh
-# Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    sh bot.sh 14000
+# Over TCP:   xml_proxy --pp 14000 --engine blokus    and then    sh bot.sh --gateway 14000
 #
 # stdout is for moves only. For your own messages: echo hello >&2
 
@@ -10,9 +10,9 @@
 SEED=$((${TURNWIRE_SEED:-1} % 32749))
 
 # A POSIX shell has no sockets. So for TCP, bash connects and starts this script again.
-case ${1-} in
-[0-9]*) exec bash -c 'exec sh "$0" <>"/dev/tcp/127.0.0.1/$1" >&0' "$0" "$1" ;;
-esac
+if [ "${1-}" = --gateway ]; then
+    exec bash -c 'exec sh "$0" <>"/dev/tcp/127.0.0.1/$1" >&0' "$0" "$2"
+fi
 
 # field 'MOVE|x:7;y:0' x   sets $value to 7. A missing field is empty.
 field() {

@@ -56,7 +56,7 @@ def fed(starter, lines, ending="\n", **environment):
 def test_it_plays_every_game_over_tcp(starter, tables):
     for table in tables:
         games = table.log.count("game over")
-        succeed(*starter.command, table.port, cwd=starter.folder)
+        succeed(*starter.command, "--gateway", table.port, cwd=starter.folder)
         table.says(rf"(?s)(game over.*){{{games + 1}}}")
         assert not re.search("refused|ignored|error", table.log)
 
@@ -82,7 +82,7 @@ def test_it_plays_blokus_through_a_bare_xml_proxy(starter, stage, island):
     proxy = stage.start(*island, *XML_PROXY, "--pp", 14000)
     assert proxy.port == 14000
     opponent = stage.start(*island, *TURNWIRE, "play", "blokus", "-p", 13050, "-a")
-    succeed(*island, *starter.command, 14000, cwd=starter.folder)
+    succeed(*island, *starter.command, "--gateway", 14000, cwd=starter.folder)
     assert (proxy.status(), opponent.status()) == (0, 0)
     assert "game over" in proxy.log
     assert "refused" not in proxy.log
@@ -143,6 +143,12 @@ def test_its_choice_varies_but_depends_only_on_the_position_and_the_seed(starter
     assert set(seeded) <= set(moves)
     assert len(set(whole)) > 5
     assert fed(starter, turns[-1]).stdout.splitlines() == whole[-1:]
+
+
+def test_a_team_s_number_is_no_port(starter, stage):
+    lines = [*state(0), *block("LegalMoves", "MOVE|x:1"), REQUEST, "END|Game", ""]
+    done = run([*starter.command, stage.port], input="\n".join(lines), cwd=starter.folder)
+    assert done.stdout == "MOVE|x:1\n"
 
 
 def test_without_legal_moves_it_says_so(starter):
