@@ -1,7 +1,7 @@
 """Making the ZIP that is uploaded to the contest.
 
     start.sh    the main file; it finds Python and hands over to `launch`
-    bot/        the user's folder (`folder`), and what was built from it (`compilers`)
+    bot/        the user's folder (`folder`), and what was built from it (`compilers`, `c_source`)
     lib/        turnwire and the packages that it and the bot need (`libraries`)
 
 `plan` decides how the bot is started, and refuses what the contest's machine cannot run.

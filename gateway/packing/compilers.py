@@ -2,20 +2,20 @@
 
 import importlib.util
 import platform
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from ..errors import Failure, describe
 from ..log import Say
 from . import Files
+from .c_source import C_SUFFIXES, CPP_SUFFIXES, parts_of
 
-_C, _CPP, _RUST = {".c"}, {".cpp", ".cc", ".cxx"}, {".rs"}
-NATIVE_SUFFIXES = _C | _CPP | _RUST
+_RUST = {".rs"}
+NATIVE_SUFFIXES = C_SUFFIXES | CPP_SUFFIXES | _RUST
+_STATIC = ("-O2", "-static", "-s", "-pthread")
 _ZIG_ADVICE = "install the extra zig: python -m pip install ziglang"
 _STDERR = 2
 _RUST_TARGET = "x86_64-unknown-linux-musl"
@@ -28,7 +28,7 @@ def build_program(folder: Path, source: str, files: Files, say: Say) -> bytes:
         if PurePosixPath(source).suffix in _RUST:
             _build_rust(folder, source, program, say)
         else:
-            _build_c(folder, [source, *_companions(source, files)], program, say)
+            _build_c(folder, source, files, program, say)
         return program.read_bytes()
 
 
@@ -41,41 +41,36 @@ def build_classes(folder: Path, source: str, say: Say) -> Files:
         return {path.relative_to(scratch).as_posix(): path.read_bytes() for path in classes}
 
 
-def _companions(source: str, files: Files) -> Iterator[str]:
-    """The other parts of the program. A file with a main of its own is another program."""
-    suffixes = _C if PurePosixPath(source).suffix in _C else _CPP
-    included = {
-        PurePosixPath(name.decode(errors="replace")).name
-        for content in files.values()
-        for name in re.findall(rb'#\s*include\s*"([^"]+)"', content)
-    }
-    for name, content in files.items():
-        path = PurePosixPath(name)
-        is_part = path.suffix in suffixes and path.parent == PurePosixPath(source).parent
-        has_main = re.search(rb"\b(int|void)\s+main\s*\(", content)
-        if is_part and name != source and not has_main and path.name not in included:
-            yield name
+def _build_c(folder: Path, source: str, files: Files, program: Path, say: Say) -> None:
+    name, compiler = _c_compiler(source, program.parent)
+    sources, skipped = parts_of(
+        source, files, lambda part: _output([*compiler, "-E", f"./{part}"], folder) or b""
+    )
+    if skipped:
+        say(f"not built: {', '.join(skipped)}")
+    say(f"building {', '.join(sources)} with {name}")
+    paths = [f"./{part}" for part in sources]
+    if not _succeeds([*compiler, *_STATIC, "-o", str(program), *paths, "-lm"], folder):
+        raise Failure(f"{source} does not build; the compiler's reasons are above")
 
 
-def _build_c(folder: Path, sources: list[str], program: Path, say: Say) -> None:
-    is_c = PurePosixPath(sources[0]).suffix in _C
-    compiler, standard = ("cc", []) if is_c else ("c++", ["-std=gnu++20"])
-    flags = [*standard, "-O2", "-static", "-s", "-pthread", "-o", str(program)]
-    flags += [*(f"./{source}" for source in sources), "-lm"]
-    ways = {}
-    if _is_like_the_contest() and shutil.which(compiler):
-        ways[compiler] = [compiler]
-    if importlib.util.find_spec("ziglang"):
-        zig = [sys.executable, "-P", "-m", "ziglang", compiler, "-target", "x86_64-linux-musl"]
-        ways["zig (the first time, that takes minutes)"] = zig
-    if not ways:
-        raise Failure(f"nothing here can build {sources[0]} for Linux; {_ZIG_ADVICE}")
-    for name, command in ways.items():
-        say(f"building {', '.join(sources)} with {name}")
-        if _succeeds([*command, *flags], folder):
-            return
-    advice = f". If static libraries are missing, {_ZIG_ADVICE}" if list(ways) == [compiler] else ""
-    raise Failure(f"{sources[0]} does not build; the compiler's reasons are above{advice}")
+def _c_compiler(source: str, scratch: Path) -> tuple[str, list[str]]:
+    """Its name and command. zig is slow, so an empty program shows whether it is needed."""
+    suffix = PurePosixPath(source).suffix
+    local, standard = ("cc", []) if suffix in C_SUFFIXES else ("c++", ["-std=gnu++20"])
+    problem = f"nothing here can build {source} for Linux"
+    if _is_like_the_contest() and shutil.which(local):
+        (scratch / f"empty{suffix}").write_text("int main(void) { return 0; }\n")
+        trial = [local, *standard, *_STATIC, "-o", "empty", f"empty{suffix}", "-lm"]
+        if _output(trial, scratch) is not None:
+            return local, [local, *standard]
+        problem = (
+            f"{local} cannot build even an empty program with {' '.join([*standard, '-static'])}"
+        )
+    if not importlib.util.find_spec("ziglang"):
+        raise Failure(f"{problem}; {_ZIG_ADVICE}")
+    zig = [sys.executable, "-P", "-m", "ziglang", local, "-target", "x86_64-linux-musl"]
+    return "zig (the first time, that takes minutes)", [*zig, *standard]
 
 
 def _build_rust(folder: Path, source: str, program: Path, say: Say) -> None:
@@ -93,6 +88,15 @@ def _build_rust(folder: Path, source: str, program: Path, say: Say) -> None:
 
 def _is_like_the_contest() -> bool:
     return (platform.system(), platform.machine()) == ("Linux", "x86_64")
+
+
+def _output(command: list[str], folder: Path) -> bytes | None:
+    """None if it fails. Its complaints are not shown."""
+    try:
+        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError:
+        return None
+    return None if done.returncode else done.stdout
 
 
 def _succeeds(command: list[str], folder: Path) -> bool:

@@ -1,6 +1,7 @@
 """What goes into the ZIP and what is refused. No package is fetched here."""
 
 import gzip
+import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 from tests.starters.support import succeed
 from tests.support.programs import needs, posix_only
 from turnwire.gateway.commands import new, pack
-from turnwire.gateway.packing import libraries, programs
+from turnwire.gateway.packing import compilers, libraries, programs
 
 WINDOWS = b"MZ\x90\0" + bytes(100)
 LINUX = b"\x7fELF\x02\x01".ljust(18, b"\0") + b"\x3e\0" + bytes(100)
@@ -243,6 +244,54 @@ def test_c_is_built_from_its_parts_and_a_dynamic_program_gets_a_warning(capfd):
     succeed("cc", "-o", "dynamic", "bot.c", "part.c")
     packed("--", "./dynamic")
     assert "dynamic needs shared libraries" in capfd.readouterr().err
+
+
+@pytest.fixture
+def builds(monkeypatch):
+    """Each build's command. All of them fail, and zig seems to be installed."""
+    commands = []
+    monkeypatch.setattr(compilers, "_is_like_the_contest", lambda: True)
+    monkeypatch.setattr(compilers, "_succeeds", lambda command, _: commands.append(command))
+    monkeypatch.setattr("importlib.util.find_spec", lambda _: True)
+    return commands
+
+
+def local_compiler(monkeypatch, status):
+    write({"../bin/cc": b"#!/bin/sh\nexit %d" % status})
+    Path("../bin/cc").chmod(0o755)
+    monkeypatch.setenv("PATH", str(Path("../bin").resolve()), prepend=os.pathsep)
+
+
+@posix_only
+@pytest.mark.parametrize("links_statically", [True, False])
+def test_zig_is_only_for_a_compiler_that_cannot_link(builds, monkeypatch, links_statically):
+    local_compiler(monkeypatch, 0 if links_statically else 1)
+    write({"bot.c": b"my mistake"})
+    assert pack.run([]) == 1
+    assert ["ziglang" in command for command in builds] == [not links_statically]
+
+
+@posix_only
+@needs("c++")
+@pytest.mark.parametrize(
+    "part",
+    [
+        b"/* called from int main(void) {} */",
+        b"// int main() {}",
+        b'auto a = 1\'000; auto b = "\'\\" int main() {}";',
+        b'auto a = R"x(")"\nint main() {})x";',
+        b"int main(); struct A { int main() { return 0; } };",
+        b"#ifdef TEST\nint main() {}\n#endif",
+    ],
+)
+def test_only_a_real_main_keeps_a_file_out_of_the_build(builds, capfd, part):
+    other = b'#include "part.cpp"\n#ifndef TEST\nauto\nmain(/**/) -> int {}\n#endif'
+    write({"bot.cpp": b'// #include "part.cpp"', "part.cpp": part, "other.cpp": other})
+    write({"a.c": b"", "src/b.cpp": b""})
+    pack.run([])
+    log = capfd.readouterr().err
+    assert "building bot.cpp, part.cpp with" in log
+    assert "a.c (another language), other.cpp (has a main of its own), src/b.cpp (not" in log
 
 
 @needs("rustc")
