@@ -26,7 +26,10 @@ from ..log import Say
 from . import Files
 
 _PACKAGES = ("adapters", "codecs", "engines", "examples", "gateway")
+# The contest's guide for Python names this one. A newer wheel might fail only when it is imported.
 _PLATFORM = "manylinux2014_x86_64"
+# The same or older systems by their glibc's version, which pip does not derive from that name.
+_PLATFORMS = (_PLATFORM, *(f"manylinux_2_{minor}_x86_64" for minor in range(17, 4, -1)))
 
 
 def own_files() -> Files:
@@ -128,7 +131,8 @@ def _download(wishes: list[Requirement], python: str, target: Path, say: Say) ->
     """The versions that the bot was tried with here, if they exist for the contest."""
     command = [sys.executable, "-P", "-m", "pip", "download", "--quiet", "--no-input", "--no-deps"]
     command += ["--disable-pip-version-check", "--only-binary=:all:", "--dest", str(target)]
-    command += ["--platform", _PLATFORM, "--implementation", "cp", "--python-version", python]
+    command += [f"--platform={platform}" for platform in _PLATFORMS]
+    command += ["--implementation", "cp", "--python-version", python]
     loose = [f"{w.name} @ {w.url}" if w.url else f"{w.name}{w.specifier}" for w in wishes]
     pins = dict(filter(None, map(_installed_version, wishes)))
     for words in ([*(f"{name}=={version}" for name, version in pins.items()), *loose], loose):
@@ -138,16 +142,25 @@ def _download(wishes: list[Requirement], python: str, target: Path, say: Say) ->
         if done.returncode == 0 or not pins:
             break
     if done.returncode:
-        reason = (done.stderr.strip().splitlines() or ["no reason given"])[-1]
-        raise Failure(
-            f"pip cannot fetch wheels for Python {python} on {_PLATFORM}: {reason}. "
-            "Packing needs pip, the internet, and packages that are published for that system"
-        )
+        raise Failure(_why_not_fetched(done.stderr, python))
     wheels = sorted(target.glob("*.whl"))
     for name, version, _, _ in (parse_wheel_filename(wheel.name) for wheel in wheels):
         if pins.get(name, version) != version:
             say(f"packing {name} {version}, although you have {pins[name]}")
     return wheels
+
+
+def _why_not_fetched(complaint: str, python: str) -> str:
+    reason = (complaint.strip().splitlines() or ["no reason given"])[-1]
+    advice = "Packing needs pip, the internet, and packages that are published for that system"
+    if offer := re.search(r"requirement ([\w.-]+).*\(from versions: (?:.*, )?(\d.*)\)", complaint):
+        advice = (
+            "The contest's image is not known to run wheels for a newer Linux, but another "
+            f"version has such wheels: try {offer[1]}=={offer[2]} in requirements.txt"
+        )
+    elif "No matching distribution" in reason:
+        advice += "; an older version, or one for another --python, may have such wheels"
+    return f"pip cannot fetch wheels for Python {python} on {_PLATFORM}: {reason}. {advice}"
 
 
 def _installed_version(wish: Requirement) -> tuple[str, Version] | None:

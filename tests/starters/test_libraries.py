@@ -64,6 +64,15 @@ def test_a_conflict_and_a_missing_wheel_are_named(publish):
         fetched("absent")
 
 
+def test_a_version_for_a_newer_linux_is_refused_and_an_older_one_named(publish):
+    publish("fast", "1", tag="cp312-cp312-manylinux2014_x86_64")
+    publish("fast", "2.1", tag="cp312-cp312-manylinux_2_17_x86_64")
+    publish("fast", "3", tag="cp312-cp312-manylinux_2_28_x86_64")
+    assert fetched("fast")["fast.py"].startswith("2.1 ")
+    with pytest.raises(Failure, match=r"try fast==2\.1 in requirements"):
+        fetched("fast==3")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_requirements_as_people_write_them(encoding):
     text = '# mine\r\n\r\n numpy >= 2  # fast\r\nTurnwire\r\npywin32; os_name == "nt"\r\n'
