@@ -37,6 +37,7 @@ class PagePerson(InsideBot):
         self.is_over = False
         self._json = plugins.codec("json")
         self._to_page = self._json.encoder(game.lines, lambda _: None)
+        self._move_to_page = self._json.encoder(conversation.FROM_BOT, lambda _: None)
         self._to_seat = wire.codec.encoder(conversation.FROM_BOT, lambda _: None)
         self._events = [
             event("table", game=game.name, drawn=has_drawing(game), viewer=viewer, home=home)
@@ -80,9 +81,11 @@ class PagePerson(InsideBot):
         decoder = self._json.decoder(conversation.FROM_BOT, Limits(), lambda _: None)
         move = next(decoder.feed(bytes(answer.move).replace(b"\n", b" ") + b"\n"), None)
         if move and is_move(move) and self._is_asked and answer.request == self._requests:
+            move = Message("MOVE", move.data)
+            told = event("moved", move=msgspec.Raw(self._move_to_page.encode(move).rstrip()))
             self._is_asked = False
-            self._add(event("moved"))
-            self._answer.send_nowait(self._to_seat.encode(Message("MOVE", move.data)))
+            self._add(told)
+            self._answer.send_nowait(self._to_seat.encode(move))
 
     def _hear(self, message: Message) -> None:
         if message.type in ("MOVE_REQUEST", "GameState", "Result", "END"):

@@ -5,6 +5,7 @@ import json
 import socket
 from urllib.parse import urlsplit
 
+from playwright.sync_api import expect
 from wsproto import ConnectionType, WSConnection
 from wsproto.events import AcceptConnection, CloseConnection, Request, TextMessage
 
@@ -33,6 +34,12 @@ def record(path, game, *flags):
     done = run([*TURNWIRE, *words])
     assert done.returncode == 0, done.stderr
     return path
+
+
+def play_from_the_list(page):
+    expect(page.locator("#caption")).to_contain_text("Your move")
+    page.get_by_text("Choose from a list").click()
+    page.get_by_role("button", name="Play this move").click()
 
 
 def get(url, path=None, **headers):

@@ -8,18 +8,12 @@ from playwright.sync_api import expect
 from tests.support.browser import PHONE, is_too_wide, url_of
 from tests.support.programs import RANDOM_BOT, XML_PROXY, play_first_moves
 
-from .support import GAMES
+from .support import GAMES, play_from_the_list
 
 
 def answer_one_request(bot):
     text = bot.through("MOVE_REQUEST|\n")
     bot.send(text.rpartition("BEGIN|LegalMoves\n")[2].partition("\n")[0] + "\n")
-
-
-def play_from_the_list(page):
-    expect(page.locator("#caption")).to_contain_text("Your move")
-    page.get_by_text("Choose from a list").click()
-    page.get_by_role("button", name="Play this move").click()
 
 
 def test_a_live_game_is_followed_and_kept_after_the_end(stage, pages):

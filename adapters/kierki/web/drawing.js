@@ -37,8 +37,15 @@ function drawTrick(trick, bottom, kind) {
   return html("div", { class: `trick ${kind}`, role: "group", "aria-label": `${kind} trick` }, cards);
 }
 
-function drawHand({ state, moves, play }) {
-  const held = [...(first(state, "HAND")?.cards ?? [])].sort((a, b) => order(a) - order(b));
+/** No state follows one's own card until the trick is over, so the page lays it itself. */
+function openTrick({ state, sent }) {
+  const trick = first(state, "TRICK");
+  return trick && sent ? { ...trick, cards: [...trick.cards, sent.data.card] } : trick;
+}
+
+function drawHand({ state, moves, sent, play }) {
+  const held = (first(state, "HAND")?.cards ?? []).filter((name) => name !== sent?.data.card);
+  held.sort((a, b) => order(a) - order(b));
   const cards = held.map((name) => {
     const move = moves?.find(({ data }) => data.card === name);
     return card(cardFace(name), moves && { "data-key": name, disabled: !move, onclick: () => play(move) });
@@ -48,7 +55,7 @@ function drawHand({ state, moves, play }) {
 
 export function draw(view) {
   const { state } = view;
-  const [deal, open, taken] = [first(state, "DEAL"), first(state, "TRICK"), each(state, "TAKEN")];
+  const [deal, open, taken] = [first(state, "DEAL"), openTrick(view), each(state, "TAKEN")];
   const bottom = SEATS.includes(view.seat) ? view.seat : "S";
   const last = taken.at(-1);
   // A finished trick stays on the table until the next card falls.

@@ -45,14 +45,14 @@ export function selection({ memory, state }) {
 
 /** One player's plate. It says by itself who is to move, who has won, and where the person plays. */
 export function side(view, { seat, name = seat, ...more }) {
-  view.memory.isPlayer ||= Boolean(view.moves);
+  view.memory.isPlayer ||= Boolean(view.moves || view.sent);
   return plate({
     seat,
     name,
     ...more,
     isMine: view.memory.isPlayer && view.seat === seat,
     hasWon: first(view.result, "WINNER")?.seat === seat,
-    isToMove: !view.result && first(view.state, "CURRENT")?.player === seat,
+    isToMove: !view.result && !view.sent && first(view.state, "CURRENT")?.player === seat,
   });
 }
 

@@ -16,7 +16,7 @@ const queue = [];
 let table = {};
 let requests = 0;
 let isAsked = false;
-let hasMoved = false;
+let sentMove = null;
 let hasEnded = false;
 let isCaughtUp = false;
 let deadline = null;
@@ -32,7 +32,7 @@ const server = connect({
     put(byId("tools"), review, table.home && html("a", { href: table.home }, "All games"));
   },
   line: ({ line }) => queue.push({ ...line, heardAt: performance.now() }),
-  moved: () => queue.push({ type: "moved" }),
+  moved: ({ move }) => queue.push({ type: "moved", move }),
   end({ problem }) {
     queue.push({ type: "end", problem });
     hasEnded = true;
@@ -90,13 +90,13 @@ function hear(line) {
   }
   if (["MOVE_REQUEST", "moved", "GameState", "Result", "END", "end"].includes(type)) {
     isAsked = type === "MOVE_REQUEST";
-    hasMoved = type === "moved";
   }
+  if (["MOVE_REQUEST", "moved", "GameState"].includes(type)) sentMove = line.move ?? null;
 }
 
 function play(move) {
   if (!isAsked) return;
-  [isAsked, hasMoved, shownAt] = [false, true, 0];
+  [isAsked, sentMove, shownAt] = [false, move, 0];
   server.send({ request: requests, move });
   show();
 }
@@ -107,7 +107,7 @@ function caption(state) {
   if (!stepper.isAtEnd) return "An earlier position";
   if (isAsked) return "Your move";
   const player = first(state, "CURRENT")?.player;
-  return player && player !== game.seat && !hasMoved ? `${spell(player)} is thinking…` : "Waiting…";
+  return player && player !== game.seat && !sentMove ? `${spell(player)} is thinking…` : "Waiting…";
 }
 
 /** Any game can be played from this list, whether or not it has a drawing. */
@@ -132,11 +132,12 @@ function show() {
   const previous = game.states[stepper.step - 1] ?? null;
   const moves = isAsked && stepper.isAtEnd ? game.listed : null;
   const result = stepper.isAtEnd ? game.result : null;
+  const sent = stepper.isAtEnd ? sentMove : null;
   const again =
     table.home && html("a", { class: "button primary", href: table.home }, "Another game");
   put(byId("caption"), caption(state), seat && html("small", {}, `you are ${seat}`));
   byId("caption").classList.toggle("asked", Boolean(moves));
-  showBoard(table.game, state && { board, state, previous, seat, result, moves, play });
+  showBoard(table.game, state && { board, state, previous, seat, result, moves, sent, play });
   put(
     byId("outcome"),
     game.result ? drawResult(game.result, true, again) : isOver && drawNoResult([error], again),

@@ -146,9 +146,8 @@ function showStep() {
   const messages = chapter.messages.get(step) ?? [];
   const query = searchBox.value;
   put(byId("caption"), caption(positions[step]));
-  ifChanged("board", [!state, !result], () =>
-    showBoard(game, state && { board, state, previous, seat, result, moves: null, play() {} }),
-  );
+  const view = { board, state, previous, seat, result, moves: null, sent: null, play() {} };
+  ifChanged("board", [!state, !result], () => showBoard(game, state && view));
   const noResult = isAtEnd && ending && drawNoResult([ending.cause, ending.refusal]);
   put(byId("outcome"), result ? drawResult(result, false) : noResult);
   drawChart(byId("chart"), times, chapter.limit, step, go);

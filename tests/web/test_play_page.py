@@ -1,0 +1,51 @@
+"""The page around a person's game: between moves, in earlier positions and at the end."""
+
+import re
+import shlex
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import url_of
+from tests.support.programs import python_bot
+
+from .support import GAMES, play_from_the_list
+
+SILENT = ("--opponent", shlex.join(python_bot("import sys; sys.stdin.read()")))
+HOLD_MOVES_BACK = "() => { WebSocket.prototype.send = () => {}; }"
+
+
+@pytest.fixture
+def sit(stage, pages):
+    def asked_to_move(game, *flags, limit=None, **options):
+        timing = ("--move-time", limit) if limit else ("--no-timeout",)
+        program = stage.turnwire("play", game, "--human", "--web", 0, "--seed", 3, *timing, *flags)
+        page = pages.open(url_of(program), **options)
+        expect(page.locator("#caption")).to_contain_text("Your move")
+        expect(page.locator("#board .drawing")).to_be_visible()
+        return page
+
+    return asked_to_move
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_seat_that_has_moved_is_not_to_move(sit, game):
+    page = sit(game)
+    marks = page.locator("#board").get_by_text(re.compile("^to move$", re.I))
+    expect(marks.first).to_be_visible()
+    page.evaluate(HOLD_MOVES_BACK)
+    play_from_the_list(page)
+    expect(page.locator("#caption")).to_contain_text("Waiting")
+    assert marks.count() == 0
+
+
+def test_a_kierki_card_lies_on_the_table_at_once_and_after_a_reload(sit):
+    page = sit("kierki", *SILENT)
+    card = page.locator(".hand button:enabled").last
+    name = card.get_by_role("img").get_attribute("aria-label")
+    card.click()
+    for _ in range(2):
+        expect(page.locator(".trick.open .near").get_by_label(name)).to_be_visible()
+        expect(page.locator(".hand .card")).to_have_count(12)
+        expect(page.locator(".to-move")).to_have_count(0)
+        page.reload()
