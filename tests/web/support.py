@@ -38,7 +38,8 @@ def record(path, game, *flags):
 
 def play_from_the_list(page):
     expect(page.locator("#caption")).to_contain_text("Your move")
-    page.get_by_text("Choose from a list").click()
+    if not page.get_by_label("Legal moves").is_visible():
+        page.get_by_text("Choose from a list").click()
     page.get_by_role("button", name="Play this move").click()
 
 

@@ -49,3 +49,13 @@ def test_a_kierki_card_lies_on_the_table_at_once_and_after_a_reload(sit):
         expect(page.locator(".hand .card")).to_have_count(12)
         expect(page.locator(".to-move")).to_have_count(0)
         page.reload()
+
+
+def test_the_list_stays_open_and_keeps_the_focus(sit):
+    page = sit("gomoku")
+    play_from_the_list(page)
+    for count in (3, 5):
+        expect(page.locator(".counter")).to_have_text(f"{count} / {count}")
+        expect(page.locator("#caption")).to_contain_text("Your move")
+        expect(page.get_by_role("button", name="Play this move")).to_be_focused()
+        page.keyboard.press("Enter")

@@ -1,6 +1,7 @@
 // A person's seat. The page hears the bot's conversation and answers a request with a move.
 
 import { loadDrawing, showBoard } from "./board.js";
+import { MoveList } from "./move-list.js";
 import { drawNoResult, drawResult } from "./outcome.js";
 import { first, html, put } from "./kit.js";
 import { byId, capital, connect, linesOf, notice, setTitle, spell } from "./page.js";
@@ -11,6 +12,7 @@ const PACE = 550;
 const MOST_PACED = 12;
 
 const stepper = new Stepper(byId("stepper"), show, false);
+const moveList = new MoveList(byId("moves"), play);
 const game = { seat: null, board: null, states: [], listed: [], result: null, error: null };
 const queue = [];
 let table = {};
@@ -28,6 +30,7 @@ const server = connect({
     table = event;
     setTitle(capital(table.game));
     if (table.drawn) loadDrawing(table.game);
+    else moveList.open();
     const review = html("a", { href: table.viewer, target: "_blank" }, "Messages");
     put(byId("tools"), review, table.home && html("a", { href: table.home }, "All games"));
   },
@@ -110,22 +113,6 @@ function caption(state) {
   return player && player !== game.seat && !sentMove ? `${spell(player)} is thinking…` : "Waiting…";
 }
 
-/** Any game can be played from this list, whether or not it has a drawing. */
-function moveList(moves) {
-  const name = ({ data }) =>
-    Object.entries(data)
-      .map(([key, value]) => `${key}: ${spell(value)}`)
-      .join("; ");
-  const list = html("select", { "aria-label": "Legal moves" });
-  const send = html("button", { onclick: () => play(moves[list.selectedIndex]) }, "Play this move");
-  const details = html("details", { class: "move-list", open: !table.drawn });
-  put(
-    list,
-    moves.map((move) => html("option", {}, name(move))),
-  );
-  return put(details, html("summary", {}, "Choose from a list"), html("div", {}, list, send));
-}
-
 function show() {
   const { seat, board, error, isOver } = game;
   const state = game.states[stepper.step];
@@ -142,7 +129,8 @@ function show() {
     byId("outcome"),
     game.result ? drawResult(game.result, true, again) : isOver && drawNoResult([error], again),
   );
-  put(byId("moves"), moves?.length > 0 && moveList(moves));
+  byId("moves").hidden = !state || Boolean(game.result || isOver);
+  moveList.show(moves);
   notice("refusal", isAsked && error);
   showClock();
 }
