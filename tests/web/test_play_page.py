@@ -6,7 +6,7 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import url_of
+from tests.support.browser import PHONE, url_of
 from tests.support.programs import python_bot
 
 from .support import GAMES, play_from_the_list
@@ -59,3 +59,41 @@ def test_the_list_stays_open_and_keeps_the_focus(sit):
         expect(page.locator("#caption")).to_contain_text("Your move")
         expect(page.get_by_role("button", name="Play this move")).to_be_focused()
         page.keyboard.press("Enter")
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_controls_under_the_board_stay_put_after_a_move(sit, game):
+    page = sit(game, viewport=PHONE)
+    page.evaluate(HOLD_MOVES_BACK)
+    expect(page.locator("#stepper")).to_be_visible()
+    top = "document.getElementById('stepper').offsetTop"
+    before = page.evaluate(top)
+    play_from_the_list(page)
+    expect(page.locator("#caption")).to_contain_text("Waiting")
+    assert page.evaluate(top) == pytest.approx(before, abs=1)
+
+
+def test_the_second_click_of_a_double_click_makes_no_move(sit):
+    page = sit("poker")
+    call, counter = page.locator("[data-key=call]"), page.locator(".counter")
+    call.click()
+    expect(page.locator("#caption")).to_contain_text("Your move")
+    position = counter.inner_text()
+    for target in (call, page.get_by_label("Previous position"), page.locator("#stepper input")):
+        target.hover()
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        assert "Your move" in page.locator("#caption").inner_text()
+        assert counter.inner_text() == position
+
+
+def test_an_earlier_position_says_that_a_move_is_due_and_leads_back(sit):
+    page = sit("gomoku", "--seat", "white")
+    reminder = page.get_by_role("alert")
+    expect(reminder).to_be_hidden()
+    page.get_by_label("Previous position").click()
+    expect(reminder).to_contain_text("It is your turn")
+    reminder.get_by_role("button", name="Back to the game").click()
+    expect(page.locator("#caption")).to_contain_text("Your move")
+    expect(reminder).to_be_hidden()
+    expect(page.locator("#board [role=button]:focus")).to_have_count(1)

@@ -5,6 +5,7 @@ import { MoveList } from "./move-list.js";
 import { drawNoResult, drawResult } from "./outcome.js";
 import { first, html, put } from "./kit.js";
 import { byId, capital, connect, linesOf, notice, setTitle, spell } from "./page.js";
+import { doubleClickGuard, heightKeeper } from "./steady.js";
 import { Stepper } from "./stepper.js";
 
 // Built-in players answer at once, so their moves are shown one after the other.
@@ -13,6 +14,8 @@ const MOST_PACED = 12;
 
 const stepper = new Stepper(byId("stepper"), show, false);
 const moveList = new MoveList(byId("moves"), play);
+const keepHeight = heightKeeper(byId("board"), byId("board-tools"));
+const ignoreSecondClick = doubleClickGuard();
 const game = { seat: null, board: null, states: [], listed: [], result: null, error: null };
 const queue = [];
 let table = {};
@@ -100,6 +103,7 @@ function hear(line) {
 function play(move) {
   if (!isAsked) return;
   [isAsked, sentMove, shownAt] = [false, move, 0];
+  ignoreSecondClick();
   server.send({ request: requests, move });
   show();
 }
@@ -124,6 +128,8 @@ function show() {
     table.home && html("a", { class: "button primary", href: table.home }, "Another game");
   put(byId("caption"), caption(state), seat && html("small", {}, `you are ${seat}`));
   byId("caption").classList.toggle("asked", Boolean(moves));
+  byId("reminder").hidden = !isAsked || stepper.isAtEnd;
+  keepHeight();
   showBoard(table.game, state && { board, state, previous, seat, result, moves, sent, play });
   put(
     byId("outcome"),
@@ -142,4 +148,8 @@ function showClock() {
   put(byId("clock"), !game.isOver && [meter, html("span", {}, `${Math.ceil(left / 1000)} s`)]);
 }
 
+byId("back-to-game").addEventListener("click", () => {
+  byId("board").querySelector(".drawing")?.focus();
+  stepper.go(Infinity);
+});
 setInterval(showClock, 200);

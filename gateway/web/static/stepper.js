@@ -61,7 +61,7 @@ export class Stepper {
 
   set count(count) {
     this.#count = count;
-    this.root.hidden = count < 2;
+    this.root.hidden = count === 0;
     this.slider.max = Math.max(0, count - 1);
     this.slider.value = this.step;
     this.counter.textContent = `${this.step + 1} / ${count}`;
