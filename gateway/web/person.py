@@ -44,6 +44,8 @@ class PagePerson(InsideBot):
         ]
         self._requests = 0
         self._is_asked = False
+        self._asked_at = 0.0
+        self._was_refused = False
         self._answer, self._answers = trio.open_memory_channel[bytes](math.inf)
 
     async def wait_for_page(self) -> None:
@@ -71,7 +73,8 @@ class PagePerson(InsideBot):
                 news, events = self.news.next, self._events[sent:]
                 sent += len(events)
                 if events:
-                    await send_events(socket, [*events, event("pause")])
+                    age = trio.current_time() - self._asked_at if self._is_asked else None
+                    await send_events(socket, [*events, event("pause", request_age=age)])
                 await news.wait()
 
         with self.news.page():
@@ -88,6 +91,11 @@ class PagePerson(InsideBot):
             self._answer.send_nowait(self._to_seat.encode(move))
 
     def _hear(self, message: Message) -> None:
+        # A refused move does not restart the server's clock.
+        if message.type == "MOVE_REQUEST" and not self._was_refused:
+            self._asked_at = trio.current_time()
+        if message.type in ("ERROR", "MOVE_REQUEST", "GameState"):
+            self._was_refused = message.type == "ERROR"
         if message.type in ("MOVE_REQUEST", "GameState", "Result", "END"):
             self._is_asked = message.type == "MOVE_REQUEST"
             self._requests += self._is_asked

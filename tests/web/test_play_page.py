@@ -97,3 +97,29 @@ def test_an_earlier_position_says_that_a_move_is_due_and_leads_back(sit):
     expect(page.locator("#caption")).to_contain_text("Your move")
     expect(reminder).to_be_hidden()
     expect(page.locator("#board [role=button]:focus")).to_have_count(1)
+
+
+def test_the_clock_runs_on_through_a_reload_and_a_refusal_and_runs_out(sit):
+    page = sit("gomoku", limit=900)
+
+    def time_left():
+        expect(page.locator("#caption")).to_contain_text("Your move")
+        return page.evaluate("document.querySelector('#clock progress').value")
+
+    expect(page.locator("#clock")).to_have_text(re.compile(r"8([0-8]\d|9[0-6]) s"))
+    page.clock.install()
+    page.reload()
+    assert time_left() < 898_000
+    page.evaluate(
+        """() => {
+            const send = WebSocket.prototype.send;
+            WebSocket.prototype.send = function (text) {
+                send.call(this, text.replace(/"x":\\d+/, '"x":99'));
+            };
+        }"""
+    )
+    play_from_the_list(page)
+    expect(page.locator("#notices")).not_to_be_empty()
+    assert time_left() < 898_000
+    page.clock.fast_forward(900_000)
+    expect(page.locator("#clock")).to_have_text("Your time is up")

@@ -24,7 +24,7 @@ let isAsked = false;
 let sentMove = null;
 let hasEnded = false;
 let isCaughtUp = false;
-let deadline = null;
+let askedAt = 0;
 let pacing = null;
 let shownAt = 0;
 
@@ -37,14 +37,17 @@ const server = connect({
     const review = html("a", { href: table.viewer, target: "_blank" }, "Messages");
     put(byId("tools"), review, table.home && html("a", { href: table.home }, "All games"));
   },
-  line: ({ line }) => queue.push({ ...line, heardAt: performance.now() }),
+  line: ({ line }) => queue.push(line),
   moved: ({ move }) => queue.push({ type: "moved", move }),
   end({ problem }) {
     queue.push({ type: "end", problem });
     hasEnded = true;
     Promise.resolve(table.drawn && loadDrawing(table.game)).then(server.close);
   },
-  pause: catchUp,
+  pause({ request_age: age }) {
+    if (age != null) askedAt = performance.now() - 1000 * age;
+    catchUp();
+  },
   closed() {
     if (hasEnded) return catchUp();
     isAsked = false;
@@ -89,11 +92,7 @@ function hear(line) {
   else if (type === "GameState") {
     game.states.push(line);
     Object.assign(game, { listed: [], error: null });
-  } else if (type === "MOVE_REQUEST") {
-    requests += 1;
-    // A refused move does not restart the server's clock.
-    if (!game.error) deadline = game.limit ? line.heardAt + game.limit : null;
-  }
+  } else if (type === "MOVE_REQUEST") requests += 1;
   if (["MOVE_REQUEST", "moved", "GameState", "Result", "END", "end"].includes(type)) {
     isAsked = type === "MOVE_REQUEST";
   }
@@ -143,9 +142,10 @@ function show() {
 
 function showClock() {
   if (!game.limit) return;
-  const left = isAsked ? Math.max(0, deadline - performance.now()) : game.limit;
+  const left = isAsked ? Math.max(0, askedAt + game.limit - performance.now()) : game.limit;
   const meter = html("progress", { max: game.limit, value: left, "aria-label": "Time left" });
-  put(byId("clock"), !game.isOver && [meter, html("span", {}, `${Math.ceil(left / 1000)} s`)]);
+  const words = left ? html("span", {}, `${Math.ceil(left / 1000)} s`) : html("b", {}, "Your time is up");
+  put(byId("clock"), !game.isOver && [meter, words]);
 }
 
 byId("back-to-game").addEventListener("click", () => {
