@@ -40,7 +40,7 @@ async def open_pages(
 ) -> AsyncIterator[None]:
     """The first page is the person's, or the client of the host behind `doorway`, or the viewer."""
     title = traffic.header.get("game") or traffic.header["protocol"]
-    live = Live(title, traffic.header, limits, "/" if person else None)
+    live = Live(title, traffic.header, limits)
     traffic.viewer = live
     has_client = doorway is not None and "client.js" in files.files_of(doorway.game)
     # A host's traffic holds every seat's secrets, so those who may be players need a key.

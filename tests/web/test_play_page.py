@@ -12,6 +12,7 @@ from tests.support.programs import python_bot
 from .support import GAMES, play_from_the_list
 
 SILENT = ("--opponent", shlex.join(python_bot("import sys; sys.stdin.read()")))
+LEAVES_WHEN_ASKED = "import sys; any(line.startswith('MOVE_REQUEST') for line in sys.stdin)"
 HOLD_MOVES_BACK = "() => { WebSocket.prototype.send = () => {}; }"
 
 
@@ -123,3 +124,15 @@ def test_the_clock_runs_on_through_a_reload_and_a_refusal_and_runs_out(sit):
     assert time_left() < 898_000
     page.clock.fast_forward(900_000)
     expect(page.locator("#clock")).to_have_text("Your time is up")
+
+
+def test_no_link_outlasts_the_command(sit):
+    page = sit("gomoku", "--opponent", shlex.join(python_bot(LEAVES_WHEN_ASKED)))
+    with page.expect_popup() as popup:
+        page.get_by_role("link", name="Messages").click()
+    expect(popup.value.locator("#board .drawing")).to_be_visible()
+    play_from_the_list(page)
+    expect(page.locator("#caption")).to_contain_text("Game over")
+    expect(popup.value.locator("#tools")).to_contain_text("ended")
+    for each in (page, popup.value):
+        expect(each.get_by_role("link")).to_have_count(0)

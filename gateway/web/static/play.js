@@ -2,7 +2,7 @@
 
 import { loadDrawing, showBoard } from "./board.js";
 import { MoveList } from "./move-list.js";
-import { drawNoResult, drawResult } from "./outcome.js";
+import { drawNoResult, drawResult, tag } from "./outcome.js";
 import { first, html, put } from "./kit.js";
 import { byId, capital, connect, linesOf, notice, setTitle, spell } from "./page.js";
 import { doubleClickGuard, heightKeeper } from "./steady.js";
@@ -42,6 +42,8 @@ const server = connect({
   end({ problem }) {
     queue.push({ type: "end", problem });
     hasEnded = true;
+    // Without a first page, the command ends with its game, and its addresses with it.
+    if (!table.home) put(byId("tools"), tag("", "turnwire has ended"));
     Promise.resolve(table.drawn && loadDrawing(table.game)).then(server.close);
   },
   pause({ request_age: age }) {
@@ -52,6 +54,7 @@ const server = connect({
     if (hasEnded) return catchUp();
     isAsked = false;
     byId("clock").hidden = true;
+    put(byId("tools"));
     notice(
       "closed",
       "The connection to turnwire is lost. If it still runs, reload this page to play on.",
