@@ -32,7 +32,7 @@ def test_a_live_game_is_followed_and_kept_after_the_end(stage, pages):
     expect(caption).to_contain_text("Turn 1 ")
     page.keyboard.press("End")
     expect(caption).to_contain_text("final position")
-    expect(page.locator("#outcome tbody tr")).to_have_count(2)
+    expect(page.locator("#outcome table b")).to_have_count(2)
 
 
 def test_serve_and_proxy_show_their_clients_and_move_on_to_the_next_game(stage, pages):

@@ -34,6 +34,10 @@ def view(stage, pages):
     return open_page
 
 
+def is_cut_off(table):
+    return table.evaluate("({ parentNode: box }) => box.scrollWidth > box.clientWidth")
+
+
 @pytest.mark.parametrize("game", GAMES)
 def test_a_recording_of_each_game_can_be_stepped_through(view, tmp_path, game):
     path = record(tmp_path / "game.jsonl", game, "-a", *SHORT.get(game, []))
@@ -43,7 +47,8 @@ def test_a_recording_of_each_game_can_be_stepped_through(view, tmp_path, game):
     page = view(path, viewport=PHONE, color_scheme="dark")
     expect(page.locator("#caption")).to_contain_text("final position")
     expect(page.locator(".counter")).to_have_text(f"{count} / {count}")
-    expect(page.locator("#outcome tbody tr")).to_have_count(told.count("\nSCORE|"))
+    expect(page.locator("#outcome table b")).to_have_count(told.count("\nSCORE|"))
+    assert not is_cut_off(page.locator("#outcome table"))
     expect(page.locator("#board svg").first).to_be_visible()
     last = page.locator("#board").inner_html()
     assert not is_too_wide(page)

@@ -3,6 +3,8 @@
 import { each, first, html } from "./kit.js";
 import { spell, table } from "./page.js";
 
+const MOST_PARTS_ACROSS = 3;
+
 const words = (text) => spell(text ?? "").replaceAll("\\n", " ");
 
 function headline(result, isMine) {
@@ -13,6 +15,14 @@ function headline(result, isMine) {
   }
   if (winner) return `${spell(winner.seat ?? winner.color ?? winner.team ?? "One side")} wins`;
   return { draw: "A draw", loss: "Lost to a shared win" }[outcome] ?? "No winner";
+}
+
+/** Many parts go down the page, where there is room for them. */
+function scoreTable(heads, rows) {
+  if (heads.length <= Math.max(MOST_PARTS_ACROSS, rows.length)) return table(["Seat", ...heads], rows);
+  const column = (index) => rows.map((row) => row[index]);
+  const parts = heads.map((head, index) => [head, ...column(index + 1)]);
+  return table(["Seat", ...column(0)], parts, { class: "by-part" });
 }
 
 /** `isMine` speaks to the player. `extras` go at the end. */
@@ -36,7 +46,7 @@ export function drawResult(result, isMine, ...extras) {
     { class: `panel outcome ${["win", "loss"].includes(outcome.result) ? outcome.result : ""}` },
     html("h3", {}, headline(result, isMine)),
     outcome.reason ? html("p", {}, words(outcome.reason)) : null,
-    rows.length > 0 && table(["Seat", ...heads], rows),
+    rows.length > 0 && scoreTable(heads, rows),
     extras,
   );
 }
