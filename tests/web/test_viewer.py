@@ -174,3 +174,21 @@ def test_the_chart_has_its_size_when_it_is_first_drawn(stage, pages, talkative):
     page.goto(url)
     expect(page.locator(".chart")).to_be_visible()
     assert page.evaluate("firstScale") == pytest.approx(1, abs=0.05)
+
+
+def test_keys_on_the_slider_and_in_a_wide_message(view, talkative):
+    page = view(talkative)
+    caption = page.locator("#caption")
+    expect(caption).to_contain_text("final position")
+    for key, turn in [
+        ("Home", 0),
+        ("Shift+ArrowRight", 10),
+        ("ArrowRight", 11),
+        ("Shift+ArrowLeft", 1),
+    ]:
+        page.get_by_role("slider").press(key)
+        expect(caption).to_contain_text(f"Turn {turn} ")
+    message = page.locator(".leg.bot pre", has_text="BEGIN|GameState")
+    message.press("ArrowRight")
+    assert "Turn 1 " in caption.inner_text()
+    expect(message).not_to_have_js_property("scrollLeft", 0)

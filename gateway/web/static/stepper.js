@@ -12,9 +12,17 @@ const ICONS = {
 };
 const SPEEDS = [0.5, 1, 2, 4, 8];
 const STEP_TIME = 700;
+const LONG_STRIDE = 10;
+const DIRECTIONS = { ArrowLeft: -1, ArrowRight: 1 };
 
 const icon = (name) =>
   svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+
+/** Whether this key is needed to see the rest of a focused box. */
+function scrolls(box, key) {
+  if (getComputedStyle(box).overflow !== "auto") return false;
+  return key in DIRECTIONS ? box.scrollWidth > box.clientWidth : box.scrollHeight > box.clientHeight;
+}
 
 export class Stepper {
   #count = 0;
@@ -33,6 +41,11 @@ export class Stepper {
     this.toggle.classList.add("primary");
     this.slider = html("input", { type: "range", min: 0, "aria-label": "Position" });
     this.slider.addEventListener("input", () => this.go(this.slider.valueAsNumber));
+    this.slider.addEventListener("keydown", (event) => {
+      if (!event.shiftKey || !(event.key in DIRECTIONS)) return;
+      event.preventDefault();
+      this.go(this.step + LONG_STRIDE * DIRECTIONS[event.key]);
+    });
     this.counter = html("span", { class: "counter" });
     const speeds = SPEEDS.map((value) =>
       html("option", { value, selected: value === 1 }, `${value}×`),
@@ -105,8 +118,8 @@ export class Stepper {
     const { key, target } = event;
     const isTaken = key === " " ? "button, summary, a" : "[type=range]";
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (target.matches(`[type=search], select, ${isTaken}`)) return;
-    const stride = event.shiftKey ? 10 : 1;
+    if (target.matches(`[type=search], select, ${isTaken}`) || scrolls(target, key)) return;
+    const stride = event.shiftKey ? LONG_STRIDE : 1;
     const steps = {
       ArrowLeft: this.step - stride,
       ArrowRight: this.step + stride,
