@@ -95,7 +95,7 @@ def test_messages_stderr_search_and_chart(view, talkative):
     page.keyboard.type("PONDERING turn 14 <")
     expect(page.locator("#hits")).to_contain_text("1 message found")
     page.keyboard.press("Enter")
-    expect(page.locator("#stderr pre")).to_contain_text(f"pondering turn 14 {MARKUP}")
+    expect(page.locator("#stderr pre")).to_have_text(rf"pondering turn 14 {MARKUP} \x07")
     expect(page.locator("#stderr mark")).to_have_text("pondering turn 14 <")
     expect(page.locator("main img")).to_have_count(0)
 
@@ -141,7 +141,7 @@ def test_a_match_is_a_table_with_forfeits_first(view, tmp_path):
 import sys
 for line in sys.stdin:
     if line.startswith("WELCOME") and "seat:TWO" in line:
-        sys.exit({MARKUP!r})
+        sys.exit("\\33[31m" + {MARKUP!r} + "\\33[0m")
     if line.startswith("MOVE|"):
         move = line
     if line.startswith("MOVE_REQUEST"):

@@ -1,5 +1,7 @@
 // What the page knows of each game. It keeps all of it, so that it outlasts the server.
 
+import { escapeControls } from "./terminal.js";
+
 export const chapters = new Map();
 
 function chapterOf(number) {
@@ -35,7 +37,7 @@ export const chapterEvents = {
   stderr: into(({ stderr }, { step, text }) => stderr.set(step, (stderr.get(step) ?? "") + text)),
   message: into(({ messages, asked }, message) => {
     if (!messages.has(message.step)) messages.set(message.step, []);
-    messages.get(message.step).push(message);
+    messages.get(message.step).push({ ...message, text: escapeControls(message.text) });
     if (message.name === "MOVE_REQUEST") asked.add(message.step);
   }),
 };

@@ -3,6 +3,7 @@
 import { tag } from "./outcome.js";
 import { html, put } from "./kit.js";
 import { byId, connect, duration, notice, setTitle, table } from "./page.js";
+import { plainText } from "./terminal.js";
 
 const ROWS_AT_ONCE = 200;
 const LONGEST_NAME = 22;
@@ -27,7 +28,7 @@ function standings(bots) {
 }
 
 function forfeitOf({ bot, cause, reason, stderr }, bots) {
-  const lastWords = html("pre", {}, stderr.join("\n"));
+  const lastWords = html("pre", {}, plainText(stderr.join("\n")));
   return html(
     "div",
     { class: "forfeit" },

@@ -1,6 +1,7 @@
 // The messages of one position, side by side; the bot's stderr; and search.
 
 import { html, put } from "./kit.js";
+import { plainText } from "./terminal.js";
 
 const MOST_MESSAGES = 200;
 const MOST_HITS = 100;
@@ -76,7 +77,7 @@ export function drawStderr(root, chapter, step, query) {
   root.hidden = !chapter.stderr.size;
   let asked = step;
   while (asked > 0 && !chapter.stderr.has(asked) && !chapter.asked.has(asked)) asked -= 1;
-  const text = chapter.stderr.get(asked);
+  const text = plainText(chapter.stderr.get(asked) ?? "");
   const turn = chapter.positions[asked]?.turn;
   put(
     root,
@@ -92,7 +93,11 @@ export function drawStderr(root, chapter, step, query) {
 export function search(chapter, query) {
   const wanted = pattern(query);
   if (!wanted) return [];
-  const stderr = [...chapter.stderr].map(([step, text]) => ({ step, text, name: "stderr" }));
+  const stderr = [...chapter.stderr].map(([step, text]) => ({
+    step,
+    text: plainText(text),
+    name: "stderr",
+  }));
   return [...[...chapter.messages.values()].flat(), ...stderr]
     .map((message) => ({ ...message, at: message.text.search(wanted) }))
     .filter((hit) => hit.at >= 0)
