@@ -156,6 +156,7 @@ for line in sys.stdin:
     expect(rows).to_have_text([re.compile("^Game 2.*crash", re.S), re.compile("^Game 1")])
     expect(rows.first.locator("pre")).to_have_text(MARKUP)
     assert not is_too_wide(page)
+    assert not is_cut_off(page.locator(".games"))
     page.get_by_role("link", name="Game 2").click()
     expect(page.locator("#board svg").first).to_be_visible()
     page.get_by_role("link", name="Back").click()

@@ -5,6 +5,8 @@ import { html, put } from "./kit.js";
 export const byId = (id) => document.getElementById(id);
 
 export function table(heads, rows, attributes = {}) {
+  // For a style that stacks the cells, far from their heads.
+  const labels = heads.map((head) => typeof head === "string" && head);
   const head = html(
     "tr",
     {},
@@ -14,7 +16,7 @@ export function table(heads, rows, attributes = {}) {
     html(
       "tr",
       {},
-      cells.map((cell) => html("td", {}, cell)),
+      cells.map((cell, index) => html("td", { "data-head": labels[index] }, cell)),
     ),
   );
   const whole = html("table", attributes, html("thead", {}, head), html("tbody", {}, body));
