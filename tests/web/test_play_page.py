@@ -1,5 +1,6 @@
 """The page around a person's game: between moves, in earlier positions and at the end."""
 
+import itertools
 import re
 import shlex
 
@@ -136,3 +137,11 @@ def test_no_link_outlasts_the_command(sit):
     expect(popup.value.locator("#tools")).to_contain_text("ended")
     for each in (page, popup.value):
         expect(each.get_by_role("link")).to_have_count(0)
+
+
+def test_the_values_of_jaipurs_piles_stand_apart_on_a_phone(sit):
+    piles = sit("jaipur", viewport=PHONE).locator(".tokens > [title] > small")
+    boxes = [pile.bounding_box() for pile in piles.all()]
+    gaps = [right["x"] - left["x"] - left["width"] for left, right in itertools.pairwise(boxes)]
+    assert len(gaps) == 5
+    assert min(gaps) >= 8

@@ -45,7 +45,7 @@ function drawTokens(state) {
       },
       svg("svg", { class: "emblem", viewBox: "-22 -22 44 44" }, picture(good)),
       pile(`good-${good}`, values[0], values.length),
-      html("small", {}, values.length ? values.slice(1).join(" ") || "last" : "gone"),
+      html("small", { class: "values" }, values.length ? values.slice(1).join(" ") || "last" : "gone"),
     ),
   );
   const bonuses = each(state, "BONUS").map(({ size, left }) =>
