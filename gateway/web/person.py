@@ -55,10 +55,10 @@ class PagePerson(InsideBot):
     async def receive(self) -> bytes:
         return await self._answers.receive()
 
-    def end(self, problem: str | None = None) -> None:
+    def end(self, problem: str | None = None, *, site_stays: bool = True) -> None:
         if not self.is_over:
             self.is_over = True
-            self._add(event("end", problem=problem))
+            self._add(event("end", problem=problem, site_stays=site_stays))
 
     async def talk(self, socket: WebSocket) -> None:
         async def listen() -> None:

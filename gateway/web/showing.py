@@ -69,19 +69,22 @@ async def open_pages(
             say(f"play at {url}")
         if not person:
             say(f"watch at {watch_url}")
-        problem = None
+        may_stay = may_stay and _is_at_a_terminal()
+        problem, has_promised_to_stay = None, False
         try:
             yield
+            # The person's page must know now whether its link to the viewer will last.
+            has_promised_to_stay = may_stay and person is not None and not live.feed.news.pages
         except Exception:
             problem = "turnwire could not go on; its terminal says why"
             raise
         finally:
             live.end()
             if person:
-                person.end(problem)
+                person.end(problem, site_stays=has_promised_to_stay)
                 await person.news.see_pages_off()
             await live.feed.see_pages_off()
-        if may_stay and not live.feed.was_seen and _is_at_a_terminal():
+        if has_promised_to_stay or (may_stay and not live.feed.was_seen):
             say(f"the game can be watched at {watch_url} until you press Ctrl-C")
             await trio.sleep_forever()
         nursery.cancel_scope.cancel()

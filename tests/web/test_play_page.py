@@ -1,14 +1,16 @@
 """The page around a person's game: between moves, in earlier positions and at the end."""
 
 import itertools
+import os
 import re
 import shlex
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, url_of
-from tests.support.programs import python_bot
+from tests.support.programs import TURNWIRE, posix_only, python_bot
 
 from .support import GAMES, play_from_the_list
 
@@ -145,3 +147,26 @@ def test_the_values_of_jaipurs_piles_stand_apart_on_a_phone(sit):
     gaps = [right["x"] - left["x"] - left["width"] for left, right in itertools.pairwise(boxes)]
     assert len(gaps) == 5
     assert min(gaps) >= 8
+
+
+@posix_only
+def test_messages_still_opens_while_the_command_stays_in_a_terminal(pages):
+    words = ("play", "gomoku", "--human", "--web", 0, "--no-timeout")
+    opponent = ("--opponent", shlex.join(python_bot(LEAVES_WHEN_ASKED)))
+    ours, terminal = os.openpty()
+    with open(ours, "rb", buffering=0) as screen, open(terminal, "rb") as keyboard:
+        program = subprocess.Popen(
+            map(str, [*TURNWIRE, *words, *opponent]), stdin=keyboard, stderr=terminal
+        )
+        try:
+            while not (said := re.search(rb"play at (\S+)", screen.readline())):
+                pass
+            page = pages.open(said[1].decode())
+            play_from_the_list(page)
+            expect(page.locator("#caption")).to_contain_text("Game over")
+            with page.expect_popup() as popup:
+                page.get_by_role("link", name="Messages").click()
+            expect(popup.value.locator("#caption")).to_contain_text("final position")
+        finally:
+            program.kill()
+            program.wait()

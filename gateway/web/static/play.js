@@ -39,11 +39,10 @@ const server = connect({
   },
   line: ({ line }) => queue.push(line),
   moved: ({ move }) => queue.push({ type: "moved", move }),
-  end({ problem }) {
+  end({ problem, site_stays: siteStays }) {
     queue.push({ type: "end", problem });
     hasEnded = true;
-    // Without a first page, the command ends with its game, and its addresses with it.
-    if (!table.home) put(byId("tools"), tag("", "turnwire has ended"));
+    if (!siteStays) put(byId("tools"), tag("", "turnwire has ended"));
     Promise.resolve(table.drawn && loadDrawing(table.game)).then(server.close);
   },
   pause({ request_age: age }) {
