@@ -226,3 +226,17 @@ def test_the_countdown_follows_the_servers_reconnect_time(stage, pages):
     ann, peer = Club(stage, pages, "--no-timeout", "--reconnect-time", 3000).against_tcp()
     peer.close()
     expect(ann.page.locator(".absence b")).to_have_text(re.compile(r"(50|4\d):\d\d"))
+
+
+def test_a_reload_before_the_game_joins_again_unless_it_empties_the_room(stage, pages):
+    club = Club(stage, pages)
+    ann, bob = club.visit("Ann"), club.visit("Bob")
+    ann.click("Create room")
+    bob.click("Join", "Ready")
+    expect(bob.button("Cancel")).to_be_visible()
+    bob.page.reload()
+    expect(bob.button("Ready")).to_be_visible()
+    bob.click("Leave")
+    expect(bob.page.get_by_label("room_1")).to_contain_text("1/2 · Ann")
+    ann.page.reload()
+    expect(ann.page.get_by_role("alert")).to_contain_text("closed, because nobody was left in it")

@@ -124,7 +124,8 @@ class Client {
     }
     this.#wanted = null;
     remember({ name: this.#name });
-    this.#announce(summary ? `Your seat in ${id} is no longer kept.` : `${id} has closed.`, true);
+    const closed = `${id} has closed, because nobody was left in it.`;
+    this.#announce(summary ? `Your seat in ${id} is no longer kept.` : closed, true);
   }
 
   #showRoom(room) {
