@@ -35,7 +35,7 @@ export class MoveList {
   show(moves) {
     if (moves === this.#moves) return;
     this.#moves = moves;
-    const names = moves?.length ? moves.map(nameOf) : ["No move to choose now"];
+    const names = moves?.length ? moves.map(nameOf) : ["No move now"];
     put(
       this.#list,
       names.map((name) => html("option", {}, name)),

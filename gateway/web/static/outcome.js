@@ -22,7 +22,7 @@ function scoreTable(heads, rows) {
   if (heads.length <= Math.max(MOST_PARTS_ACROSS, rows.length)) return table(["Seat", ...heads], rows);
   const column = (index) => rows.map((row) => row[index]);
   const parts = heads.map((head, index) => [head, ...column(index + 1)]);
-  return table(["Seat", ...column(0)], parts, { class: "by-part" });
+  return table(["Score", ...column(0)], parts, { class: "by-part" });
 }
 
 /** `isMine` speaks to the player. `extras` go at the end. */
