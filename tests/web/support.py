@@ -21,7 +21,8 @@ for line in sys.stdin:
     elif line.startswith("MOVE|"):
         moves.append(line)
     elif line.startswith("MOVE_REQUEST|"):
-        print("\\33[1;32mpondering\\33[0m turn", turn, {MARKUP!r}, "\\a", file=sys.stderr, flush=True)
+        print("\\33[1;32mpondering\\33[0m turn", turn, {MARKUP!r}, "\\a", file=sys.stderr)
+        sys.stderr.flush()
         time.sleep(0.02)
         print(moves[0], end="", flush=True)
     elif line == "END|Game\\n":
