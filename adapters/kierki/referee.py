@@ -52,6 +52,7 @@ class KierkiReferee:
         self._tally = tally
         self._players: dict[int, _Player] = {}
         self._tables: list[_Table] = []
+        self._waiting: dict[str, set[_Player]] = {seat: set() for seat in SEATS}
         self._has_lost_table = False
         """Whether all seats left in mid-deal, so that they may come back to its totals."""
 
@@ -74,7 +75,8 @@ class KierkiReferee:
             self._from_server(player, news)
         elif isinstance(news, Iam):
             self._unseat(player)
-            self._players[passed.connection] = _Player(news.seat)
+            player = self._players[passed.connection] = _Player(news.seat)
+            self._waiting[news.seat].add(player)
         elif isinstance(news, Trick) and len(news.cards) == 1:
             _offer(player, news)
 
@@ -120,6 +122,7 @@ class KierkiReferee:
                 last.next = table.deal = DealEvidence(news, last.totals)
             last = last.next
         last.dealt(seat, news)
+        self._waiting[seat].discard(player)
         table.players[seat] = player
         player.table, player.deal, player.tricks_seen = table, last, 0
         player.endings.clear()
@@ -132,13 +135,14 @@ class KierkiReferee:
             if seat not in table.players or retakes:
                 return table
         self._tally.games += 1
-        waiting = {player.seat for player in self._players.values() if player.table is None}
-        is_start = waiting >= set(SEATS) and not self._has_lost_table
+        is_start = all(self._waiting.values()) and not self._has_lost_table
         deal = DealEvidence(news, dict.fromkeys(SEATS, 0) if is_start else None)
         self._tables.append(_Table(deal, deal))
         return self._tables[-1]
 
     def _unseat(self, player: _Player | None) -> None:
+        if player and player.seat:
+            self._waiting[player.seat].discard(player)
         if player and (table := player.table) and table.players.get(player.seat or "") is player:
             del table.players[player.seat or ""]
             if player.deal and player.deal.is_scored and player.endings != {Score, Total}:
