@@ -146,7 +146,7 @@ def _memory_row(c_bot: str, games: int) -> Row:
 
 def rows(
     games: Sequence[str] = (),
-    seconds: float = 3,
+    seconds: float = 8,
     piranhas_games: int = 1000,
     memory_games: int = 10_000,
 ) -> Iterator[Row]:
@@ -165,7 +165,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--game", action="append", choices=plugins.games_with_engines(), help="only these")
-    add("--seconds", type=float, default=3, help="for each figure of the table (%(default)s)")
+    add("--seconds", type=float, default=8, help="for each figure of the table (%(default)s)")
     add("--piranhas-games", type=int, default=1000, help="(%(default)s)")
     add("--memory-games", type=int, default=10_000, help="(%(default)s)")
     options = parser.parse_args()
