@@ -167,6 +167,8 @@ def test_messages_still_opens_while_the_command_stays_in_a_terminal(pages):
             with page.expect_popup() as popup:
                 page.get_by_role("link", name="Messages").click()
             expect(popup.value.locator("#caption")).to_contain_text("final position")
+            expect(popup.value.locator("#board .drawing")).to_be_visible()
         finally:
+            pages.close()  # or one that still loads something would log an error
             program.kill()
             program.wait()
