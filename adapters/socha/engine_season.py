@@ -86,15 +86,18 @@ class EngineSeason(ABC, Generic[_P]):
     @classmethod
     def recognises(cls, first_message: Message) -> bool:
         state = first_message.first("state")
-        return bool(state and cls._has_its_form(state) and not cls.doubt_about(first_message))
+        return bool(state and cls._has_its_form(state) and not cls._fault_in(state))
 
     @classmethod
     def doubt_about(cls, first_message: Message) -> str | None:
         """Why a state that has this game's form cannot be read."""
         state = first_message.first("state")
+        return cls._fault_in(state) if state and cls._has_its_form(state) else None
+
+    @classmethod
+    def _fault_in(cls, state: Message) -> str | None:
         try:
-            if state and cls._has_its_form(state):
-                cls._read_state(state)
+            cls._read_state(state)
         except ValueError as error:
             return str(error)
         return None
