@@ -55,8 +55,10 @@ class Follower:
         if self._is_playing and not room.game:
             self._count_game(1)
             room.stones = self.state.stones
-        has_yet_to_hear = not self._is_playing and any(f._is_playing for f in room.followers)
-        self._game = room.game - (has_yet_to_hear and entry.status == "waiting")
+        self._game = room.game
+        is_waiting = entry.status == "waiting" and not self._is_playing
+        if is_waiting and any(other._is_playing for other in room.followers):
+            self._game -= 1  # it has yet to hear of the start that the others know
         if self._color and not speaks:
             tally.gap("players whose requests the recording does not hold")
         room.followers.append(self)
@@ -101,8 +103,7 @@ class Follower:
                 self._judge_refusal(text)
 
     def _adopt(self, board: Board, player: Color) -> None:
-        if [len(row) for row in board] != [SIZE] * SIZE:
-            raise Disagreement(f"the board is not {SIZE} by {SIZE}")
+        _check_size(board)
         rows = tuple(map(tuple, board))
         self.state = State(rows, player).judged()
         others = [follower.state for follower in self.room.followers]
@@ -253,9 +254,13 @@ class Follower:
         self._tally.refusals += 1
 
 
-def _compare(state: State, board: Board) -> None:
+def _check_size(board: Board) -> None:
     if [len(row) for row in board] != [SIZE] * SIZE:
         raise Disagreement(f"the board is not {SIZE} by {SIZE}")
+
+
+def _compare(state: State, board: Board) -> None:
+    _check_size(board)
     for x, (ours, theirs) in enumerate(zip(state.rows, board, strict=True)):
         if list(ours) != theirs:
             y = next(y for y in range(SIZE) if ours[y] != theirs[y])

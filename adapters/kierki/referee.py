@@ -141,17 +141,20 @@ class KierkiReferee:
         return self._tables[-1]
 
     def _unseat(self, player: _Player | None) -> None:
-        if player and player.seat:
-            self._waiting[player.seat].discard(player)
-        if player and (table := player.table) and table.players.get(player.seat or "") is player:
-            del table.players[player.seat or ""]
-            if player.deal and player.deal.is_scored and player.endings != {Score, Total}:
-                self._tally.gap("deals of which a seat got no SCORE or no TOTAL")
-            if not table.players:
-                self._tables.remove(table)
-                if not table.deal.is_scored:
-                    self._has_lost_table = True
-                    self._tally.gap("deals that break off")
+        if player is None or player.seat is None:
+            return
+        self._waiting[player.seat].discard(player)
+        table = player.table
+        if table is None or table.players.get(player.seat) is not player:
+            return
+        del table.players[player.seat]
+        if player.deal and player.deal.is_scored and player.endings != {Score, Total}:
+            self._tally.gap("deals of which a seat got no SCORE or no TOTAL")
+        if not table.players:
+            self._tables.remove(table)
+            if not table.deal.is_scored:
+                self._has_lost_table = True
+                self._tally.gap("deals that break off")
 
     def _taken(self, player: _Player, seat: str, deal: DealEvidence, news: Taken) -> None:
         if deal.taken(news):
