@@ -16,6 +16,7 @@ from turnwire.engines.jaipur import (
 )
 from turnwire.engines.jaipur.rules import BONUS_SIZES, NAMES
 
+from ..wording import counted
 from .notation import move_words
 
 _ENDINGS = {
@@ -94,7 +95,7 @@ def _report(played: Played) -> str:
         case Sell(good, count):
             bonus = " and a bonus token" if played.bonus_size else ""
             points = sum(played.tokens)
-            deed = f"sold {_some(good, count)} for {points} point{'s' * (points != 1)}{bonus}"
+            deed = f"sold {_some(good, count)} for {counted(points, 'point')}{bonus}"
     return f"{played.seat} {deed}."
 
 

@@ -7,6 +7,7 @@ import trio
 from msgspec.structs import replace
 
 from turnwire.adapters import conversation
+from turnwire.adapters.wording import counted
 from turnwire.codecs import Message
 
 from .table import Told
@@ -49,7 +50,7 @@ async def _whole_game(trial: Trial) -> str:
     for _ in range(_MOST_MOVES):
         if sum(trial.times) < _THINKING_FOR_A_GAME:
             await trial.play(1)
-    moves = f"{len(trial.times)} move{'s' * (len(trial.times) != 1)}"
+    moves = counted(len(trial.times), "move")
     return f"a whole game, {moves}" if trial.table.is_over else f"{moves}, then stopped for time"
 
 

@@ -11,6 +11,7 @@ import trio
 
 from turnwire.adapters import conversation
 from turnwire.adapters.options import seconds, whole_number
+from turnwire.adapters.wording import counted
 from turnwire.codecs import Message, raw
 
 from .. import tcp
@@ -185,7 +186,7 @@ async def _perform(play: _Play, pace: Pace, options: argparse.Namespace, log: Lo
         await performance.run()
         nursery.cancel_scope.cancel()
     what = "move" if isinstance(play.judge, MoveJudge) else "message"
-    compared = f"{performance.compared} {what}{'s' * (performance.compared != 1)} of {play.name}"
+    compared = f"{counted(performance.compared, what)} of {play.name}"
     count = performance.differences
     if not count or pace.keep_going:
         write_lines([f"Compared {compared}: {count or 'no'} difference{'s' * (count > 1)}."])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from turnwire.adapters import conversation
 from turnwire.adapters.console import Console
+from turnwire.adapters.wording import counted
 from turnwire.codecs import Catalogue, Message, raw
 
 from ..channel import Wire
@@ -130,8 +131,7 @@ def _ending_lines(ending: Ending, has_connections: bool) -> Iterator[str]:
 
 
 def _time_lines(summary: Summary) -> Iterator[str]:
-    moves = f"{summary.moves} move{'s' * (summary.moves != 1)}"
-    shares = [f"{duration(summary.move_time)} for {moves}"]
+    shares = [f"{duration(summary.move_time)} for {counted(summary.moves, 'move')}"]
     if summary.bot_time:
         shares[0] += (
             f" (bot {duration(summary.bot_time)}, gateway {duration(summary.gateway_time)})"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from turnwire.adapters.difference import first_difference
 from turnwire.adapters.playback import CannotVerify, Disagreement, Passed, Tally
+from turnwire.adapters.wording import counted
 from turnwire.codecs import Message
 
 from ..errors import Failure, UsageError
@@ -67,7 +68,7 @@ def describe(tally: Tally) -> str:
     counts = [(tally.games, "game"), (tally.moves, "move"), (tally.states, "state")]
     counts += [(tally.refusals, "refused move")] if tally.refusals else []
     counts += [(tally.results, "result")]
-    return ", ".join(f"{count} {noun}{'s' * (count != 1)}" for count, noun in counts)
+    return ", ".join(counted(count, noun) for count, noun in counts)
 
 
 class _RelayedStates:

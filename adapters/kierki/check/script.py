@@ -6,6 +6,7 @@ from functools import partial
 from turnwire.engines.kierki.rules import SEATS, TRICKS, seat_after
 
 from ...server_check import Bench, Finding, Unreachable, Verdict
+from ...wording import counted
 from . import cards, points, probes
 from .judge import PLAY, SCORES
 from .table import PATIENCE, Stuck, Table, Turn
@@ -193,7 +194,7 @@ class _Script:
         for seat in SEATS:
             judge.expect_endings(seat)
         self._hear_judge()
-        deals = f"{judge.deals} deal{'s' * (judge.deals != 1)}"
+        deals = counted(judge.deals, "deal")
         if judge.follows_play:
             self._report(PLAY, Verdict.PASSED, f"{judge.tricks} tricks in {deals}")
         self._report(PLAY, Verdict.NOT_CHECKED, "the game left the rules at a failure above")
