@@ -22,7 +22,8 @@ from turnwire.gateway.open_files import make_room
 
 from .crowd import Crowd
 from .move_latency import recorded_steps
-from .rig import Command, free_port, resident_bytes, turnwire
+from .ports import reserved_port
+from .rig import Command, resident_bytes, turnwire
 from .table import Row, print_table, times_row
 
 _CAPTURES = {"sheep": "sheep/hunt-1", "blokus": "socha/blokus-random"}
@@ -98,7 +99,7 @@ def _measure(
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         listener.settimeout(60)
-        port, server = free_port(), listener.getsockname()[1]
+        port, server = stack.enter_context(reserved_port()), listener.getsockname()[1]
         if gateway:
             words = gateway(port, server)
         else:

@@ -6,13 +6,17 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from .ports import reserved_port
+
 CAPTURES = Path(__file__).parent.parent / "tests/data/captures"
 XML_PROXY = [sys.executable, "-m", "turnwire.gateway.commands.xml_proxy"]
+_PATIENCE = 60
 
 Command = Callable[[int, int], list[str]]
 """From the port for the bot and the server's port to the relay's command line."""
@@ -37,13 +41,8 @@ def turnwire(*words: str) -> Command:
 def socat(bot: int, server: int) -> list[str]:
     if not shutil.which("socat"):
         sys.exit("this benchmark compares with socat, which is not installed")
-    listening = f"TCP4-LISTEN:{bot},bind=127.0.0.1,nodelay"
+    listening = f"TCP4-LISTEN:{bot},bind=127.0.0.1,reuseaddr,nodelay"
     return ["socat", listening, f"TCP4:127.0.0.1:{server},nodelay"]
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        return int(spare.getsockname()[1])
 
 
 def resident_bytes(pid: int) -> int:
@@ -54,19 +53,25 @@ def resident_bytes(pid: int) -> int:
 
 @contextlib.contextmanager
 def open_rig(command: Command) -> Iterator[Rig]:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        bot_port = free_port()
-        listener.settimeout(10)
-        words = command(bot_port, listener.getsockname()[1])
-        with subprocess.Popen(words, stderr=subprocess.DEVNULL) as relay:
-            try:
-                with _connect(bot_port) as bot, listener.accept()[0] as server:
-                    for end in (bot, server):
-                        end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-                        end.settimeout(10)
-                    yield Rig(server, bot, relay.pid)
-            finally:
-                relay.terminate()
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        reserved_port() as bot_port,
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(command(bot_port, listener.getsockname()[1]), stderr=log) as relay,
+    ):
+        listener.settimeout(_PATIENCE)
+        try:
+            with _connect(bot_port, relay) as bot, listener.accept()[0] as server:
+                for end in (bot, server):
+                    end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+                    end.settimeout(_PATIENCE)
+                yield Rig(server, bot, relay.pid)
+        except OSError as error:
+            log.seek(0)
+            error.add_note(f"The relay said: {log.read().decode(errors='replace')}")
+            raise
+        finally:
+            relay.terminate()
 
 
 def read_through(source: socket.socket, ending: bytes) -> bytes:
@@ -78,9 +83,10 @@ def read_through(source: socket.socket, ending: bytes) -> bytes:
     return received
 
 
-def _connect(port: int) -> socket.socket:
-    for _ in range(1200):
+def _connect(port: int, relay: "subprocess.Popen[bytes]") -> socket.socket:
+    deadline = time.monotonic() + _PATIENCE
+    while relay.poll() is None and time.monotonic() < deadline:
         with contextlib.suppress(ConnectionRefusedError):
             return socket.create_connection(("127.0.0.1", port))
         time.sleep(0.05)
-    raise TimeoutError("the relay did not start")
+    raise ConnectionError("the relay did not start")

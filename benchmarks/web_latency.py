@@ -15,7 +15,8 @@ from wsproto import ConnectionType, WSConnection
 from wsproto.events import Request
 
 from .move_latency import recorded_steps, time_steps
-from .rig import free_port, open_rig, xml_proxy
+from .ports import reserved_port
+from .rig import open_rig, xml_proxy
 from .table import Row, print_table, times_row
 
 _THINKING = 0.005
@@ -42,7 +43,7 @@ def rows(games: int = 30) -> Iterator[Row]:
     with contextlib.ExitStack() as stack:
         rigs = {"without --web": stack.enter_context(open_rig(xml_proxy()))}
         for name in _PAGES:
-            port = free_port()
+            port = stack.enter_context(reserved_port())
             rigs[name] = stack.enter_context(open_rig(xml_proxy("--web", str(port))))
             if name != "no page":
                 stack.enter_context(_open_page(port, reads=name == "a reading page"))

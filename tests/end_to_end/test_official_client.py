@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.programs import ROOT, run
+from tests.support.programs import ROOT, benchmark, run
 
 pytestmark = pytest.mark.skipif(
     not importlib.util.find_spec("socha"), reason="the package socha is not installed"
@@ -31,7 +31,4 @@ def test_it_plays_a_whole_game_with_a_reservation(stage):
 
 
 def test_the_benchmark_runs_and_finds_the_same_moves_in_both():
-    done = run(
-        [sys.executable, "-m", "benchmarks.against_socha", "--runs", 1, "--one-seat"], cwd=ROOT
-    )
-    assert (done.returncode, done.stdout.count(" ms ")) == (0, 6), done.stderr
+    assert benchmark("against_socha", "--runs", 1, "--one-seat").count(" ms ") == 6

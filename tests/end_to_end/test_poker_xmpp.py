@@ -23,11 +23,13 @@ pytestmark = needs("prosody")
 
 
 @pytest.fixture
-def start_prosody(tmp_path_factory):
+def start_prosody(stage, tmp_path_factory):
+    def start(**settings):
+        prosody = Prosody(tmp_path_factory.mktemp("prosody"), stage.reserve_port(), **settings)
+        return stack.enter_context(contextlib.closing(prosody))
+
     with contextlib.ExitStack() as stack:
-        yield lambda **settings: stack.enter_context(
-            contextlib.closing(Prosody(tmp_path_factory.mktemp("prosody"), **settings))
-        )
+        yield start
 
 
 @pytest.fixture

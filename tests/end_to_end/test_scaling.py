@@ -3,14 +3,13 @@
 import contextlib
 import re
 import signal
-import socket
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.programs import ROOT, TIMEOUT, needs, play_first_moves, run
+from tests.support.programs import ROOT, TIMEOUT, benchmark, needs, play_first_moves
 
 pytestmark = needs("haproxy")
 
@@ -19,8 +18,7 @@ def start_haproxy(stage, folder, gateways):
     """Returns it and its port. Only the ports differ from the page."""
     page = (ROOT / "docs/scaling.md").read_text(encoding="utf-8")
     settings = re.search(r"```haproxy\n(.*?)```", page, re.DOTALL)[1]
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        port = spare.getsockname()[1]
+    port = stage.reserve_port()
     ports = [port, *(gateway.port for gateway in gateways)]
     (folder / "haproxy.cfg").write_text(
         re.sub(r":1400(\d)", lambda match: f":{ports[int(match[1])]}", settings)
@@ -77,8 +75,6 @@ def test_one_of_two_gateways_is_drained_and_replaced_without_losing_a_game(stage
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_the_load_benchmark_runs():
-    words = ["-m", "benchmarks.load", "--games", 8, "--seconds", 1.5]
-    done = run([sys.executable, *words], cwd=ROOT)
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("HAProxy") == 8
-    assert "nothing lost: met" in done.stdout
+    table = benchmark("load", "--games", 8, "--seconds", 1.5)
+    assert table.count("HAProxy") == 8
+    assert "nothing lost: met" in table

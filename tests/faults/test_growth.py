@@ -1,8 +1,5 @@
-import sys
-
-from tests.support.programs import ROOT, run
+from tests.support.programs import benchmark
 
 
 def test_the_benchmark_runs():
-    done = run([sys.executable, "-m", "benchmarks.growth", "--scale", 0.001], cwd=ROOT)
-    assert (done.returncode, done.stdout.count(" ms ")) == (0, 36)
+    assert benchmark("growth", "--scale", 0.001).count(" ms ") == 36

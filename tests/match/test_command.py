@@ -10,7 +10,7 @@ import pytest
 
 from tests.end_to_end.test_child import STUBBORN, is_closed
 from tests.support.captures import DATA
-from tests.support.programs import ROOT, needs, posix_only, run
+from tests.support.programs import benchmark, needs, posix_only
 from turnwire.gateway.commands.turnwire import main
 from turnwire.gateway.errors import Failure
 from turnwire.gateway.match.folder import read_match
@@ -216,6 +216,5 @@ def test_a_damaged_folder(tmp_path, name, old, new, problem):
 @needs("cc")
 def test_the_benchmark_runs():
     sizes = ["--game", "piranhas", "--seconds", 0.05, "--piranhas-games", 2, "--memory-games", 10]
-    done = run([sys.executable, "-m", "benchmarks.match_speed", *sizes], cwd=ROOT)
-    assert done.returncode == 0, done.stderr
-    assert all(part in done.stdout for part in ("piranhas", "plain loop", "2 jobs", "Memory"))
+    table = benchmark("match_speed", *sizes)
+    assert all(part in table for part in ("piranhas", "plain loop", "2 jobs", "Memory"))

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.ports import reserved_port
+
 XML_PROXY = [sys.executable, "-m", "turnwire.gateway.commands.xml_proxy"]
 TURNWIRE = [sys.executable, "-m", "turnwire.gateway"]
 RANDOM_BOT = [sys.executable, "-m", "turnwire.examples.random_bot"]
@@ -37,6 +39,13 @@ def run(command, **options):
     )
     assert not re.search(r'File ".*gateway', done.stderr), done.stderr
     return done
+
+
+def benchmark(name, *flags):
+    """What it printed."""
+    done = run([sys.executable, "-m", f"benchmarks.{name}", *flags], cwd=ROOT)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 class Program:
@@ -119,6 +128,9 @@ class Stage:
         self.listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         self.listener.settimeout(TIMEOUT)
         self.port = self.listener.getsockname()[1]
+
+    def reserve_port(self):
+        return self._stack.enter_context(reserved_port())
 
     def start(self, *command, **options):
         return self._stack.enter_context(contextlib.closing(Program(command, **options)))

@@ -69,9 +69,8 @@ def password_of(name):
 
 
 class Prosody:
-    def __init__(self, folder, tls=True, certified="localhost", keeps_messages=False):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+    def __init__(self, folder, port, tls=True, certified="localhost", keeps_messages=False):
+        self.port = port
         self.address = f"127.0.0.1:{self.port}"
         self.ca_file = folder / "ca.pem"
         authority = trustme.CA()
