@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.programs import ROOT, benchmark, run
+from tests.support.programs import ROOT, XML_PROXY, benchmark, play_first_moves
 
 pytestmark = pytest.mark.skipif(
     not importlib.util.find_spec("socha"), reason="the package socha is not installed"
@@ -21,12 +21,15 @@ def test_it_plays_a_whole_game_with_a_reservation(stage):
     admin.send(f'<prepare gameType="swc_2027_blokus">{slots}</prepare>')
     first, second = re.findall("<reservation>(.*?)<", admin.through("</prepared>"))
     address = ["-h", "127.0.0.1", "-p", server.port]
-    ours = stage.turnwire("play", "blokus", *address, "-r", second, "--auto")
-    theirs = run([sys.executable, "-m", "benchmarks.socha_bot", *address, "-r", first], cwd=ROOT)
-    assert (theirs.returncode, ours.status()) == (0, 0), theirs.stderr
+    ours = stage.start(*XML_PROXY, *address, "-r", second, "--pp", 0)
+    client = [sys.executable, "-m", "tests.support.socha_client"]
+    theirs = stage.start(*client, *address, "-r", first, cwd=ROOT)
+    play_first_moves(stage.connect(ours.port))
+    assert (theirs.status(), ours.status()) == (0, 0), theirs.log
+    printed = theirs.process.stdout.read().decode()
     winner = server.says(r"game 1 is over: (\w+) wins; ONE \d+, TWO \d+")[1]
-    assert theirs.stdout.splitlines()[-1] == f"result {winner} True"
-    assert theirs.stdout.count("state") > 30
+    assert printed.splitlines()[-1] == f"result {winner} True"
+    assert printed.count("state") > 30
     assert "warning" not in ours.log
 
 

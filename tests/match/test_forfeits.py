@@ -175,7 +175,7 @@ def test_a_contest_client_plays_whole_games(stage):
 def test_the_contests_own_python_client_plays(stage, monkeypatch):
     monkeypatch.chdir(ROOT)
     monkeypatch.setenv("NO_COLLECT", "1")
-    words = ["-m", "benchmarks.socha_bot", "--host", "127.0.0.1", "--port", stage.port]
+    words = ["-m", "tests.support.socha_client", "--host", "127.0.0.1", "--port", stage.port]
     [played] = play("blokus", "socha:" + command(sys.executable, *words))
     assert (played.result.forfeit, played.result.moves > 20) == (None, True)
 
