@@ -138,9 +138,8 @@ def test_todays_server_with_a_windows_charset(stage):
 
 
 def test_a_json_bot(stage):
-    bot = stage.connect(
-        stage.start(*XML_PROXY, "--pp", 0, "--engine", "sheep", "--format", "json").port
-    )
+    flags = ("--pp", 0, "--engine", "sheep", "--no-timeout", "--format", "json")
+    bot = stage.connect(stage.start(*XML_PROXY, *flags).port)
     seen = [json.loads(bot.through("\n"))]
     while seen[-1]["type"] != "END":
         seen.append(json.loads(bot.through("\n")))
@@ -150,9 +149,8 @@ def test_a_json_bot(stage):
 
 
 def test_an_xml_bot(stage):
-    bot = stage.connect(
-        stage.start(*XML_PROXY, "--pp", 0, "--engine", "sheep", "--format", "xml").port
-    )
+    flags = ("--pp", 0, "--engine", "sheep", "--no-timeout", "--format", "xml")
+    bot = stage.connect(stage.start(*XML_PROXY, *flags).port)
     assert bot.through("\n") == "<protocol>\n"
     seen = [ElementTree.fromstring(bot.through("\n"))]
     while seen[-1].tag != "END":

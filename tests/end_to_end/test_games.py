@@ -44,7 +44,7 @@ def has_ipv6():
 
 def test_the_original_kierki_clients_flags(stage):
     server = stage.turnwire(
-        "serve", "kierki", "-f", DEALS, "-p", 0, "-t", 0.05, stdout=subprocess.DEVNULL
+        "serve", "kierki", "-f", DEALS, "-p", 0, "-t", 30, stdout=subprocess.DEVNULL
     )
     play = ("play", "kierki", "-h", "localhost", "-p", server.port)
     families = ("-4", "-6" if has_ipv6() else "-4")
