@@ -7,11 +7,9 @@ from msgspec import Struct
 
 from turnwire.codecs import Message
 from turnwire.engines.poker.cards import MOST_PLAYERS
-from turnwire.engines.poker.ranking import missing_library
 
 from ..host import Close, HostAction, HostOptions, Send, SetTimer, Stop
 from ..notice import Notice
-from ..plugins import SetupError
 from ..xmpp import AUDIENCE
 from . import messages
 from .dealer import Dealer, Said
@@ -26,8 +24,6 @@ Actions = Iterator[HostAction]
 
 class PokerHost:
     def __init__(self, options: HostOptions) -> None:
-        if problem := missing_library():
-            raise SetupError(problem)
         self._options = options
         self._rules = rules_of(options.extra)
         self._size: int | None = options.extra.get("players")

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from turnwire.codecs import Message, raw
-from turnwire.engines.poker.ranking import missing_library
 
 from ..playback import CannotVerify, Disagreement, Passed, Tally
 from . import messages
@@ -17,8 +16,6 @@ from .sitting import Sitting
 
 class PokerReferee:
     def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
-        if problem := missing_library():
-            raise CannotVerify(problem)
         if not all(type(options.get(name) or 0) is int for name in RULE_OPTIONS):
             raise CannotVerify("the rules in the recording's header are no whole numbers")
         # Without the rules, the dealer was not ours, and the move time is only our guess.

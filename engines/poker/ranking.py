@@ -1,32 +1,30 @@
-"""Which five cards count, what they are called, and which hand is better."""
+"""Hand ranking: which five cards count, what they are called, and which hand is better."""
 
-from collections import Counter
 from collections.abc import Sequence
-from importlib.util import find_spec
 from itertools import combinations
 from typing import NamedTuple
 
-from .cards import DECK, rank
+from .cards import rank, suit
 
-# phevaluator numbers the 7,462 different hands from the best down. These are the last of each kind.
-_KINDS = (
-    (10, "straightFlush"),
-    (166, "pokerHand"),
-    (322, "house"),
-    (1599, "flush"),
-    (1609, "straight"),
-    (2467, "tripHand"),
-    (3325, "twoPairHand"),
-    (6185, "pairHand"),
-    (7462, "highestCard"),
+_BEST_FIRST = (
+    "straightFlush",
+    "pokerHand",
+    "house",
+    "flush",
+    "straight",
+    "tripHand",
+    "twoPairHand",
+    "pairHand",
+    "highestCard",
 )
-_CARD_NUMBERS = {card: number for number, card in enumerate(DECK)}
+# By the size of the largest group of equal rank, and the number of different ranks.
+_GROUPS = {(4, 2): "pokerHand", (3, 2): "house", (3, 3): "tripHand", (2, 3): "twoPairHand"}
 _ACE_TO_FIVE = [14, 5, 4, 3, 2]
 
 
 class Ranked(NamedTuple):
     place: int
-    """Lower is better. It is 0 for hole cards alone, which are never compared."""
+    """Lower is better; equal hands have the same."""
 
     cards: list[str]
     """The made cards, then the kickers, each descending."""
@@ -34,30 +32,26 @@ class Ranked(NamedTuple):
     name: str
 
 
-def missing_library() -> str | None:
-    """What to tell the user if `best_hand` cannot work."""
-    if find_spec("phevaluator"):
-        return None
-    return 'poker needs phevaluator to rank hands. Install it with: pip install "turnwire[poker]"'
-
-
 def best_hand(cards: Sequence[str]) -> Ranked:
     """Of two cards, or five to seven. Among equals, the card given first counts and comes first."""
-    from phevaluator.evaluator import evaluate_cards  # type: ignore[import-untyped,unused-ignore]
-
-    if len(cards) == 2:
-        is_pair = rank(cards[0]) == rank(cards[1])
-        return Ranked(0, _in_order(cards), "pairHand" if is_pair else "highestCard")
-
-    def place_of(some: Sequence[str]) -> int:
-        return int(evaluate_cards(*(_CARD_NUMBERS[card] for card in some)))
-
-    place = place_of(cards)
-    five = next(five for five in combinations(cards, 5) if place_of(five) == place)
-    return Ranked(place, _in_order(five), next(name for last, name in _KINDS if place <= last))
+    choices = combinations(sorted(cards, key=rank, reverse=True), min(5, len(cards)))
+    return min(map(_ranked, choices), key=lambda hand: hand.place)
 
 
-def _in_order(cards: Sequence[str]) -> list[str]:
-    copies = Counter(map(rank, cards))
-    ordered = sorted(cards, key=lambda card: (-copies[rank(card)], -rank(card)))
-    return ordered[1:] + ordered[:1] if list(map(rank, ordered)) == _ACE_TO_FIVE else ordered
+def _ranked(descending: Sequence[str]) -> Ranked:
+    ranks = [rank(card) for card in descending]
+    cards = sorted(descending, key=lambda card: -ranks.count(rank(card)))
+    most, different = ranks.count(rank(cards[0])), len(set(ranks))
+    if ranks == _ACE_TO_FIVE:
+        cards.append(cards.pop(0))
+    is_straight = different == 5 and (ranks[0] - ranks[4] == 4 or ranks == _ACE_TO_FIVE)
+    if different == 5 and len(set(map(suit, cards))) == 1:
+        name = "straightFlush" if is_straight else "flush"
+    elif is_straight:
+        name = "straight"
+    else:
+        name = _GROUPS.get((most, different), "pairHand" if most == 2 else "highestCard")
+    place = _BEST_FIRST.index(name)
+    for card in cards:
+        place = place * 15 + 14 - rank(card)
+    return Ranked(place, cards, name)

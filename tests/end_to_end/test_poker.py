@@ -92,11 +92,11 @@ def test_wrong_usage(words, error):
     [
         ("list", True),
         ("play kierki -a", True),
-        ("play poker -a", False),
+        ("play poker -a --hands 5", True),
         ("proxy poker --jid a@localhost --password x", False),
     ],
 )
-def test_without_the_extra(words, works):
+def test_only_xmpp_needs_the_extra(words, works):
     code = (
         "import runpy, sys; sys.modules.update(phevaluator=None, scramp=None);"
         "runpy.run_module('turnwire.gateway', run_name='__main__')"
