@@ -1,6 +1,6 @@
 """The bot's half of a session: reading its lines, and noticing when it is stuck or gone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 import trio
 
@@ -62,10 +62,10 @@ class BotLeg:
         """Whether the end of its input means no more than that no further moves will come."""
         return bool(self._is_script) or self._bot.is_person
 
-    def start(self, nursery: trio.Nursery) -> None:
-        nursery.start_soon(self._read)
-        nursery.start_soon(self._await_departure)
-        nursery.start_soon(self._clock.run)
+    @property
+    def tasks(self) -> list[Callable[[], Awaitable[None]]]:
+        """What must run for as long as the session does."""
+        return [self._read, self._await_departure, self._clock.run]
 
     def tell(self, messages: Sequence[Message]) -> None:
         if self._is_deaf:

@@ -1,7 +1,7 @@
 """The traffic log that some protocols' programs print on stdout: one line a message."""
 
 import contextlib
-import math
+import functools
 from collections.abc import AsyncIterator, Callable
 from datetime import datetime
 
@@ -9,23 +9,22 @@ import trio
 
 from turnwire.codecs import Encoder, Message
 
-from .bots.stdio import StdioTransport
-from .link import BACKLOG_LIMIT, Link, open_link
 from .log import Say, printable
-from .traffic import Traffic
+from .output import Output, open_standard, write_all
 from .transport import SocketTransport, Transport
 
 Observer = Callable[[Message, bool], None]
 """Is shown each message, and whether we sent it."""
 
-_LONGEST_BACKLOG = 8 * BACKLOG_LIMIT
+_LONGEST_STALL = 10.0
 
 
 class Journal:
-    def __init__(self, output: Link, encoder: Encoder, say: Say) -> None:
-        self._output: Link | None = output
+    """Prints the messages of TCP connections, without waiting for whoever reads stdout."""
+
+    def __init__(self, output: Output, encoder: Encoder) -> None:
+        self._output = output
         self._encoder = encoder
-        self._say = say
 
     def observer(self, transport: Transport) -> Observer | None:
         ends = transport.ends if isinstance(transport, SocketTransport) else None
@@ -37,29 +36,23 @@ class Journal:
         )
 
     def _write(self, route: str, message: Message) -> None:
-        if self._output and self._output.backlog > _LONGEST_BACKLOG:
-            self._output = None
-            self._say("warning: nobody reads stdout, so the traffic log ends here")
-        if self._output:
-            text = (
-                self._encoder.encode(message)
-                .removesuffix(b"\r\n")
-                .decode(errors="backslashreplace")
-            )
-            now = datetime.now().isoformat(timespec="milliseconds")
-            self._output.send(f"[{route},{now}] {printable(text)}\r\n".encode())
+        text = self._encoder.encode(message).removesuffix(b"\r\n").decode(errors="backslashreplace")
+        now = datetime.now().isoformat(timespec="milliseconds")
+        self._output.write(f"[{route},{now}] {printable(text)}\r\n".encode())
 
 
 @contextlib.asynccontextmanager
 async def open_journal(encoder: Encoder | None, say: Say) -> AsyncIterator[Journal | None]:
-    """Behind a queue, so that a full pipe delays no game. Without `encoder` there is no journal."""
+    """Without `encoder` there is no traffic log."""
     if encoder is None:
         yield None
         return
-    async with open_link(StdioTransport(), Traffic().new_tap(), "client") as output:
-        try:
-            yield Journal(output, encoder, say)
-            await output.close_output(math.inf)
-        finally:
-            with trio.move_on_after(1, shield=True):
-                await output.close_output(1)
+    # Not the shared stdout, whose notice of a gap would be a foreign line in this format.
+    output = Output(functools.partial(write_all, open_standard(1)))
+    try:
+        yield Journal(output, encoder)
+        await trio.to_thread.run_sync(output.flush, _LONGEST_STALL, abandon_on_cancel=True)
+    finally:
+        output.close()
+        if output.dropped:
+            say(f"warning: {output.dropped} bytes of the traffic log were not read, and dropped")

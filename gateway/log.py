@@ -1,14 +1,16 @@
 """What the person at the terminal reads. It goes to stderr or a file, never to stdout."""
 
 import contextlib
+import os
 import re
 import sys
 import time
+import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import TextIO
 
+from . import output
 from .errors import Failure, describe
 from .recording.masking import mask_text
 
@@ -18,6 +20,10 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _LONGEST_LINE = 2000
 _MOST_ALIKE = 500
 _MINUTE = 60.0
+_MOST_TRACEBACKS = 100
+
+_fault_file: str | None = None
+_faults = 0
 
 
 def printable(text: str) -> str:
@@ -29,21 +35,30 @@ class Log:
     def __init__(self, program: str) -> None:
         self.secrets: Sequence[str] = ()
         self._program = program
-        self._file: TextIO | None = None
+        self._file: output.Output | None = None
+        self._close_file: Callable[[], None] = lambda: None
         self._beginnings: Counter[str] = Counter()
         self._next_minute = 0.0
 
     def copy_to(self, path: str) -> None:
+        def report(error: OSError) -> None:
+            self._file = None
+            file.close()
+            self._to_stderr(f"the log file ends here: {describe(error)}")
+
         try:
-            self._file = open(path, "a", encoding="utf-8", errors="backslashreplace")  # noqa: SIM115
+            file = output.AppendedFile(path)
         except OSError as error:
             raise Failure(f"cannot write the log file {path}: {describe(error)}") from None
+        self._file = output.Output(file.write, output.gap_notice, report)
+        self._close_file = file.close
 
     def close(self) -> None:
-        file, self._file = self._file, None
-        if file:
-            with contextlib.suppress(OSError):
-                file.close()
+        if output.stderr.dropped:
+            self._to_file(f"{output.stderr.dropped} bytes for stderr were not read, and dropped")
+        if (file := self._file) and file.close():
+            self._close_file()
+        self._file = None
 
     def say(self, text: str) -> None:
         text = mask_text(text, self.secrets)
@@ -58,8 +73,8 @@ class Log:
             )
         if len(text) > _LONGEST_LINE:
             text = f"{text[: _LONGEST_LINE // 2]} ... {text[-_LONGEST_LINE // 2 :]}"
-        self._to_stderr(printable(text))
-        self._to_file(printable(text))
+        self._to_stderr(printable(text), wait=True)
+        self._to_file(printable(text), wait=True)
 
     def detail(self, text: str) -> None:
         """For bulk, which goes to the file alone if there is one."""
@@ -72,17 +87,39 @@ class Log:
         self._beginnings[beginning] += 1
         return self._beginnings[beginning]
 
-    def _to_stderr(self, text: str) -> None:
-        # A game is worth more than its log, so a closed stderr does not end it.
-        with contextlib.suppress(OSError, ValueError):
-            if sys.stderr:
-                sys.stderr.write(f"{self._program}: {text}\n")
+    def _to_stderr(self, text: str, wait: bool = False) -> None:
+        line = f"{self._program}: {text}"
+        if (original := sys.__stderr__) and original is sys.stderr:
+            data = (line + os.linesep).encode(original.encoding, "backslashreplace")
+            output.stderr.write(data, wait)
+        elif sys.stderr:  # the window of IDLE or a notebook
+            with contextlib.suppress(OSError, ValueError):
+                sys.stderr.write(line + "\n")
 
-    def _to_file(self, text: str) -> None:
-        if self._file:
-            try:
-                now = datetime.now().isoformat(timespec="milliseconds")
-                print(now, text, file=self._file, flush=True)
-            except OSError as error:
-                self.close()
-                self._to_stderr(f"the log file ends here: {describe(error)}")
+    def _to_file(self, text: str, wait: bool = False) -> None:
+        if file := self._file:
+            now = datetime.now().isoformat(timespec="milliseconds")
+            file.write(f"{now} {text}{os.linesep}".encode(errors="backslashreplace"), wait)
+
+
+def report_fault(error: BaseException) -> str:
+    """Save the traceback of a fault in turnwire or a plugin, and return a sentence for the user."""
+    global _fault_file, _faults
+    import tempfile
+
+    cause = error
+    while isinstance(cause, BaseExceptionGroup):
+        cause = cause.exceptions[0]
+    summary = f"internal error ({type(cause).__name__})"
+    _faults += 1
+    try:
+        if _fault_file is None:
+            descriptor, _fault_file = tempfile.mkstemp(".txt", "turnwire-error-")
+            os.close(descriptor)
+        if _faults <= _MOST_TRACEBACKS:  # a client could provoke the same one without end
+            with open(_fault_file, "a", encoding="utf-8", errors="backslashreplace") as file:
+                print(datetime.now().isoformat(), "Python", sys.version, file=file)
+                traceback.print_exception(error, file=file)
+    except OSError as problem:
+        return f"{summary}: {cause}; the details could not be saved: {describe(problem)}"
+    return f"{summary}; the details are in {_fault_file}"

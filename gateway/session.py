@@ -25,7 +25,7 @@ from .channel import Channel, Wire
 from .errors import Failure
 from .journal import Journal
 from .link import Link, open_link
-from .log import Say
+from .log import Say, report_fault
 from .traffic import Tap
 from .transport import Transport
 
@@ -123,13 +123,14 @@ class _Session:
             self._end(Fail(await call_off.wait()))
 
         async with trio.open_nursery() as nursery:
-            self._bot.start(nursery)
+            for task in self._bot.tasks:
+                nursery.start_soon(self._guarded, task)
             nursery.start_soon(end_when_called_off)
             try:
                 self._perform(self._seat.bot_attached())
                 with self._playing:
                     while self._ending is None:
-                        await self._visit_server(connect)
+                        await self._guarded(lambda: self._visit_server(connect))
                 await self._bot.see_off()
             finally:
                 self._end(_INTERRUPTED)
@@ -137,6 +138,19 @@ class _Session:
                     await self._bot_link.close_output(_GOODBYE_TIME)
             nursery.cancel_scope.cancel()
         return isinstance(self._ending, Finish)
+
+    async def _guarded(self, task: Callable[[], Awaitable[object]]) -> None:
+        """After a fault of ours or a plugin's, the game still ends in the ordinary way."""
+        try:
+            await task()
+        except Exception as error:
+            self._end_on_fault(error)
+
+    def _end_on_fault(self, error: Exception) -> None:
+        report = report_fault(error)
+        if self._ending:
+            self._say(f"error: {report}")
+        self._end(Fail(report))
 
     async def _visit_server(self, connect: Connect) -> None:
         try:
@@ -160,6 +174,8 @@ class _Session:
                         self._look_ahead()
                     await self._bot.has_room()
                     await link.has_room()
+            except Exception as error:
+                self._end_on_fault(error)
             finally:
                 if not self._is_reconnecting:
                     self._end(_INTERRUPTED)

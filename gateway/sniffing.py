@@ -6,7 +6,9 @@ from turnwire.codecs.decoding import BOM
 
 from .source import Source
 
-_FIRST_LINE = re.compile(rb"(?m)(?:^|\r)(?:\xef\xbb\xbf)?+[ \t]*+(?!//|#)(<|\S[^\r\n]*[\r\n])")
+_FIRST_LINE = re.compile(
+    rb"(?m)(?:^|\r)(?:\xef\xbb\xbf)?[ \t]*(?!//|#|\xef\xbb\xbf)(<|\S[^\r\n]*[\r\n])"
+)
 _TORN_ROOM = re.compile(rb"(?s)(?:(?!<room[\s>]).)*?</room>\s*(?=<room[\s>])")
 
 

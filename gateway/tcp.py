@@ -9,7 +9,7 @@ from typing import NamedTuple
 import trio
 
 from .errors import Failure, describe
-from .log import Say
+from .log import Say, report_fault
 from .seldom import Seldom
 from .transport import SocketTransport
 
@@ -101,7 +101,7 @@ async def accept_until(
         try:
             await handle(transport)
         except Exception as error:  # a fault on one connection must not end the others
-            say(f"a connection ended with an internal error: {error!r}")
+            say(f"a connection ended with an {report_fault(error)}")
         finally:
             transport.close()
 

@@ -14,6 +14,10 @@ from .recording.writer import EntryWriter
 
 Side = Literal["client", "server", "stderr"]
 
+# A bot that prints in a loop writes over 100 MB a second. Its last words explain a crash.
+_STDERR_START = 4 * 1024 * 1024
+_STDERR_END = 64 * 1024
+
 
 @dataclass
 class Traffic:
@@ -49,6 +53,8 @@ class Tap:
             self._fields["server"] = FieldMask(syntax, traffic.secret_fields)
         self._values: dict[Side, ValueMask] = defaultdict(lambda: ValueMask(traffic.secrets))
         self._closed: set[Side] = set()
+        self._stderr_size = 0
+        self._stderr_end = b""
         leg = {"leg": "bot"} if bot_leg else {}
         sides = get_args(Side) if self._recorders else ()
         self._origins = {side: {"conn": number, "from": side, **leg} for side in sides}
@@ -68,7 +74,7 @@ class Tap:
                 data = self._fields[sender].apply(data)
             if self.traffic.secrets:
                 data = self._values[sender].apply(data)
-            self._chunk(sender, data)
+            self._chunk(sender, self._start_of_stderr(data) if sender == "stderr" else data)
 
     def note(self, text: str) -> None:
         """A remark of the gateway's. Its empty `text` lets a reader take it for a chunk."""
@@ -77,6 +83,12 @@ class Tap:
             recorder.entry(self._origins["server"], text="", note=note)
 
     def flush(self, sender: Side) -> None:
+        if sender == "stderr" and self._stderr_end:
+            end, self._stderr_end = self._stderr_end, b""
+            if (left_out := self._stderr_size - _STDERR_START - len(end)) > 0:
+                end = f"\n[turnwire left out {left_out} bytes here]\n".encode() + end
+            self._stderr_size = _STDERR_START
+            self._chunk(sender, end)
         self._chunk(sender, self._values[sender].release())
 
     def closed(self, sender: Side, reason: str | None = None) -> None:
@@ -85,6 +97,13 @@ class Tap:
             self.flush(sender)
             details = {"reason": mask_text(reason, self.traffic.secrets)} if reason else {}
             self._event(sender, "close", details)
+
+    def _start_of_stderr(self, data: bytes) -> bytes:
+        """The part to record now. Of the rest, the end is kept for `flush`."""
+        room = max(0, _STDERR_START - self._stderr_size)
+        self._stderr_size += len(data)
+        self._stderr_end = (self._stderr_end + data[room:])[-_STDERR_END:]
+        return data[:room]
 
     def _chunk(self, sender: Side, data: bytes) -> None:
         for recorder in self._recorders if data else ():

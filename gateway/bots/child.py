@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 
 import trio
 
+from .. import output
 from ..errors import Failure
 from ..log import Say
 from ..traffic import Tap
 from ..transport import READ_SIZE
 from . import PATIENCE_WHEN_BEHIND, launch
 from .process_tree import ProcessTree
-from .stdio import open_standard, write_all
 
 _PATIENCE = 5.0
 _MOMENT = 1.0
@@ -95,8 +95,7 @@ class ChildBot:
             async for data in self._process.stderr:
                 tap.passed("stderr", bytes(data))
                 if is_shown:
-                    with contextlib.suppress(OSError):
-                        await write_all(open_standard(2), bytes(data))
+                    output.stderr.write(bytes(data))
         tap.flush("stderr")
         self._stderr_ended.set()
 

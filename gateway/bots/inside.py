@@ -4,6 +4,7 @@ Both read and write real pipe lines, so they see exactly what any other bot woul
 """
 
 import math
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from random import Random
@@ -15,9 +16,10 @@ from turnwire.adapters.plugins import Game
 from turnwire.codecs import Limits, Message
 from turnwire.codecs.line_buffer import LineBuffer
 
+from .. import output
 from ..channel import Wire
 from ..log import printable
-from .stdio import StdioTransport, open_standard
+from .stdio import StdioTransport
 
 
 class InsideBot(ABC):
@@ -93,8 +95,7 @@ class Person(InsideBot):
         super().__init__(game, wire)
         self.console = game.console()
         self._keyboard = StdioTransport()
-        self._screen = open_standard(1)
-        self._is_typing = open_standard(0).isatty()
+        self._is_typing = os.isatty(0)
         self._buffer = LineBuffer(wire.limits, relaxed=True)
         self._lines: list[bytes] = []
         self._is_asked = False
@@ -136,5 +137,4 @@ class Person(InsideBot):
     def _print(self, lines: Sequence[str]) -> None:
         prompt = ("Your move> " if self._is_typing else "Your move>\n") if self._is_asked else ""
         data = ("".join(printable(line) + "\n" for line in lines) + prompt).encode()
-        while data:
-            data = data[self._screen.write(data) or 0 :]
+        output.stdout.write(data, wait=True)

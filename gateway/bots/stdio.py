@@ -6,41 +6,26 @@ leaves a shared terminal in blocking mode.
 
 import math
 import os
-from typing import BinaryIO
+import sys
 
 import trio
 
-from ..errors import Failure, describe
+from ..errors import Failure
+from ..output import open_standard, write_all
 from ..transport import READ_SIZE
-
-
-def open_standard(descriptor: int) -> BinaryIO:
-    """Unbuffered, so that a thread left waiting holds no lock when the program exits."""
-    if descriptor == 0:
-        return open(descriptor, "rb", buffering=0, closefd=False)
-    return open(descriptor, "wb", buffering=0, closefd=False)
-
-
-async def write_all(file: BinaryIO, data: bytes) -> None:
-    while data:
-        written = await trio.to_thread.run_sync(file.write, data, abandon_on_cancel=True)
-        if written is None:  # whoever started us made it non-blocking
-            await trio.lowlevel.wait_writable(file.fileno())
-        data = data[written or 0 :]
 
 
 class StdioTransport:
     def __init__(self) -> None:
-        try:
-            self._input, self._output = open_standard(0), open_standard(1)
-        except OSError as error:
-            raise Failure(f"--stdio needs stdin and stdout: {describe(error)}") from None
+        if not (sys.__stdin__ and sys.__stdout__):
+            raise Failure("stdin or stdout is closed, so there is nobody to play with")
+        self._input, self._output = open_standard(0), open_standard(1)
 
     def send_now(self, data: bytes) -> int:
         return 0
 
     async def send(self, data: bytes) -> None:
-        await write_all(self._output, data)
+        await trio.to_thread.run_sync(write_all, self._output, data, abandon_on_cancel=True)
 
     async def receive(self) -> bytes:
         while True:

@@ -8,12 +8,16 @@ from turnwire.adapters.options import whole_number
 
 from ..errors import UsageError
 from ..tcp import Address
+from .output import write_lines
 
 
 class Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, description: str, usage: str, add_help: bool = True) -> None:
         # No abbreviations: a flag added later must not break a command that works today.
         super().__init__(prog, usage, description, add_help=add_help, allow_abbrev=False)
+
+    def print_help(self, file: object = None) -> None:
+        write_lines(self.format_help().splitlines())
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}. See: {self.prog} --help")

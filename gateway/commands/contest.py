@@ -12,6 +12,7 @@ from ..tcp import Address
 from . import common, seat_command
 from .arguments import Parser, server_port
 from .caller import SHELL, Caller
+from .output import write_lines
 from .remote import remote_server
 
 _PURPOSE = (
@@ -41,7 +42,7 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     if options.info:
         from importlib import metadata
 
-        print(f"xml_proxy, part of turnwire {metadata.version('turnwire')}.\n{_PURPOSE}")
+        write_lines([f"xml_proxy, part of turnwire {metadata.version('turnwire')}.", _PURPOSE])
         return 0
     engine, game = (plugins.game(name) if name else None for name in (options.engine, options.game))
     for named in filter(None, (engine, game)):

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import re
+import sys
 from collections.abc import Iterable, Sequence
 
 from turnwire.adapters.plugins import GameProtocol
@@ -44,6 +45,8 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     options = parser.parse_args(arguments)
     if options.to != "native":
         plugins.codec(options.to)
+    if options.output in (None, "-") and not sys.__stdout__:
+        raise Failure("cannot write stdout: it is closed")
     with (
         contextlib.closing(ReadingBar(options.file)) as bar,
         open_source(options.file, bar.advance) as source,

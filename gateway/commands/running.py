@@ -1,14 +1,17 @@
 """The run around a command: signals, and turning failures into a line and an exit status."""
 
+import contextlib
 import signal
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from threading import current_thread, main_thread
 
 import trio
 
 from .. import drain
 from ..errors import Failure
-from ..log import Log
+from ..log import Log, report_fault
+from ..output import reserve_standard_streams
 
 _INTERRUPTED = 128 + signal.SIGINT
 # Windows cannot send SIGTERM to another process; Ctrl-Break is the nearest that it has.
@@ -16,13 +19,15 @@ _POLITE = (signal.SIGTERM, getattr(signal, "SIGBREAK", signal.SIGTERM))
 
 
 def run_command(program: str, command: Callable[[Log], int]) -> int:
-    """Turn every expected ending into a plain line and an exit status."""
+    """Turn every ending into a plain line and an exit status."""
+    reserve_standard_streams()
     log = Log(program)
     try:
-        return command(log)
+        with _exiting_on_signals():
+            return command(log)
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except (Failure, ExceptionGroup) as error:
+    except Exception as error:
         failure = only_failure(error)
         log.say(f"error: {failure}")
         return failure.exit_status
@@ -30,13 +35,23 @@ def run_command(program: str, command: Callable[[Log], int]) -> int:
         log.close()
 
 
+@contextlib.contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Like Ctrl-C, the other stop signals unwind the stack, which removes half-written files."""
+    with contextlib.ExitStack() as restore:
+        for number in stop_signals() if current_thread() is main_thread() else ():
+            if signal.getsignal(number) is signal.SIG_DFL:
+                signal.signal(number, lambda number, _: sys.exit(128 + number))
+                restore.callback(signal.signal, number, signal.SIG_DFL)
+        yield
+
+
 def only_failure(error: Exception) -> Failure:
+    """The expected failure in an exception or group; anything else is reported as our fault."""
     inner = error
     while isinstance(inner, ExceptionGroup) and inner.split(Failure)[1] is None:
         inner = inner.exceptions[0]
-    if not isinstance(inner, Failure):
-        raise error
-    return inner
+    return inner if isinstance(inner, Failure) else Failure(report_fault(error))
 
 
 def run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:

@@ -8,8 +8,11 @@ from .loading import loading_for_good
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
-    with loading_for_good():
-        from . import contest, running
+    try:
+        with loading_for_good():
+            from . import contest, running
+    except KeyboardInterrupt:
+        return 130
     return running.run_command("xml_proxy", lambda log: contest.execute(words, log))
 
 

@@ -1,13 +1,12 @@
 """Appends to a recording as things happen."""
 
-import contextlib
-import gzip
 import os
 import time
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any, BinaryIO
+from typing import Any
 
 import msgspec
 
@@ -15,8 +14,13 @@ from turnwire.codecs.raw import content_fields
 
 from ..errors import Failure, describe
 from ..files import claim
+from ..output import QUEUE_LIMIT, AppendedFile, Output
 from . import VERSION
 from .reader import is_blank
+
+_GZIP_WINDOW = 16 + zlib.MAX_WBITS
+_LONGEST_BACKLOG = QUEUE_LIMIT - 1024 * 1024  # so that the queue itself never drops anything
+_LONGEST_STALL = 2.0
 
 
 def encode_line(fields: dict[str, Any]) -> bytes:
@@ -43,41 +47,60 @@ class EntryWriter(ABC):
 
 
 class Recorder(EntryWriter):
+    """A recording in a file. One that falls behind stops, since it could not be read with a gap."""
+
     def __init__(self, path: str, header: dict[str, Any], warn: Callable[[str], None]) -> None:
         self._path = path
         self._warn = warn
-        self._files = contextlib.ExitStack()
+        self._has_stopped = False
+        self._packer = zlib.compressobj(wbits=_GZIP_WINDOW) if path.endswith(".gz") else None
         try:
-            self._file: BinaryIO | gzip.GzipFile | None = self._open(path)
+            self._file = _open_blank(path)
         except OSError as error:
-            self.close()
             raise Failure(f"cannot write the recording {path}: {describe(error)}") from None
+        self._output = Output(self._file.write, on_error=self._fail)
         super().__init__(header)
 
     def close(self) -> None:
-        self._file = None
-        with contextlib.suppress(OSError):
-            self._files.close()
-
-    def _open(self, path: str) -> BinaryIO | gzip.GzipFile:
-        if os.path.isfile(path) and not is_blank(path):
-            raise Failure(f"{path} already exists; remove it, or record to another name")
-        file = self._files.enter_context(open(path, "ab"))  # noqa: SIM115
-        if os.path.isfile(path):
-            # A gateway that still waits for its bot has a blank recording too.
-            if not claim(file):
-                self.close()
-                raise Failure(f"another program is recording to {path}; record to another name")
-            file.truncate(0)
-        if path.endswith(".gz"):
-            return self._files.enter_context(gzip.GzipFile(path, "wb", fileobj=file))
-        return file
+        if packer := self._packer:
+            self._packer = None
+            self._output.write(packer.flush())
+        if self._output.close(_LONGEST_STALL):
+            self._file.close()
+        else:
+            self._stop("the rest was not read in time")
+        self._has_stopped = True
 
     def _write(self, line: dict[str, Any]) -> None:
-        if self._file:
-            try:
-                self._file.write(encode_line(line))
-                self._file.flush()
-            except OSError as error:
-                self.close()
-                self._warn(f"the recording {self._path} ends here: {describe(error)}")
+        if self._has_stopped:
+            return
+        data = encode_line(line)
+        if self._output.backlog and self._output.backlog + len(data) > _LONGEST_BACKLOG:
+            self._stop(f"more than {_LONGEST_BACKLOG >> 20} MiB of it have not been read")
+            return
+        if self._packer:
+            data = self._packer.compress(data) + self._packer.flush(zlib.Z_SYNC_FLUSH)
+        # Waiting puts a message on the disk before it is acted on, in case that kills us.
+        self._output.write(data, wait=True)
+
+    def _fail(self, error: OSError) -> None:
+        self._file.close()
+        self._stop(describe(error))
+
+    def _stop(self, reason: str) -> None:
+        if not self._has_stopped:
+            self._has_stopped = True
+            self._warn(f"the recording {self._path} ends here: {reason}")
+
+
+def _open_blank(path: str) -> AppendedFile:
+    if os.path.isfile(path) and not is_blank(path):
+        raise Failure(f"{path} already exists; remove it, or record to another name")
+    file = AppendedFile(path)
+    if os.path.isfile(path):
+        # A gateway that still waits for its bot has a blank recording too.
+        if not claim(file.opened()):
+            file.close()
+            raise Failure(f"another program is recording to {path}; record to another name")
+        file.opened().truncate(0)
+    return file

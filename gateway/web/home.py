@@ -16,7 +16,7 @@ from turnwire.codecs import Limits
 
 from .. import plugins
 from ..errors import Failure
-from ..log import Say
+from ..log import Say, report_fault
 from ..seating import Seating
 from ..traffic import Traffic
 from .live import Live
@@ -118,7 +118,7 @@ class Home:
             try:
                 await seating.play(table.person, tap, lambda _: None)
             except Exception as error:  # a fault at one table must not end the others
-                problem = f"the game ended with an internal error: {error!r}"
+                problem = f"the game ended with an {report_fault(error)}"
                 self._say(problem)
             finally:
                 table.person.end(problem)

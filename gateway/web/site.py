@@ -16,7 +16,7 @@ from starlette.routing import BaseRoute
 from turnwire.codecs import Limits
 
 from .. import tcp
-from ..log import Say
+from ..log import Say, report_fault
 from .guard import Guard
 from .pages import file_routes
 
@@ -44,7 +44,7 @@ async def open_site(
             try:
                 await TCPServer(app, config, context, ConnectionState({}), cast(Any, stream)).run()
             except Exception as error:
-                say(f"a browser's connection ended with an internal error: {error!r}")
+                say(f"a browser's connection ended with an {report_fault(error)}")
             connection.cancel_scope.cancel()
 
         async with trio.open_nursery() as connection:

@@ -31,13 +31,20 @@ def python_bot(code):
     return [sys.executable, "-c", code]
 
 
-def run(command, **options):
+def with_traceback(log):
+    """The log, and the file that it names after an internal error."""
+    named = re.search(r"the details are in (.*?\.txt)", log)
+    return log + Path(named[1]).read_text("utf-8") if named else log
+
+
+def run(command, may_fault=False, **options):
     options = {"stdin": subprocess.DEVNULL} | options if "input" not in options else options
     words = list(map(str, command))
     done = subprocess.run(
         words, capture_output=True, encoding="utf-8", errors="replace", timeout=300, **options
     )
     assert not re.search(r'File ".*gateway', done.stderr), done.stderr
+    assert may_fault or "internal error" not in done.stderr, with_traceback(done.stderr)
     return done
 
 
@@ -73,10 +80,11 @@ class Program:
     def port(self):
         return int(self.says(r"listening on \S+:(\d+)")[1])
 
-    def status(self):
+    def status(self, may_fault=False):
         status = self.process.wait(TIMEOUT)
         self._reader.join(TIMEOUT)
         assert "Exception Group" not in self.log, self.log
+        assert may_fault or "internal error" not in self.log, with_traceback(self.log)
         return status
 
     def close(self):
