@@ -11,7 +11,7 @@ import msgspec
 from .. import plugins
 from ..errors import Failure
 from ..log import Log
-from ..match import display, entry, folder
+from ..match import display, entry, folder, resuming
 from ..match import options as flags
 from ..match.cluster import open_cluster
 from ..match.cores import free_cores
@@ -87,6 +87,7 @@ class _Match:
 
     def _course(self, skipped: list[Entrant]) -> Course:
         options, earlier = self._options, self.store.earlier
+        settings = flags.settings_of(self._game, self._conditions)
         description = folder.Description(
             game=self._game.name,
             seats=list(self._conditions.seats),
@@ -94,7 +95,9 @@ class _Match:
             skipped=skipped,
             games_each=options.games,
             seed=earlier.seed if earlier and options.seed is None else common.seed_of(options),
-            settings=flags.settings_of(self._game, self._conditions),
+            settings=settings,
+            file_digests=resuming.file_digests(settings),
+            working_folders=resuming.working_folders(options.out),
         )
         return Course(description, self.store, options.sprt_elo, options.json, self._say)
 
@@ -129,7 +132,7 @@ def _publish(report: Report, options: argparse.Namespace) -> None:
         if options.json:
             write_output(None, [msgspec.json.encode(report.as_json()), b"\n"])
         else:
-            display.show(report)
+            write_output(None, [display.render(report)])
     finally:  # also if nobody reads stdout
         if options.out and report.standings.games:
             write_output(os.path.join(options.out, folder.STANDINGS), [report.as_csv()])

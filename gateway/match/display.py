@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
@@ -38,13 +39,13 @@ def progress_bar(game: str, done: int, total: int) -> Iterator[Callable[[], None
         yield lambda: bar.advance(task)
 
 
-def show(report: Report) -> None:
+def render(report: Report) -> bytes:
+    """The tables and the verdict, fitted to stdout."""
     from rich.console import Console
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     width = None if sys.stdout.isatty() else _UNLIMITED_WIDTH
-    console = Console(width=width, markup=False, emoji=False, highlight=False)
+    text = io.StringIO(newline=os.linesep)
+    console = Console(file=text, width=width, markup=False, emoji=False, highlight=False)
     description, games = report.description, report.standings.games
     count = f"{games}" if games == report.planned else f"{games} of {report.planned}"
     noun = "game" if count == "1" else "games"
@@ -59,6 +60,7 @@ def show(report: Report) -> None:
         for table in _cross_tables(report, console.width):
             console.print("", table)
     console.print(f"\n{printable(report.verdict.sentence)}", soft_wrap=True)
+    return text.getvalue().encode(sys.stdout.encoding, "replace")
 
 
 def _new_table(*headings: str) -> "Table":

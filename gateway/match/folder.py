@@ -29,6 +29,9 @@ class Description(Struct, frozen=True, kw_only=True):
     games_each: int
     seed: int
     settings: dict[str, Any]
+    file_digests: dict[str, str] = {}
+    working_folders: list[str] = []
+    """Both come from `resuming`. Folders saved by the first release have neither."""
 
 
 class _Version(Struct):

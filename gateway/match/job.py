@@ -11,8 +11,11 @@ import time
 from collections.abc import Callable
 from typing import Any, BinaryIO, TypeVar
 
+from ..errors import Failure
+from ..log import report_fault
 from .plan import Conditions
 from .processes import Keeper
+from .program import Abandoned
 from .venue import Venue
 
 _T = TypeVar("_T")
@@ -39,8 +42,10 @@ def serve() -> None:
         for function, arguments, keywords in iter(requests.get, None):
             try:
                 reply = function(*arguments, **keywords)
-            except Exception as error:
+            except (Failure, Abandoned) as error:
                 reply = error
+            except Exception as error:
+                reply = Failure(report_fault(error))
             pickle.dump(reply, sink)
             sink.flush()
             if time.monotonic() > next_collection:

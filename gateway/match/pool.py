@@ -5,14 +5,17 @@ of a task, and run the main script again.
 """
 
 import contextlib
+import os
 import pickle
 import queue
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from .. import output
 from ..bots.launch import describe_status
 from ..errors import Failure
 from . import job
@@ -21,21 +24,35 @@ from .tasks import Workers
 _T = TypeVar("_T")
 _BATCH_TIME = 0.2
 _TIME_TO_STOP = 5.0
+# A handler, because the bots would inherit an ignored signal.
+_PROGRAM = f"""
+import signal; signal.signal(signal.SIGINT, lambda *_: None)
+from {job.__name__} import serve; serve()
+"""
 
 
 class _Job:
     def __init__(self) -> None:
         # Out of Ctrl-C's reach, as we stop it ourselves. -P, as the user may have a random.py.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {job.__name__} import serve; serve()"],
+            [sys.executable, "-P", "-c", _PROGRAM],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert self._process.stdin
         assert self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
+        threading.Thread(target=self._pass_on_stderr, daemon=True).start()
+
+    def _pass_on_stderr(self) -> None:
+        """Through the queue, so that a plugin that prints never waits for a reader."""
+        assert self._process.stderr
+        with self._process.stderr as pipe:
+            while data := os.read(pipe.fileno(), 65536):
+                output.stderr.write(data)
 
     def call(self, request: bytes) -> Any:
         try:

@@ -12,7 +12,7 @@ import msgspec
 from ..commands.output import write_output
 from ..errors import Failure, UsageError, describe
 from ..files import claim
-from . import folder
+from . import folder, resuming
 from .folder import Description
 from .results import GameResult, Played
 
@@ -52,7 +52,7 @@ class Store:
     def saved_results(self, description: Description) -> Iterator[GameResult]:
         """Refuses a folder that holds games of another match."""
         if self.path and self.earlier:
-            if difference := _difference(self.earlier, description):
+            if difference := resuming.difference(self.earlier, description):
                 raise UsageError(
                     f"{self.path} holds a match with {difference}; repeat that command to resume "
                     "it, or name another folder"
@@ -95,17 +95,3 @@ class Store:
         except OSError as error:
             where = self.path or tempfile.gettempdir()
             raise Failure(f"cannot write to {where}: {describe(error)}") from None
-
-
-def _difference(earlier: Description, now: Description) -> str | None:
-    if earlier.game != now.game:
-        return f"the game {earlier.game}"
-    if earlier.bots != now.bots:
-        return f"other bots, commands or folders ({', '.join(bot.name for bot in earlier.bots)})"
-    if earlier.seed != now.seed:
-        return f"the seed {earlier.seed}"
-    for name in sorted(earlier.settings.keys() | now.settings.keys()):
-        if earlier.settings.get(name) != now.settings.get(name):
-            value = msgspec.json.encode(earlier.settings.get(name)).decode()
-            return f"{name.replace('_', '-')} set to {value}"
-    return None

@@ -13,7 +13,7 @@ from .players import Forfeited, Player
 from .results import Cause
 
 LOOPBACK = "127.0.0.1"
-_MOST_TIMERS_IN_A_ROW = 1000
+_MOST_TIMERS_IN_A_ROW = 100_000
 
 
 class Offence(NamedTuple):
@@ -33,7 +33,8 @@ class Table:
         self._playing = set(range(len(players)))
         self._connected: set[int] = set()
         self._requests: deque[tuple[int, Message | str]] = deque()  # a text is a reason to leave
-        self._timers: dict[Hashable, float] = {}
+        self._timers: dict[Hashable, float] = {}  # deadlines
+        self._now = 0.0  # advances only from one timer to the next
         self._failures: dict[int, str] = {}
         self._active = 0
 
@@ -75,7 +76,7 @@ class Table:
             if not self._timers:
                 break
             key = min(self._timers, key=self._timers.__getitem__)
-            del self._timers[key]
+            self._now = self._timers.pop(key)
             self._obey(self._host.time_is_up(key))
             self._deliver()
         raise Failure("the game is not over, but its host asks nobody for a move")
@@ -140,10 +141,9 @@ class Table:
                 if number in self._playing:
                     self._follow(number, player.seat.from_server(action.message))
             elif type(action) is SetTimer:
-                if action.seconds is None:
-                    self._timers.pop(action.key, None)
-                else:
-                    self._timers[action.key] = action.seconds
+                self._timers.pop(action.key, None)
+                if action.seconds is not None:
+                    self._timers[action.key] = self._now + action.seconds
             elif type(action) is Close and (number := action.connection) in self._connected:
                 self._connected.remove(number)
                 self._players[number].dropped(action.reason, action.abrupt)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from ..errors import Failure
+from ..log import report_fault
 from .plan import Conditions, Fixture
 from .program import Abandoned
 from .results import Forfeit, Played
@@ -43,7 +44,7 @@ def play_batch(venue: Venue, fixtures: Sequence[Fixture], seconds: float) -> Bat
         except (Abandoned, CannotStart):
             raise
         except Exception as error:
-            cause = error if isinstance(error, Failure) else repr(error)
+            cause = error if isinstance(error, Failure) else report_fault(error)
             raise Failure(f"game {fixture.number} (seed {fixture.seed}) failed: {cause}") from error
         if time.perf_counter() - start > seconds:
             break
