@@ -35,6 +35,11 @@ class FieldMask:
         if not (self._secret or self._may_hold_opening(text := self._context + chunk)):
             self._keep_context(text)
             return chunk
+        # In pieces, because each secret copies and searches what is left of its piece.
+        pieces = (chunk[start : start + _CONTEXT] for start in range(0, len(chunk), _CONTEXT))
+        return b"".join(map(self._mask, pieces))
+
+    def _mask(self, chunk: bytes) -> bytes:
         passed = []
         chunk, self._backslash = self._backslash + chunk, b""
         while chunk:
@@ -63,10 +68,8 @@ class FieldMask:
         if not self._may_hold_opening(text):
             return None
         for match in self._opening.finditer(text):
-            start = text.rfind(self._syntax.boundary, 0, match.start() + 1)
-            is_markup = start < 0 or re.fullmatch(
-                self._syntax.markup, text[start : match.start() + 1]
-            )
-            if is_markup and match.end() > len(self._context):
-                return match
+            if match.end() > len(self._context):
+                start = text.rfind(self._syntax.boundary, 0, match.start() + 1)
+                if start < 0 or re.fullmatch(self._syntax.markup, text[start : match.start() + 1]):
+                    return match
         return None

@@ -1,6 +1,5 @@
 """Pipe lines to messages."""
 
-import functools
 import re
 from collections.abc import Iterator
 
@@ -11,23 +10,13 @@ from ..decoding import BOM, BaseDecoder
 from ..line_buffer import LineBuffer, split_at_bare_cr
 from ..message import LINES, Message
 from ..shapes import UNKNOWN, Shape
-from . import plain
 from .escapes import unescape
 from .records import nest
 from .values import read_value
 
 _FIELD = re.compile(r"([^:=]*)([:=])(.*)", re.DOTALL)
-_ONLY_WORDS = re.compile(r"\w++:[\w,-]*+(?:;\w++:[\w,-]*+)*+").fullmatch
+_ONLY_WORDS = re.compile(r"\w+:[\w,-]*(?:;\w+:[\w,-]*)*").fullmatch
 _NEXT_FIELD_AFTER_COMMA = re.compile(r",\s*[A-Za-z][\w.]*:")
-_is_unescaped = re.compile(rb"[ -$&-~]*+\n").fullmatch  # so that reading it warns of nothing
-_MOST_KNOWN = 2048
-_LONGEST_KNOWN = 200
-
-
-@functools.lru_cache(maxsize=8)
-def _memory_for(catalogue: Catalogue, depth: int) -> dict[bytes, Message]:
-    """The lines in a conversation's blocks, most of which were in the turn before."""
-    return {}
 
 
 class PipeDecoder(BaseDecoder):
@@ -38,7 +27,6 @@ class PipeDecoder(BaseDecoder):
         self._buffer = LineBuffer(limits, catalogue.relaxed)
         self._open: list[tuple[Message, list[Message]]] = []
         self._source = bytearray()  # of the message so far, in case it turns out to be RAW
-        self._known = _memory_for(catalogue, limits.depth) if catalogue.relaxed else None
 
     @property
     def pending(self) -> int:
@@ -46,36 +34,13 @@ class PipeDecoder(BaseDecoder):
 
     def _feed(self, data: bytes) -> Iterator[Message]:
         for line in self._buffer.feed(data):
-            if len(self._open) == 1 and self._known is not None:
-                yield from self._read_in_block(line, self._known)
-            elif not self._open and (message := self._read_plain(line)):
-                yield message
-            else:
-                yield from filter(None, map(self._read, split_at_bare_cr(line)))
+            yield from filter(None, map(self._read, split_at_bare_cr(line)))
         self._limits.check_size(self.pending)
 
     def _finish(self) -> Iterator[Message]:
         yield from filter(None, map(self._read, split_at_bare_cr(self._buffer.take())))
         if self._open:
             yield self._give_up(f"the input ended inside the block {self._open[-1][0].type}")
-
-    def _read_plain(self, line: bytes) -> Message | None:
-        fits = self._limits.depth >= plain.DEPTH
-        return plain.read_plain(line, self._catalogue) if fits else None
-
-    def _read_in_block(self, line: bytes, known: dict[bytes, Message]) -> list[Message]:
-        lines = self._open[0][1]
-        if message := known.get(line):
-            self._source += line
-            self._limits.check_size(len(self._source))
-            lines.append(message)
-            return []
-        count, message = len(lines), self._read(line)
-        if len(lines) > count and len(line) <= _LONGEST_KNOWN and _is_unescaped(line):
-            if len(known) >= _MOST_KNOWN:
-                known.clear()
-            known[line] = lines[-1]
-        return [message] if message else []
 
     def _read(self, line: bytes) -> Message | None:
         self._source += line

@@ -20,6 +20,7 @@ from .values import read_value, write_value
 _needs_no_escape = re.compile(r"[\w.-]*").fullmatch
 _as_json_lines = msgspec.json.Encoder().encode_lines
 _HUGE = 10**18
+_LONGEST_PREFIX = 256
 _MOST_REMEMBERED = 4096
 _LONGEST_REMEMBERED = 250
 
@@ -74,7 +75,10 @@ class PipeEncoder:
     def _fields(self, prefix: str, items: Iterable[tuple[str, Any]], outer: Shape) -> Iterator[str]:
         for name, value in items:
             key, shape = prefix + escape_key(name), outer.child(name)
-            if isinstance(value, dict) and value and shape.kind != "list":
+            # Dotted keys repeat their prefix, so a long one would make the output quadratic.
+            if isinstance(value, dict | list) and value and len(key) > _LONGEST_PREFIX:
+                yield f"{key}={escape_value(json_values.dump(value))}"
+            elif isinstance(value, dict) and value and shape.kind != "list":
                 yield from self._fields(key + ".", value.items(), shape)
             elif (plain := self._plain(value, shape)) is not None:
                 yield f"{key}:{plain}"

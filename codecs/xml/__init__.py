@@ -1,7 +1,7 @@
 """The `xml` format: XStream style, each message a child of one endless `<protocol>` element.
 
 `framing` finds where a message ends, `elements` is the XML syntax, and `fields` maps typed data
-to attributes and children. `known_lines` and `plain` are short cuts for everyday messages.
+to attributes and children.
 """
 
 from ..contract import Codec

@@ -23,6 +23,7 @@ class XmlDecoder(BaseDecoder):
         self._reader = ElementReader(limits)
         self._framer = Framer(self._parse, catalogue, limits)
         self._broken: str | None = None
+        self._failed_at = 0  # how far into the stream the last broken message was scanned
 
     @property
     def pending(self) -> int:
@@ -55,16 +56,19 @@ class XmlDecoder(BaseDecoder):
         count = len(buffer)
         if self._catalogue.relaxed:
             # A bot gets another try, so lose no more than the stray text or the broken line.
-            stop = buffer.find(b"\n" if buffer.startswith(b"<") else b"<")
+            # What was already part of a broken message gets no third scan: that is quadratic.
+            offset, scanned = self._framer.offset, self._framer.scanned
+            start = scanned if offset < self._failed_at else 0
+            self._failed_at = max(self._failed_at, offset + scanned)
+            stop = buffer.find(b"\n" if buffer.startswith(b"<") else b"<", start)
             count = stop if stop > 0 else count
         else:
             problem = self._broken = f"{problem} (in the message at byte {self._framer.offset})"
         return raw.wrap(self._framer.discard(count), "xml", problem)
 
     def _parse(self, source: bytes) -> Message:
-        catalogue, known = self._catalogue, self._reader.read_known(source)
-        element = known or self._read_any(source)
-        has_way_out = not known and (_WAY_OUT in source or _ENVELOPE in source)
+        catalogue, element = self._catalogue, self._read_any(source)
+        has_way_out = _WAY_OUT in source or _ENVELOPE in source
         if catalogue.has_fields or catalogue.relaxed or has_way_out:
             return from_element(element, catalogue, self._limits)
         return element

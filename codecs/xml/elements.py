@@ -7,7 +7,6 @@ from lxml import etree
 
 from ..contract import Limits, ProtocolError, Unreadable
 from ..message import TEXT, Message
-from .known_lines import assemble
 
 TAIL = "#tail"
 """The field for text that follows an element inside its parent."""
@@ -15,11 +14,16 @@ TAIL = "#tail"
 # lxml never frees a name that it has seen, so an endless stream must not bring endless names.
 MAX_NAME_LENGTH = 128
 MAX_NAMES = 4096
+# libxml2 walks through all the prefixes in scope for each element.
+MAX_PREFIXES = 256
 
+# lxml's own values() and items() look each name up again, which takes quadratic time.
+_attribute_values = etree.XPath("@*", smart_strings=False)
 _SPACE = " \t\r\n"
 _ASCII_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _OTHER_NAMES = re.compile(rb"<\?[^\s?]+|\sxmlns(?::[^\s=<]*)?\s*=\s*[\"'][^\"']*")
+_PREFIX = re.compile(rb"\sxmlns:[^\s=<]*\s*=")
 _POSITION = re.compile(r", line \d+, column \d+$")
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
@@ -64,16 +68,16 @@ class ElementReader:
         self._exact = _parser(drop_indentation=False)
         self._quick = _parser(drop_indentation=True)
 
-    def read_known(self, source: bytes) -> Message | None:
-        """What `read` would give, if it is quick to tell."""
-        return assemble(source, self._limits.depth, self._admit)
-
     def read(self, source: bytes) -> Message:
         """`source` is one element in UTF-8."""
         # libxml2 takes spaces before a CR, CDATA or a comment for indentation, even inside a text.
         is_plain = not (b"\r" in source or b"!" in source or b"?" in source)
         if not is_plain or b"xmlns" in source:
             self._admit(name.decode("latin-1") for name in _OTHER_NAMES.findall(source))
+        if b"xmlns:" in source and len(_PREFIX.findall(source)) > MAX_PREFIXES:
+            raise ProtocolError(
+                f"a message declares more than the limit of {MAX_PREFIXES} XML namespace prefixes"
+            )
         try:
             root = etree.fromstring(source, self._quick if is_plain else self._exact)
         except etree.XMLSyntaxError as error:
@@ -86,9 +90,11 @@ class ElementReader:
         messages = []
         for element in elements:
             name: str = element.tag  # type: ignore[assignment]  # only elements are kept
-            data = dict(element.items())
-            if name not in names or not names.issuperset(data):
-                self._admit([name, *data])
+            keys = element.keys()
+            if name not in names or not names.issuperset(keys):
+                self._admit([name, *keys])
+            values = element.values() if len(keys) < 64 else _attribute_values(element)
+            data = dict(zip(keys, values, strict=True))
             lines = self._messages(element, depth + 1) if len(element) else ()
             if (text := element.text) and (not lines or text.strip(_SPACE)):
                 data[TEXT] = text

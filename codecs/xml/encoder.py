@@ -6,7 +6,6 @@ from ..contract import Warn
 from ..message import Message
 from . import elements
 from .fields import to_element
-from .plain import write_plain
 
 
 class XmlEncoder:
@@ -21,8 +20,7 @@ class XmlEncoder:
         if (content := raw.verbatim(message, "xml", self._catalogue)) is not None:
             self._broken |= message.data["format"] == "xml"
             return opening + content
-        text = None if self._catalogue.has_fields else write_plain(message)
-        text = text or elements.write(to_element(message, self._catalogue))
+        text = elements.write(to_element(message, self._catalogue))
         return opening + text.encode() + b"\n"
 
     def finish(self) -> bytes:

@@ -15,10 +15,10 @@ from ..message import Message
 _ROOTS = ("protocol", "object-stream")
 _SPACE = re.compile(rb"[ \t\r\n]*")
 _NAME = re.compile(rb"</?([^\s<>/\"'=]*)")
-_PLAIN_START = re.compile(rb'[ \t\r\n]*+(<([A-Za-z]++)(?: [A-Za-z]++="[^<"]*+")*+>)')
-_TAG_BODY = re.compile(rb"""(?:[^<>"']+|"[^<"]*"|'[^<']*')*+""")
+_TAG_BODY = re.compile(rb"""[^<>"']*(?:(?:"[^<"]*"|'[^<']*')[^<>"']*)*""")
 _QUOTE_END = {ord('"'): re.compile(rb'["<]'), ord("'"): re.compile(rb"['<]")}
 _SECTIONS = {b"<!--": b"-->", b"<?": b"?>", b"<![CDATA[": b"]]>"}
+_LONGEST_GUESSED_NAME = 128
 _DECLARATIONS = (b"<!DOCTYPE", b"<!ENTITY")
 
 
@@ -41,13 +41,12 @@ class Framer:
         self._open: list[bytes] = []
         self._markup: int | None = None  # where the unfinished tag or section starts
         self._quote: int | None = None
-        self._scanned = 0
+        self.scanned = 0  # bytes of the current message
         self._guess_from: int | None = 0
+        self._searched_to = 0  # in the stream
 
     def next(self) -> Message | None:
         """The next whole message. Unreadable leaves its bytes in the buffer."""
-        if self._started and not (self._scanned or self._markup is not None or self.ended):
-            self._open_plain_tag()
         while True:
             if self._open and (message := self._guess()):
                 return message
@@ -57,7 +56,7 @@ class Framer:
                 self._limits.check_size(len(self.buffer))
                 return None
             self._limits.check_size(end)
-            self._markup, self._scanned = None, end
+            self._markup, self.scanned = None, end
             if self._completes_message(bytes(self.buffer[start:end])):
                 return self._take(end)
             if not self._open:
@@ -70,17 +69,10 @@ class Framer:
         self.offset += count
         self._open.clear()
         self._markup = self._quote = None
-        self._scanned = self._guess_from = 0
+        self.scanned = 0
+        # Guessing again in bytes that a wrong guess has searched would take quadratic time.
+        self._guess_from = 0 if self.offset >= self._searched_to else None
         return dropped
-
-    def _open_plain_tag(self) -> None:
-        """Between messages: a short cut through the usual first tag."""
-        if found := _PLAIN_START.match(self.buffer):
-            name, (start, end) = bytes(found[2]), found.span(1)
-            self._limits.check_size(end - start)
-            self.discard(start)
-            self._open.append(name)
-            self._scanned = end - start
 
     def _take(self, end: int) -> Message:
         message = self._parse(bytes(self.buffer[:end]))
@@ -89,10 +81,11 @@ class Framer:
 
     def _guess(self) -> Message | None:
         """Skip the scan: if all up to the first fitting end tag parses, that is the message."""
-        if self._guess_from is None:
+        if self._guess_from is None or len(self._open[0]) > _LONGEST_GUESSED_NAME:
             return None
         end_tag = b"</%b>" % self._open[0]
         found = self.buffer.find(end_tag, self._guess_from)
+        self._searched_to = self.offset + (len(self.buffer) if found < 0 else found)
         if found < 0:
             self._guess_from = max(0, len(self.buffer) - len(end_tag) + 1)
             return None
@@ -107,11 +100,11 @@ class Framer:
         if self._markup is None:
             if not self._open and not self._skip_to_markup():
                 return None
-            found = self.buffer.find(b"<", self._scanned)
+            found = self.buffer.find(b"<", self.scanned)
             if found < 0:
-                self._scanned = len(self.buffer)
+                self.scanned = len(self.buffer)
                 return None
-            self._markup = self._scanned = found
+            self._markup = self.scanned = found
         return self._markup
 
     def _skip_to_markup(self) -> bool:
@@ -131,9 +124,9 @@ class Framer:
         head = bytes(self.buffer[start : start + 9])
         for opening, closing in _SECTIONS.items():
             if head.startswith(opening):
-                resume = max(start + len(opening), self._scanned - len(closing) + 1)
+                resume = max(start + len(opening), self.scanned - len(closing) + 1)
                 found = self.buffer.find(closing, resume)
-                self._scanned = len(self.buffer)
+                self.scanned = len(self.buffer)
                 return None if found < 0 else found + len(closing)
         if head.upper().startswith(_DECLARATIONS):
             raise ProtocolError("DOCTYPE and entity declarations are refused")
@@ -142,7 +135,7 @@ class Framer:
         raise Unreadable("<! starts neither a comment nor CDATA")
 
     def _find_tag_end(self, start: int) -> int | None:
-        position = max(start + 1, self._scanned)
+        position = max(start + 1, self.scanned)
         while True:
             if self._quote is None:
                 body = _TAG_BODY.match(self.buffer, position)
@@ -151,7 +144,7 @@ class Framer:
                 stop = _QUOTE_END[self._quote].search(self.buffer, position)
                 position = stop.start() if stop else len(self.buffer)
             if position == len(self.buffer):
-                self._scanned = position
+                self.scanned = position
                 return None
             byte = self.buffer[position]
             position += 1

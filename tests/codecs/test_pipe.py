@@ -78,3 +78,10 @@ def test_what_does_not_parse_says_why_and_keeps_its_bytes(text, problem):
     [message] = decode("pipe", text)
     assert problem in message.data["problem"]
     assert raw.unwrap(message) == text.encode()
+
+
+def test_a_long_key_is_not_repeated_for_each_field_under_it():
+    message = Message("A", {"k" * 1000: {f"f{number}": "1" for number in range(100)}})
+    written = encode("pipe", [message])
+    assert len(written) < 3000
+    assert decode("pipe", written) == [message]

@@ -1,14 +1,13 @@
 """The short cuts for the bot's conversation change no byte and no value."""
 
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.coding import decode
 from turnwire.adapters import conversation
 from turnwire.codecs import Catalogue, Limits, Message, ProtocolError
 from turnwire.codecs.pipe.encoder import PipeEncoder
-from turnwire.codecs.pipe.plain import read_plain
 
 RELAXED = Catalogue({}, relaxed=True)
 SCALARS = st.sampled_from([0, 1, -7, 1.0, True, False, None, "", "1", "ö", "a,b", " a", "5%"])
@@ -32,28 +31,6 @@ def test_values_that_python_calls_equal_are_not_mixed_up():
     encoder = PipeEncoder(RELAXED, print)
     block = Message("B", {}, tuple(Message("A", {"x": value}) for value in (1, True, 1.0)))
     assert encoder.encode(block) == b"BEGIN|B\nA|x:1\nA|x:true\nA|x:1.0\nEND|B\n"
-
-
-KEYS = st.sampled_from(["a", "b", "a.x", "a.y", "b.x", "a.x.y", "a.0", "0", "", "a."])
-VALUES = st.sampled_from(["1", "-1", "UP", "", "1,2", ",", "a,", "%41", " 1"])
-
-
-@given(
-    st.sampled_from(["MOVE", "move", "Block", "END", "OTHER"]),
-    st.lists(st.tuples(KEYS, VALUES), max_size=4),
-    st.booleans(),
-)
-@example("MOVE", [("a.x", "1"), ("b", "1"), ("a.y", "1")], True)
-def test_a_plain_line_is_read_alike(name, fields, relaxed):
-    catalogue = Catalogue({"MOVE": None, "END": None}, blocks=["Block"], relaxed=relaxed)
-    line = f"{name}|{';'.join(map(':'.join, fields))}\n"
-    [long_way] = decode("pipe", " " + line, catalogue)
-    assert read_plain(line.encode(), catalogue) in (None, long_way)
-
-
-def test_a_usual_move_is_read_the_short_way():
-    move = read_plain(b"MOVE|from.x:0;from.y:1;direction:UP\n", conversation.FROM_BOT)
-    assert move.data == {"from": {"x": "0", "y": "1"}, "direction": "UP"}
 
 
 def test_a_known_line_still_counts_toward_the_limits():

@@ -103,3 +103,24 @@ def test_names_are_bounded_because_lxml_never_frees_them(pattern):
         decode("xml", "<protocol>" + "".join(pattern % number for number in range(5000)))
     with pytest.raises(ProtocolError, match="limit is 128"):
         decode("xml", "<protocol>" + pattern % 10**200)
+
+
+def test_many_attributes_keep_their_order_and_their_namespaces():
+    fields = {f"a{number}": f"<{number}" for number in range(100)}
+    attributes = "".join(f' {key}="&lt;{value[1:]}"' for key, value in fields.items())
+    [message] = decode("xml", f'<protocol><a xmlns:n="u" n:b="1"{attributes}/>')
+    assert list(message.data.items()) == [("{u}b", "1"), *fields.items()]
+
+
+def test_namespace_prefixes_are_bounded_because_each_element_searches_them():
+    prefixes = [f' xmlns:n{number}="u"' for number in range(257)]
+    assert decode("xml", f"<protocol><a{''.join(prefixes[1:])}/>") == [Message("a")]
+    with pytest.raises(ProtocolError, match="256 XML namespace prefixes"):
+        decode("xml", f"<protocol><a{''.join(prefixes)}/>")
+
+
+def test_a_bots_broken_lines_are_not_scanned_again_and_again():
+    broken = "<MOVE><!--\n" * 100 + "--><>\n"
+    *lost, move = decode("xml", broken + '<MOVE a="1"/>', FROM_BOT)
+    assert len(lost) == 2
+    assert move == Message("MOVE", {"a": "1"})

@@ -68,9 +68,12 @@ def pour(peer, data):
 
 
 def pour_until_blocked(peer, data):
-    """Send again and again without reading, until the other side takes no more."""
+    """Send again and again without reading, until the other side takes no more.
+
+    A dropped connection is a ConnectionError: it must be slowed down, not ended.
+    """
     peer.socket.settimeout(0.5)
-    with contextlib.suppress(TimeoutError, ConnectionError):
+    with contextlib.suppress(TimeoutError):
         for _ in range(4 * MEMORY_CAP // len(data)):
             peer.send(data)
         raise AssertionError("the other side takes everything")
@@ -104,6 +107,7 @@ def reset(peer):
 
 _ENDLESS = 1_100_000
 _ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+_ATTRIBUTES = " ".join(f'a{n}=""' for n in range(45_000))
 _TOO_LARGE, _TOO_DEEP = "the limit is 1048576", "limit of 64 levels"
 
 REFUSED = {
@@ -111,6 +115,7 @@ REFUSED = {
         "attribute": ('<protocol><room a="' + "x" * _ENDLESS, _TOO_LARGE),
         "text": ("<protocol><room>" + "x" * _ENDLESS, _TOO_LARGE),
         "comment": ("<protocol><!--" + "x" * _ENDLESS, _TOO_LARGE),
+        "attributes": (f"<protocol><room {_ATTRIBUTES}/>", "4096 XML names"),
         "nesting": ("<protocol>" + "<a>" * 100_000, _TOO_DEEP),
         "entities": (f'<!DOCTYPE a [<!ENTITY e0 "x">{_ENTITIES}]><a>&e9;</a>', "DOCTYPE"),
     },
