@@ -1,4 +1,4 @@
-"""The example in docs/, installed as a package of its own, next to a broken one."""
+"""The example plugin, of today and of 0.1.0, installed as a package next to a broken one."""
 
 import os
 import shutil
@@ -6,13 +6,16 @@ import sys
 
 import pytest
 
+from tests.support.captures import DATA
 from tests.support.programs import RANDOM_BOT, ROOT, TURNWIRE, run
 
+SOURCES = {"today": ROOT / "docs/plugin-example", "0.1.0": DATA / "release-0.1.0/plugin-example"}
 
-@pytest.fixture(scope="module")
-def env(tmp_path_factory):
+
+@pytest.fixture(scope="module", params=SOURCES)
+def env(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("plugin")
-    source = shutil.copytree(ROOT / "docs/plugin-example", folder / "source")
+    source = shutil.copytree(SOURCES[request.param], folder / "source")
     installed = run([sys.executable, "-m", "pip", "install", "--target", folder / "site", source])
     assert installed.returncode == 0, installed.stderr
     broken = folder / "site/broken-1.dist-info"

@@ -1,0 +1,1 @@
+"""Holds the folder `web`, with the drawing of nim."""

@@ -1,0 +1,19 @@
+// Nim in the browser: the sticks, and a button for each legal move.
+
+import { first, frame, html, sides, svg } from "/static/kit.js";
+
+export function draw(view) {
+  const { sticks } = first(view.state, "PILE");
+  const stick = (_, index) => svg("rect", { x: 20 * index + 6, width: 8, height: 90, rx: 4, fill: "var(--accent)" });
+  const take = (move) => html("button", { onclick: () => view.play(move) }, `Take ${move.data.sticks}`);
+  return frame(
+    "nim",
+    sides(view, [{ seat: "ONE" }, { seat: "TWO" }]),
+    svg(
+      "svg",
+      { viewBox: "0 0 420 90", role: "img", "aria-label": `${sticks} sticks` },
+      Array.from({ length: sticks }, stick),
+    ),
+    html("div", { class: "actions" }, view.moves?.map(take)),
+  );
+}
