@@ -7,6 +7,10 @@ from importlib import resources
 
 from .errors import UsageError
 
+BUILD_LOG = "last-build.log"
+_BUILD_STEP = "-P -m turnwire.gateway.commands.build_bot"
+_BUILD_COMMENT = f"Builds the bot if one of these files has changed. Errors go to {BUILD_LOG}."
+
 
 @dataclass(frozen=True)
 class Language:
@@ -18,6 +22,8 @@ class Language:
     build: str = ""
     windows_build: str = ""
     built: str = "bot"
+    sources: str = ""
+    """Patterns for the files that go into the build."""
 
 
 LANGUAGES = (
@@ -30,6 +36,7 @@ LANGUAGES = (
         headers=("gateway.h",),
         build="cc -O2 -o bot bot.c -lm",
         windows_build="gcc -O2 -o bot.exe bot.c -lws2_32",
+        sources="*.c *.h *.inc",
     ),
     Language(
         "cpp",
@@ -39,9 +46,25 @@ LANGUAGES = (
         headers=("gateway.h",),
         build="c++ -std=c++17 -O2 -o bot bot.cpp",
         windows_build="g++ -std=c++17 -O2 -static -o bot.exe bot.cpp -lws2_32",
+        sources="*.c *.cc *.cpp *.cxx *.h *.hh *.hpp *.hxx *.inc *.inl *.ipp *.tpp",
     ),
-    Language("java", "Bot.java", "java Bot", build="javac Bot.java", built="Bot.class"),
-    Language("rust", "bot.rs", "./bot", ("rs",), build="rustc --edition 2021 -O -o bot bot.rs"),
+    Language(
+        "java",
+        "Bot.java",
+        "java Bot",
+        # Without the option, javac misses a changed class that Bot uses only through another.
+        build="javac -Xprefer:source Bot.java",
+        built="Bot.class",
+        sources="*.java",
+    ),
+    Language(
+        "rust",
+        "bot.rs",
+        "./bot",
+        ("rs",),
+        build="rustc --edition 2021 -O -o bot bot.rs",
+        sources="*.rs",
+    ),
     Language("ruby", "bot.rb", "ruby bot.rb", ("rb",)),
     Language("shell", "bot.sh", "sh bot.sh", ("sh", "bash", "posix")),
 )
@@ -70,23 +93,20 @@ def starter_files(language: Language, python: str) -> dict[str, str]:
 
 
 def _start_sh(language: Language, python: str) -> str:
-    build = language.build
-    if "-o bot " in build:  # The GUI may start both players from one folder at the same moment.
-        build = build.replace("-o bot ", "-o bot-$$ ") + " && mv bot-$$ bot"
-    if build:
-        build = f"if ! [ {language.built} -nt {language.source} ]; then\n    {build} || exit\nfi\n"
+    build = ""
+    if command := build_command(language, on_windows=False):
+        step = f'{_BUILD_STEP} {language.built} "{language.sources} start.sh"'
+        build = f'\n# {_BUILD_COMMENT}\n"$python" {step} \\\n    {command} || exit\n'
     bot = language.command.replace("python", '"$python"')
     return _filled("start.sh.in", BUILD=build, PYTHON=shlex.quote(python), BOT=bot)
 
 
 def _start_bat(language: Language, python: str) -> str:
-    built = "bot.exe" if language.built == "bot" else language.built
-    build = build_command(language, on_windows=True)
-    if build:
-        build = (
-            f"for /f %%f in ('dir /b /o:d {language.source} {built} 2^>nul') do set newest=%%f\n"
-            f'if /i not "%newest%"=="{built}" (\n    {build}\n    if errorlevel 1 exit /b 1\n)\n'
-        )
+    build = ""
+    if command := build_command(language, on_windows=True):
+        built = "bot.exe" if language.built == "bot" else language.built
+        step = f'{_BUILD_STEP} {built} "{language.sources} start.bat"'
+        build = f'\nrem {_BUILD_COMMENT}\n"%python%" {step} {command}\nif errorlevel 1 goto end\n'
     bot = language.command.replace("python", '"%python%"').replace("./bot", r".\bot.exe")
     script = _filled("start.bat.in", BUILD=build, PYTHON=python.replace("%", "%%"), BOT=bot)
     return script.replace("\n", "\r\n")

@@ -12,9 +12,9 @@ from turnwire.adapters.options import seconds, whole_number
 from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.codecs import Encoder, Limits
 
-from .. import plugins
+from .. import last_game, plugins
 from ..channel import Wire
-from ..errors import UsageError
+from ..errors import Failure, UsageError
 from ..log import Log
 from ..recording.writer import Recorder
 from ..tcp import Address
@@ -31,6 +31,11 @@ def add_logging(parser: Parser) -> None:
     add("--record", metavar="FILE", help="record all traffic; a name in .gz is compressed")
     add("--web", type=listen_address, metavar="[HOST:]PORT", help="show the games in a browser")
     add("-l", "--logfile", metavar="FILE", help="append the log to FILE as well")
+    add(
+        "--keep-last",
+        metavar="DIR",
+        help="keep last-game.log and last-game.jsonl in DIR, replacing the earlier ones",
+    )
     add("-v", "--verbose", action="store_true", help="log all traffic")
 
 
@@ -143,16 +148,11 @@ def open_traffic(
 ) -> Iterator[Traffic]:
     given = (getattr(options, name, None) for name in protocol.secret_fields)
     log.secrets = [secret for secret in given if secret]
-    if options.logfile:
-        log.copy_to(options.logfile)
     format = "native" if server_wire.format == protocol.native_format else server_wire.format
     header = {"protocol": protocol.name, "format": format, **details}
     header["bot_format"] = bot_wire and bot_wire.format
     known = {key: value for key, value in header.items() if value is not None}
-    recorder = None
-    if options.record:
-        recorder = Recorder(options.record, known, lambda text: log.say(f"warning: {text}"))
-    try:
+    with _open_outputs(options, known, log) as recorder:
         verbose = log.detail if options.verbose else None
         syntaxes = (server_wire.codec.secrets, bot_wire.codec.secrets if bot_wire else None)
         yield Traffic(
@@ -163,6 +163,31 @@ def open_traffic(
             *syntaxes,
             known,
         )
-    finally:
-        if recorder:
-            recorder.close()
+
+
+@contextlib.contextmanager
+def _open_outputs(
+    options: argparse.Namespace, header: dict[str, Any], log: Log
+) -> Iterator[Recorder | None]:
+    """Open the log file and the recording. Only a file that the user has named must be writable."""
+
+    def warn(text: str) -> None:
+        log.say(f"warning: {text}")
+
+    def record_to(path: str) -> Recorder:
+        return stack.enter_context(contextlib.closing(Recorder(path, header, warn)))
+
+    with contextlib.ExitStack() as stack:
+        recorder = None
+        if options.logfile:
+            log.copy_to(options.logfile)
+        if options.keep_last:
+            try:
+                files = stack.enter_context(last_game.reserve_files(options.keep_last))
+                if not options.logfile:
+                    log.copy_to(files.log)
+                if not options.record:
+                    recorder = record_to(files.recording)
+            except Failure as failure:
+                warn(f"this game is not kept: {failure}")
+        yield record_to(options.record) if options.record else recorder

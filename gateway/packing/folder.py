@@ -9,7 +9,9 @@ from pathlib import Path
 
 from turnwire.codecs.decoding import BOM, UTF_16_MARKS
 
+from .. import last_game
 from ..errors import Failure, describe
+from ..starters import BUILD_LOG
 from . import Files, programs
 from .archive import is_ours
 
@@ -62,6 +64,8 @@ def _reason_to_leave_out(path: Path, name: str) -> str | None:
         return "not a file"
     if name in ("start.sh", "start.bat"):
         return "for this computer"
+    if path.name == BUILD_LOG or last_game.FILE_NAME.fullmatch(path.name):
+        return "written by the start script"
     if is_ours(path):
         return "an earlier pack"
     with path.open("rb") as file:

@@ -1,0 +1,78 @@
+"""The build step of a starter's start script: compile the bot if one of its sources has changed.
+
+    python -m turnwire.gateway.commands.build_bot TARGET PATTERNS COMMAND...
+
+PATTERNS is one word, such as "*.c *.h". Users' start scripts call this module, so it keeps its
+name and its arguments.
+"""
+
+import contextlib
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
+from typing import BinaryIO
+
+from ..errors import describe
+from ..files import claim
+from ..starters import BUILD_LOG
+
+# The contest's GUI never reads our output, and its pipe may hold as little as 4 kB.
+_MOST_SHOWN = 3000
+
+
+def main(arguments: Sequence[str]) -> int:
+    target, patterns, *command = arguments
+    try:
+        log = open(BUILD_LOG, "a+b", buffering=0)  # noqa: SIM115
+    except OSError as error:
+        if _is_outdated(target, patterns.split()):
+            _say(f"{target} is not rebuilt, as {BUILD_LOG} cannot be written: {describe(error)}")
+        return 0 if os.path.exists(target) else 1
+    with log:
+        # The GUI may start both players from one folder at the same moment.
+        while not claim(log):
+            time.sleep(0.1)
+        if not _is_outdated(target, patterns.split()) or _build(command, log):
+            return 0
+        log.seek(0)
+        output = log.read(_MOST_SHOWN).decode(errors="replace")
+    _say(f"{output.rstrip()}\nThe build failed. Its whole output is in {BUILD_LOG}.")
+    return 1
+
+
+def _is_outdated(target: str, patterns: Sequence[str]) -> bool:
+    if not os.path.exists(target):
+        return True
+    built = os.path.getmtime(target)
+    return any(os.path.getmtime(source) >= built for source in _sources(patterns))
+
+
+def _sources(patterns: Sequence[str]) -> Iterator[str]:
+    for folder, subfolders, names in os.walk(os.curdir):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        for name in names:
+            path = os.path.join(folder, name)
+            if any(fnmatch(name, pattern) for pattern in patterns) and os.path.isfile(path):
+                yield path
+
+
+def _build(command: Sequence[str], log: BinaryIO) -> bool:
+    log.seek(0)
+    log.truncate()
+    try:
+        return subprocess.call(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log) == 0
+    except OSError as error:
+        log.write(os.fsencode(f"cannot start {command[0]}: {describe(error)}\n"))
+        return False
+
+
+def _say(text: str) -> None:
+    with contextlib.suppress(OSError):
+        print(text, file=sys.stderr)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
