@@ -4,10 +4,15 @@ BIN := $(VENV)/bin
 MITMPROXY := $(VENV)/mitmproxy/bin/mitmdump
 SOURCE := adapters codecs engines examples gateway
 PACKAGES := $(addprefix -p turnwire.,$(SOURCE))
+# Only a strict editable install shows mypy the package mapping. It links file by file, so it is
+# repeated whenever a folder gains or loses one.
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
+	--config-settings editable_mode=strict --editable
+FOLDERS := $(shell find $(SOURCE) -type d ! -name __pycache__)
 
 .PHONY: demo test lint bench schemas install clean
 
-demo: install
+demo: $(VENV)/installed
 	$(BIN)/python -m turnwire.examples.demo
 
 test: install
@@ -27,21 +32,21 @@ bench: install $(MITMPROXY)
 schemas: install
 	$(BIN)/python specs/generate_schemas.py
 
-install: $(VENV)/installed
+install: $(VENV)/test-tools
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-# Only a strict editable install shows mypy the package mapping. It links file by file, so it is
-# repeated whenever a folder gains or loses one.
-$(VENV)/installed: pyproject.toml $(shell find $(SOURCE) -type d ! -name __pycache__) | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
-		--editable '.[test]' --config-settings editable_mode=strict
+$(VENV)/installed: pyproject.toml $(FOLDERS) | $(BIN)/python
+	$(INSTALL) .
 	touch $@
 
-$(VENV)/lint-tools: pyproject.toml | $(VENV)/installed
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
-		--editable '.[lint]' --config-settings editable_mode=strict
+$(VENV)/test-tools: pyproject.toml $(FOLDERS) | $(BIN)/python
+	$(INSTALL) '.[test]'
+	touch $@ $(VENV)/installed
+
+$(VENV)/lint-tools: pyproject.toml | $(VENV)/test-tools
+	$(INSTALL) '.[lint]'
 	touch $@
 
 # In an environment of its own, because it pins libraries that we use too.

@@ -1,3 +1,4 @@
+import importlib.util
 import os
 
 import pytest
@@ -19,6 +20,12 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="a skipped test is a failure")
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs_package"):
+        if not importlib.util.find_spec(marker.args[0]):
+            pytest.skip(f"the package {marker.args[0]} is not installed")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -9,6 +9,8 @@ from benchmarks.ports import reserved_port
 from benchmarks.rig import open_rig, xml_proxy
 from tests.support.programs import benchmark, needs, posix_only
 
+pytestmark = pytest.mark.benchmark
+
 
 @needs("socat")
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """The contest's own Python client against `turnwire serve blokus`, and beside it in a benchmark."""
 
-import importlib.util
 import re
 import sys
 
@@ -8,9 +7,7 @@ import pytest
 
 from tests.support.programs import ROOT, XML_PROXY, benchmark, play_first_moves
 
-pytestmark = pytest.mark.skipif(
-    not importlib.util.find_spec("socha"), reason="the package socha is not installed"
-)
+pytestmark = pytest.mark.needs_package("socha")
 
 
 def test_it_plays_a_whole_game_with_a_reservation(stage):
@@ -33,5 +30,6 @@ def test_it_plays_a_whole_game_with_a_reservation(stage):
     assert "warning" not in ours.log
 
 
+@pytest.mark.benchmark
 def test_the_benchmark_runs_and_finds_the_same_moves_in_both():
     assert benchmark("against_socha", "--runs", 1, "--one-seat").count(" ms ") == 6
