@@ -34,7 +34,10 @@ def reserve_files(folder: str) -> Iterator[LastGame]:
                 with open(files.recording, "ab") as recording:
                     if not claim(recording):
                         continue
-                os.remove(files.recording)
+                try:
+                    os.remove(files.recording)
+                except PermissionError:  # Windows does not remove a file that a program has open.
+                    continue
                 log.truncate(0)
             except OSError as error:
                 raise Failure(f"cannot write {error.filename or stem}: {describe(error)}") from None
