@@ -6,6 +6,7 @@ import itertools
 from . import (
     against_socha,
     endless_stream,
+    fallback_delay,
     growth,
     large_recording,
     load,
@@ -22,6 +23,7 @@ parser.add_argument("--mitmdump", default="mitmdump", help="mitmproxy's program 
 print_table(
     itertools.chain(
         move_latency.rows(),
+        fallback_delay.rows(),
         web_latency.rows(),
         proxy_latency.rows(mitmdump=parser.parse_args().mitmdump),
         start_up.rows(),

@@ -53,7 +53,7 @@ class Player(NamedTuple):
     """Sends a state and a request, which may be empty, and does what is left to the bot."""
 
 
-def _script(connection: int) -> Script:
+def recorded_script(connection: int) -> Script:
     entries = read_entries(str(GAME))
     heard = b"".join(e.content for e in entries if (e.conn, e.sender) == (connection, "server"))
     rooms = re.findall(rb"\s*<room .*?</room>", heard, re.DOTALL)
@@ -179,7 +179,7 @@ def _row(measure: str, runs: Runs, peer: str) -> Row:
 def rows(count: int = 3, one_seat: bool = False) -> Iterator[Row]:
     if not importlib.util.find_spec("socha"):
         sys.exit("this benchmark compares with socha, which is not installed: pip install socha")
-    scripts = [_script(0)] if one_seat else [_script(0), _script(1)]
+    scripts = [recorded_script(0)] if one_seat else [recorded_script(0), recorded_script(1)]
     yield from _compare_generation(scripts, count)
     contestants: dict[str, Callable[[], contextlib.AbstractContextManager[Player]]] = {
         "socha": _socha,

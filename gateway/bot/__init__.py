@@ -3,8 +3,8 @@
 Subclass `Bot` and implement `move_requested`. A `Gateway` plays one game from within a program,
 and gives its `Result` or raises `GatewayError`.
 
-Inside, a `View` reads the ordinary conversation, and `talk` answers it for a bot: on a thread of
-the gateway's, or on stdin and stdout.
+Inside, a `View` reads the ordinary conversation, and `talk` answers it for a bot: through a
+`Runner`, or on stdin and stdout.
 """
 
 from .base import Bot

@@ -1,6 +1,7 @@
 """The gateway on a thread of somebody's program."""
 
 import contextlib
+import functools
 import os
 import threading
 from collections.abc import Awaitable, Callable, Sequence
@@ -25,7 +26,8 @@ class Gateway:
     """One game, played in the background. It uses no signals, and works from any thread.
 
     `flags` are those of `xml_proxy`, or a game's name and those of `turnwire play`. Without a
-    `bot`, they also say how one is attached.
+    `bot`, they also say how one is attached. A `bot` shares the gateway's interpreter, so its
+    garbage collections and long calls into C delay `--fallback-after`.
 
         with Gateway(["--engine", "sheep"], bot=MyBot()) as gateway:
             print(gateway.wait().outcome)
@@ -95,11 +97,12 @@ class Gateway:
         log, bot = Log("turnwire"), self._bot
         try:
             # Imported here because a line bot imports this module, and needs no trio.
+            from ..bots.python_class import open_in_thread
             from ..commands import running
             from ..commands.caller import Caller, seat_one_bot
 
             caller = Caller(
-                new_bot=(lambda: bot) if bot else None,
+                open_bot=functools.partial(open_in_thread, lambda: bot) if bot else None,
                 wants_one_game=True,
                 run=self._run_job,
                 on_ready=self._note_ready,

@@ -40,6 +40,11 @@ def new_bot(bot_class: type[Bot]) -> Bot:
         return bot_class()
 
 
+def cause_of(failure: Failure) -> str:
+    """The bot's traceback, if its code caused the failure."""
+    return own_traceback(failure.__cause__) if failure.__cause__ else ""
+
+
 def _is_bot(value: object) -> bool:
     return isinstance(value, type) and issubclass(value, Bot)
 
@@ -63,9 +68,10 @@ def _import(where: str) -> ModuleType:
 def _running_bot_code(what: str) -> Iterator[None]:
     try:
         yield
-    except SystemExit:
+    except SystemExit as error:
+        if isinstance(error.code, int) and error.code > 128:
+            raise  # a signal has stopped us
         advice = "A call of main() belongs under: if __name__ == '__main__'"
         raise Failure(f"{what} ended the program. {advice}") from None
     except Exception as error:
-        print(own_traceback(error), end="", file=sys.stderr)
-        raise Failure(f"{what} raised {type(error).__name__}") from None
+        raise Failure(f"{what} raised {type(error).__name__}") from error

@@ -12,7 +12,7 @@ from typing import BinaryIO
 from ..errors import Failure
 from ..log import Log
 from .base import Bot
-from .loading import new_bot
+from .loading import cause_of, new_bot
 from .talk import own_traceback, talk
 
 _SILENCE = 3.0
@@ -27,11 +27,10 @@ def run_program(bot_class: type[Bot], flags: Sequence[str]) -> int:
     if list(flags) == ["--stdio"] or (not flags and _is_fed()):
         return _run_line_bot(bot_class, Log(program))
     # Imported here because a line bot starts on the clock, and needs no trio.
-    from ..commands import running
-    from ..commands.caller import Caller, seat_one_bot
+    from ..commands.running import run_command
+    from .own_gateway import play_with_gateway
 
-    caller = Caller(program=program, new_bot=lambda: new_bot(bot_class), wants_one_game=True)
-    return running.run_command(program, lambda log: seat_one_bot(flags, log, caller))
+    return run_command(program, lambda log: play_with_gateway(bot_class, program, flags, log))
 
 
 def _is_fed() -> bool:
@@ -57,6 +56,7 @@ def _run_line_bot(bot_class: type[Bot], log: Log) -> int:
         answer(b"\n")  # ends whatever was printed before main()
         talk(bot, itertools.chain([first], lines), answer)
     except Failure as failure:
+        print(cause_of(failure), end="", file=sys.stderr)
         log.say(f"error: {failure}")
         return failure.exit_status
     except KeyboardInterrupt:

@@ -38,4 +38,7 @@ def own_traceback(error: BaseException) -> str:
 
 
 def _is_machinery(file: str) -> bool:
-    return file.startswith((_OUR_FOLDER, "<frozen importlib")) or file == importlib.__file__
+    return (
+        file.startswith((_OUR_FOLDER, "<frozen importlib", "<frozen runpy"))
+        or file == importlib.__file__
+    )

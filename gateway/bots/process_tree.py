@@ -3,10 +3,12 @@
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import trio
 
 _PIPE = subprocess.PIPE
+_PIPES = {"stdin": _PIPE, "stdout": _PIPE, "stderr": _PIPE}
 
 if sys.platform == "win32":
     from .windows_job import CREATE_SUSPENDED, Job
@@ -17,10 +19,15 @@ if sys.platform == "win32":
         def __init__(self) -> None:
             self._job = Job()
 
-        async def start(self, command: Sequence[str], env: Mapping[str, str]) -> trio.Process:
+        async def start(
+            self,
+            command: Sequence[str],
+            env: Mapping[str, str],
+            streams: Mapping[str, Any] = _PIPES,
+        ) -> trio.Process:
             flags = CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
             process = await trio.lowlevel.open_process(
-                command, stdin=_PIPE, stdout=_PIPE, stderr=_PIPE, env=env, creationflags=flags
+                command, env=env, creationflags=flags, **streams
             )
             try:
                 self._job.adopt_and_resume(process.pid)
@@ -48,7 +55,12 @@ else:
             self._group: int | None = None
             self._reaper: trio.Process | None = None
 
-        async def start(self, command: Sequence[str], env: Mapping[str, str]) -> trio.Process:
+        async def start(
+            self,
+            command: Sequence[str],
+            env: Mapping[str, str],
+            streams: Mapping[str, Any] = _PIPES,
+        ) -> trio.Process:
             self._reaper = await trio.lowlevel.open_process(
                 reaper.command(self._mark),
                 stdin=_PIPE,
@@ -57,12 +69,7 @@ else:
                 start_new_session=True,
             )
             process = await trio.lowlevel.open_process(
-                command,
-                stdin=_PIPE,
-                stdout=_PIPE,
-                stderr=_PIPE,
-                env={**env, self._mark: "1"},
-                start_new_session=True,
+                command, env={**env, self._mark: "1"}, start_new_session=True, **streams
             )
             self._group = process.pid
             if self._reaper.stdin:

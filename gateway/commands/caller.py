@@ -1,16 +1,17 @@
 """Who runs `xml_proxy` or `turnwire play`: a shell, a bot's own file, or a Python program."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from turnwire.codecs import Message
 
-from ..log import Log
+from ..bots import Bot
+from ..log import Log, Say
+from ..traffic import Tap
 from . import running
 
-if TYPE_CHECKING:
-    from ..bot import Bot
+OpenBot = Callable[[Tap, Say], AbstractAsyncContextManager[Bot]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +21,9 @@ class Caller:
     program: str | None = None
     """For help and errors, in place of the command's name."""
 
-    new_bot: "Callable[[], Bot] | None" = None
+    open_bot: OpenBot | None = None
+    """Starts the caller's own bot class."""
+
     wants_one_game: bool = False
     run: Callable[[Callable[[], Awaitable[bool]]], int] = running.run_until_stopped
     on_ready: Callable[[int | None], None] = lambda port: None

@@ -1,10 +1,11 @@
 """What `xml_proxy` and `turnwire play` share: seating bots as the options say."""
 
 import argparse
+import functools
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from random import Random
-from typing import TYPE_CHECKING
 
 from turnwire.adapters.options import seconds
 from turnwire.adapters.plugins import Game, GameProtocol
@@ -23,10 +24,7 @@ from ..server import new_host
 from ..traffic import Traffic
 from . import common, web_option
 from .arguments import Parser
-from .caller import SHELL, Caller
-
-if TYPE_CHECKING:
-    from ..bot import Bot as PythonBot
+from .caller import SHELL, Caller, OpenBot
 
 
 def add_seating_options(parser: Parser) -> None:
@@ -128,24 +126,33 @@ def seat_bots(
 
                 await seat_many(seating, options, traffic, log.say)
                 return True
-            if not (logic or is_inside):
+            if logic:
+                tap = traffic.new_tap(bot_leg=True)
+                async with logic(tap, log.say) as bot:
+                    caller.on_ready(None)
+                    return await seating.play(bot, tap, log.say)
+                return False  # the bot's program was stopped
+            if not is_inside:
                 return await _attach(seating, options, traffic, log, caller.on_ready)
             caller.on_ready(None)
-            if logic:
-                return await _play_threaded(seating, logic, traffic, log)
             assert game
             return await _play_inside(seating, game, options, traffic, log)
 
         return caller.run(play)
 
 
-def _python_bot(options: argparse.Namespace, log: Log, caller: Caller) -> "PythonBot | None":
-    """Made before the game, so that a slow start is not on the clock."""
-    if options.logic_class is not None:
+def _python_bot(options: argparse.Namespace, log: Log, caller: Caller) -> OpenBot | None:
+    """How to start the bot class, if one plays."""
+    if (name := options.logic_class) is not None:
         from ..bot.loading import load_class, new_bot
+        from ..bot.runner import run_class
+        from ..bots.python_class import open_in_child, open_in_thread
 
-        return new_bot(load_class(options.logic_class))
-    if caller.new_bot is None:
+        # A debugger may not follow into a child process, and a child has another __main__.
+        if sys.gettrace() or "pydevd" in sys.modules or name.startswith("__main__:"):
+            return functools.partial(open_in_thread, lambda: new_bot(load_class(name)))
+        return functools.partial(open_in_child, run_class, (name,))
+    if caller.open_bot is None:
         return None
     if options.stdio or options.human or options.auto or options.bot:
         raise UsageError(
@@ -153,7 +160,7 @@ def _python_bot(options: argparse.Namespace, log: Log, caller: Caller) -> "Pytho
         )
     if options.listen:
         log.say(f"warning: not listening on {options.listen}, because a Python class is the bot")
-    return caller.new_bot()
+    return caller.open_bot
 
 
 def _check_fallback(seating: Seating, log: Log) -> None:
@@ -187,14 +194,6 @@ async def _play_inside(
         encoder if isinstance(seating.server, Remote) else None, log.say
     ) as journal:
         return await replace(seating, journal=journal).play(bot, tap, log.say)
-
-
-async def _play_threaded(seating: Seating, logic: "PythonBot", traffic: Traffic, log: Log) -> bool:
-    from ..bots.threaded import open_threaded
-
-    tap = traffic.new_tap(bot_leg=True)
-    async with open_threaded(logic, tap, log.say) as bot:
-        return await seating.play(bot, tap, log.say)
 
 
 async def _attach(

@@ -6,20 +6,15 @@ BOT is `-- COMMAND...` for a line bot. For the Python API it is `--logic_class M
 `--script FILE` or `--module NAME` for a program that calls its bot's main().
 """
 
-import os
-import runpy
+import functools
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NoReturn
 
 from ..commands import contest, running
 from ..commands.arguments import Parser, split_at_dashes
-from ..errors import Failure
+from ..commands.caller import Caller
 from ..log import Log
 from .parameters import MARK, sort_arguments
-
-if TYPE_CHECKING:
-    from ..bot import Bot
 
 
 def launch(arguments: Sequence[str], log: Log) -> int:
@@ -37,28 +32,11 @@ def launch(arguments: Sequence[str], log: Log) -> int:
     sys.argv[:] = [name, *parameters]
     if bot.logic_class:
         return contest.execute([*flags, "--logic_class", bot.logic_class], log)
-    _give_main(flags)
-    if bot.script:
-        sys.path.insert(0, os.path.dirname(os.path.abspath(name)))
-        runpy.run_path(name, run_name="__main__")
-    else:
-        sys.path.insert(0, os.getcwd())
-        runpy.run_module(name, run_name="__main__", alter_sys=True)
-    raise Failure(
-        f"{name} ended without calling its bot's main(), so no game was played; "
-        "call that in any case, or pack again with --logic_class FILE:CLASS"
-    )
+    from ..bot.runner import run_script
+    from ..bots.python_class import open_in_child
 
-
-def _give_main(gateway_flags: Sequence[str]) -> None:
-    """main() would look for them in sys.argv, which holds the team's parameters."""
-    from ..bot import Bot
-    from ..bot.program import run_program
-
-    def main(cls: "type[Bot]", flags: Sequence[str] | None = None) -> NoReturn:
-        sys.exit(run_program(cls, gateway_flags))
-
-    Bot.main = classmethod(main)  # type: ignore[method-assign, assignment]
+    open_bot = functools.partial(open_in_child, run_script, (name, bool(bot.module)))
+    return contest.execute(flags, log, Caller(open_bot=open_bot))
 
 
 if __name__ == "__main__":
