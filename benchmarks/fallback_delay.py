@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from .against_socha import recorded_script
@@ -39,8 +39,8 @@ elif __name__ == "__main__":
     Greedy.main()
 """
 _LOADS = {
-    "a long C call": ("pass", "sum(range(30_000_000))"),
-    "garbage collection": (
+    "C call": ("pass", "sum(range(30_000_000))"),
+    "collection": (
         "gc.disable(); self.tree = [[[]] for _ in range(2_000_000)]",
         "gc.collect()",
     ),
@@ -77,13 +77,13 @@ def _delays(command: Sequence[str], folder: str, moves: int) -> Iterator[float]:
                 program.kill()
 
 
-def rows(moves: int = 10) -> Iterator[Row]:
+def rows(moves: int = 10, loads: Iterable[str] = _LOADS) -> Iterator[Row]:
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {max(cores)})
     try:
-        for load, code in _LOADS.items():
+        for load in loads:
             with tempfile.TemporaryDirectory() as folder:
-                Path(folder, "greedy.py").write_text(_BOT.format(*code))
+                Path(folder, "greedy.py").write_text(_BOT.format(*_LOADS[load]))
                 shared = max(_delays(_SHARED, folder, min(moves, 2)))
                 for way, command in _WAYS.items():
                     worst = max(_delays(command, folder, moves))
@@ -103,7 +103,9 @@ def rows(moves: int = 10) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--moves", type=int, default=10, help="in each game (%(default)s)")
-    print_table(rows(parser.parse_args().moves))
+    parser.add_argument("--only", choices=_LOADS, help="one way to hold the lock (both)")
+    options = parser.parse_args()
+    print_table(rows(options.moves, [options.only] if options.only else _LOADS))
 
 
 if __name__ == "__main__":

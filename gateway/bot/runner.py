@@ -166,9 +166,9 @@ def _queued_output() -> Iterator[None]:
     try:
         yield
     finally:
-        for stream in filter(None, (sys.stdout, sys.stderr)):
+        for text_stream in filter(None, (sys.stdout, sys.stderr)):
             with contextlib.suppress(OSError, ValueError):
-                stream.flush()
+                text_stream.flush()
         for raw, queue in queues.items():
             if queue.flush(_BRIEF_STALL):  # otherwise Python's last flush could hang
                 vars(raw).pop("write", None)

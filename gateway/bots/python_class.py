@@ -112,8 +112,8 @@ class ClassBot:
             self._tap.passed("stderr", traceback)
             self._tap.flush("stderr")
             text = traceback.decode(errors="replace")
-            if sys.stderr and sys.stderr is sys.__stderr__:
-                output.stderr.write(text.encode(sys.stderr.encoding, "backslashreplace"))
+            if sys.__stderr__ and sys.stderr is sys.__stderr__:
+                output.stderr.write(text.encode(sys.__stderr__.encoding, "backslashreplace"))
             elif sys.stderr:  # the window of IDLE or a notebook
                 sys.stderr.write(text)
 

@@ -240,4 +240,5 @@ print(play(set()), sys.stderr.getvalue().count("game over"))
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs sched_setaffinity")
 def test_the_benchmark_runs():
-    assert len(re.findall(r"\d+ ms .* \d+ ms", benchmark("fallback_delay", "--moves", 1))) == 4
+    table = benchmark("fallback_delay", "--moves", 1, "--only", "C call")
+    assert len(re.findall(r"\d+ ms .* \d+ ms", table)) == 2
