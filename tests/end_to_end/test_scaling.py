@@ -74,6 +74,7 @@ def test_one_of_two_gateways_is_drained_and_replaced_without_losing_a_game(stage
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+@pytest.mark.benchmark
 def test_the_load_benchmark_runs():
     table = benchmark("load", "--games", 8, "--seconds", 1.5)
     assert table.count("HAProxy") == 8
