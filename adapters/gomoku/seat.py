@@ -57,19 +57,19 @@ class GomokuSeat:
             return [Notice(f"ignored a {received.type} from the server that is amiss: {error}")]
 
     def server_closed(self) -> list[SeatAction]:
-        return [Fail("the server closed the connection without a result")]
+        return self._lobby.reconnect(Fail("the server closed the connection without a result"))
 
     def close(self, error: str | None) -> list[SeatAction]:
         return [*conversation.goodbye(error), TellServer(message("LEAVE_ROOM"))]
 
     def _before_game(self, news: Struct) -> list[SeatAction]:
         match news:
-            case messages.GameStart(turn, players):
+            case messages.GameStart(turn, players) if not self._lobby.pending:
                 ours = [player.color for player in players if player.name == self._lobby.name]
                 if len(ours) != 1 or {player.color for player in players} != set(COLORS):
-                    return [
+                    return self._lobby.try_again(
                         Fail("the gateway left: the server gave both players one colour or name")
-                    ]
+                    )
                 return self._begin(ours[0], State(player=turn))
             case messages.Success(
                 game_status="playing",
@@ -84,7 +84,7 @@ class GomokuSeat:
         return self._lobby.hear(news)
 
     def _begin(self, color: Color, state: State) -> list[SeatAction]:
-        self._color, self._state = color, state
+        self._color, self._state, self._lobby.pending = color, state, None
         welcome = conversation.welcome("gomoku", color, self._options.move_time)
         return [TellBot(welcome), *self._next_turn()]
 

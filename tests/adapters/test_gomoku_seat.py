@@ -1,11 +1,14 @@
 import json
+from random import Random
 
 import pytest
 
 from tests.support import captures
+from tests.support.hosted import hosted
 from tests.support.seated import Seated
 from turnwire.adapters import Finish
 from turnwire.adapters.gomoku import GAME, PROTOCOL
+from turnwire.adapters.seat import Reconnect
 
 
 class Player(Seated):
@@ -47,18 +50,70 @@ def test_it_joins_a_waiting_room_under_a_name_of_its_own():
     )
     assert player.said() == [("JOIN_ROOM", "room_3", "Bot 2")]
     player.hear("ERROR", message="Room is full")
-    player.hear("ROOM_LIST", rooms=[])
-    assert player.said() == [("LIST_ROOMS",), ("CREATE_ROOM", "Bot 2")]
+    assert player.said() == [("CREATE_ROOM", "Bot")]
 
 
-@pytest.mark.parametrize(
-    ("own", "moves"), [("room_1", []), ("room_2", ["LEAVE_ROOM", "JOIN_ROOM"])]
-)
+@pytest.mark.parametrize(("own", "moves"), [("room_1", []), ("room_2", ["JOIN_ROOM"])])
 def test_of_two_that_opened_a_room_at_once_the_later_one_moves(own, moves):
     player = Player()
     player.hear("SUCCESS", message="Room created successfully", room_id=own)
     player.hear("ROOM_LIST", rooms=[room(1, "Bot"), room(2, "Bot")])
     assert [request[0] for request in player.said()] == ["LIST_ROOMS", *moves]
+
+
+@pytest.mark.parametrize(("count", "in_step"), [(100, True), (61, False), *[(8, False)] * 20])
+def test_bots_that_arrive_together_all_get_a_game(count, in_step, request):
+    """Messages travel in rounds, or each takes a random time."""
+    random, server = Random(request.node.name), hosted(GAME)
+    players = [Player() for _ in range(count)]
+    for player in players:
+        player.do(player.seat.server_connected())
+    requests = 0
+    while due := [
+        *((number, True) for number, player in enumerate(players) if player.to_server),
+        *((number, False) for number in range(count) if server.sent[number]),
+    ]:
+        for number, is_request in due if in_step else [random.choice(due)]:
+            if is_request:
+                server.say(number, players[number].to_server.pop(0) + "\n")
+                requests += 1
+            else:
+                line, end, server.sent[number] = server.sent[number].partition(b"\n")
+                players[number].server(line + end)
+    assert [player.ending for player in players] == [None] * count
+    assert sum(player.seat.has_begun for player in players) == count - count % 2
+    assert requests < 30 * count
+
+
+def joining():
+    player = Player()
+    player.hear("ROOM_LIST", rooms=[room(1, "w")])
+    player.said()
+    return player
+
+
+def test_it_comes_back_if_the_original_hangs_up_in_a_race():
+    player = joining()
+    player.do(player.seat.server_closed())
+    assert player.ending == Reconnect()
+
+
+def test_a_joiner_who_is_left_alone_opens_a_room_once_no_game_can_start():
+    player = joining()
+    player.hear("SUCCESS", message="", room_id="room_1", your_color="white", board=[[]])
+    player.hear("ROOM_UPDATE", status="waiting", message="", board=[])
+    player.hear("ROOM_LIST", rooms=[room(1, "Bot") | {"ready_status": {"Bot": True}}])
+    assert player.said() == [("LIST_ROOMS",), ("READY",), ("LIST_ROOMS",)]
+    player.hear("ROOM_LIST", rooms=[room(1, "Bot")])
+    assert player.said() == [("CREATE_ROOM", "Bot")]
+
+
+def test_it_does_not_wait_for_two_people_to_pair_off():
+    player = Player()
+    player.hear("SUCCESS", message="Room created successfully", room_id="room_3")
+    for _ in range(20):
+        player.hear("ROOM_LIST", rooms=[room(1, "a"), room(2, "b"), room(3, "Bot")])
+    assert player.said()[-1] == ("JOIN_ROOM", "room_2", "Bot")
 
 
 def test_ready_is_sent_once_for_each_opponent():
