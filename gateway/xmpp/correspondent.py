@@ -33,6 +33,7 @@ class Correspondent:
         self._address: str | None = None  # with the resource that wrote last
         self._unfinished = b""
         self._knows_our_presence = False
+        self._greeted_by: str | None = None
 
     @property
     def has_written(self) -> bool:
@@ -54,10 +55,24 @@ class Correspondent:
         bodies = (self._as_body(xmpp.as_text(line.removesuffix(b"\r"))) for line in lines)
         stanzas = [xmpp.chat_stanza(xmpp.Chat(None, self.account, body)) for body in bodies]
         if stanzas and not self._knows_our_presence:
-            # The server tells whoever got our presence when we go, even if we crash.
-            self._knows_our_presence = True
-            stanzas.insert(0, Message("presence", {"to": self.account}))
+            stanzas.insert(0, self.presence())
         return stanzas
+
+    def presence(self) -> Message:
+        """The server tells whoever got this when we go, even if we crash.
+
+        Openfire remembers it only if the recipient is online, so it may have to be sent again.
+        """
+        self._knows_our_presence = True
+        return Message("presence", {"to": self.account})
+
+    def answer_presence(self, stanza: Message) -> list[Message]:
+        """Ours, if this shows that the other is online. Only once, as it may answer in turn."""
+        is_online = stanza.type == "presence" and "type" not in stanza.data
+        if not is_online or stanza.data["from"] == self._greeted_by:
+            return []
+        self._greeted_by = stanza.data["from"]
+        return [self.presence()]
 
     def farewell(self) -> list[Message]:
         gone = Message("presence", {"to": self.account, "type": "unavailable"})

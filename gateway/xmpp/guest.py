@@ -90,18 +90,25 @@ class GuestTransport:
             raise
 
     async def receive(self) -> bytes:
+        is_first = not self._host.has_written
+        line = b""
         try:
-            while not self._is_over:
-                self._repeat = trio.move_on_at(self._repeat_at)
-                with self._repeat:
-                    stanza = await self._stream.receive_news()
-                    is_from_host = sender_of(stanza) == self._host.account
-                    if is_from_host and (line := await self._hear(stanza)):
-                        return line
-                    continue
-                await self._try_again()
+            line = await self._next_line()
+            if line and is_first:  # only now is the host certain to be online
+                await self._stream.send(self._host.presence())
         except Lost as loss:
             self._fail(self._account.describe_loss(loss))
+        return line
+
+    async def _next_line(self) -> bytes:
+        while not self._is_over:
+            self._repeat = trio.move_on_at(self._repeat_at)
+            with self._repeat:
+                stanza = await self._stream.receive_news()
+                if sender_of(stanza) == self._host.account and (line := await self._hear(stanza)):
+                    return line
+                continue
+            await self._try_again()
         return b""
 
     def expect_more(self) -> None:
@@ -142,7 +149,7 @@ class GuestTransport:
                 self._has_repeated = True
                 self._say(f"no answer from {host} yet; trying again for {patience:g} s")
             self._repeat_in(_AFTER_SILENCE)
-            await self._stream.send(self._unanswered)
+            await self._stream.send(self._host.presence(), self._unanswered)
 
     def _fail(self, text: str) -> None:
         if not (self._is_over or self._is_leaving):

@@ -109,9 +109,10 @@ class Hosting:
 
     async def _hear(self, stanza: Message) -> None:
         sender = sender_of(stanza)
+        if connection := self._connections.get(sender):
+            self._post(connection.correspondent.answer_presence(stanza))
         if "@" not in sender or sender in (self._account.name, self._audience):
             return
-        connection = self._connections.get(sender)
         if connection is None:
             if not Correspondent(sender).line_from(stanza):
                 return

@@ -7,13 +7,18 @@ import pytest
 import trio
 from scramp import ScramMechanism
 
+from tests.support.timed import wire
+from turnwire.adapters import HostOptions, poker
 from turnwire.codecs import Limits, xmpp
 from turnwire.gateway.errors import Failure
+from turnwire.gateway.server import open_server
 from turnwire.gateway.tcp import Address
+from turnwire.gateway.traffic import Traffic
 from turnwire.gateway.xmpp import login
 from turnwire.gateway.xmpp.account import Account
 from turnwire.gateway.xmpp.correspondent import Correspondent, as_repeat
 from turnwire.gateway.xmpp.guest import GuestTransport
+from turnwire.gateway.xmpp.hosting import Hosting
 from turnwire.gateway.xmpp.stream import PATIENCE, Lost, Stream
 
 OPENING = "<stream:stream xmlns='jabber:client' xmlns:stream='http://etherx.jabber.org/streams'>"
@@ -144,3 +149,32 @@ def test_a_repeat_counts_only_if_the_first_was_lost():
         Correspondent("a@h"),
     )
     assert [sender.line_from(repeat), sender.line_from(repeat)] == [b"JOIN\n", None]
+
+
+async def test_a_guest_repeats_its_presence_until_the_host_is_online(ends, clock, nursery):
+    presence, stream = '<presence to="d@h"/>', Stream(ends.near, Limits())
+    guest = GuestTransport(stream, account(), Correspondent("d@h"), print, print, print)
+    await guest.send(b"JOIN\n")
+    nursery.start_soon(guest.receive)
+    for _ in ("the first", "the repeat"):
+        assert (await ends.hear()).startswith(f"{presence}<message")
+    await ends.say(f"{OPENING}<message from='d@h/x'><body>CHIPS 5</body></message>")
+    assert await ends.hear() == presence
+
+
+async def test_a_host_repeats_its_presence_once_to_an_audience_that_comes_late(ends, clock):
+    presence = '<presence to="audience@h"/>'
+    host, catalogue = poker.GAME.host(HostOptions(1, None, float)), poker.PROTOCOL.catalogue
+    async with (
+        open_server(host, wire("pipe"), catalogue, Traffic(), print) as server,
+        trio.open_nursery() as nursery,
+    ):
+        nursery.start_soon(
+            Hosting(Stream(ends.near, Limits()), account(), "audience@h", server).run
+        )
+        assert presence in await ends.hear()
+        await ends.say(OPENING + "<presence from='audience@h/x'/>" * 2)
+        await trio.sleep(1)
+        with trio.fail_after(1):
+            assert await ends.hear() == presence
+        nursery.cancel_scope.cancel()
