@@ -53,6 +53,7 @@ class MoveDesk:
         self.last_encoded: Message | None = None
         self.times_asked = 0
         self.turns_asked = 0
+        self.moves_heard = 0
         self.late_answers = 0
         """How many of the bot's next moves answer requests that are closed."""
 
@@ -119,6 +120,7 @@ class MoveDesk:
     def from_bot(self, message: Message) -> list[SeatAction]:
         if not is_move(message):
             return self._ignore("a line from the bot", message)
+        self.moves_heard += 1
         if self.late_answers:
             self.late_answers -= 1
             self._dropped_an_answer = True

@@ -10,6 +10,7 @@ from typing import Any
 import trio
 
 from turnwire.adapters.host import HostOptions
+from turnwire.adapters.moves import MoveDesk
 from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.adapters.seat import NewSeat, SeatOptions
 from turnwire.codecs import Message
@@ -27,6 +28,9 @@ from .traffic import Tap, Traffic
 from .transport import SocketTransport, Transport
 
 _TIME_FOR_A_VERDICT = 1.0
+# As long as the contest's server waits, so that a host with a rule of its own applies that.
+_MOVE_TIMES_OF_SILENCE = 5
+_SHORTEST_MOVE_TIME = 0.5  # a bot also needs time to start
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,26 @@ class Seating:
             watch=None if self.is_opponent else self.watch,
             looks_ahead=isinstance(self.server, Remote) and not self.is_one_of_many,
         )
-        return await run_session(self.new_seat(options), bot, connect, tap, setup, say, call_off)
+        seat = self.new_seat(options)
+        may_hang = not (bot.is_person or isinstance(bot, BuiltinBot) or setup.fallback_after)
+        if not (may_hang and self.move_time and isinstance(self.server, Local)):
+            return await run_session(seat, bot, connect, tap, setup, say, call_off)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._call_off_if_silent, seat.desk, self.move_time, call_off)
+            has_result = await run_session(seat, bot, connect, tap, setup, say, call_off)
+            nursery.cancel_scope.cancel()
+        return has_result
+
+    async def _call_off_if_silent(self, desk: MoveDesk, limit: float, call_off: CallOff) -> None:
+        """Some hosts only repeat the request or pass the turn, and would do so for ever."""
+        checks, heard = 0, desk.moves_heard
+        while checks <= _MOVE_TIMES_OF_SILENCE:
+            await trio.sleep(max(limit, _SHORTEST_MOVE_TIME))
+            owes_move = desk.awaits_move or desk.late_answers
+            checks = checks + 1 if owes_move and heard == desk.moves_heard else 0
+            heard = desk.moves_heard
+        reason = f"the bot at seat {self.seat} is silent long after its {limit:g} s for a move"
+        call_off.after(_TIME_FOR_A_VERDICT, reason)
 
     async def _play_here(self, local: Local, bot: Bot, tap: Tap, say: Say) -> bool:
         host = new_host(local.game, local.host_options)
@@ -117,6 +140,7 @@ class Seating:
             open_server(host, self.server_wire, catalogue, Traffic(), lambda _: None) as server,
             trio.open_nursery() as opponents,
         ):
+            server.say_fault = say
             has_result = await self._run(bot, seat_everybody, tap, say, call_off)
             if not has_result:
                 opponents.cancel_scope.cancel()

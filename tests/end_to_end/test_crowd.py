@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from tests.support.programs import TURNWIRE, play_first_moves, posix_only, run
+from tests.support.programs import TURNWIRE, play_first_moves, posix_only, python_bot, run
 from tests.support.scripts import GOOD_MOVE, JOINED, OPENING, RESULT
 
 LIMIT = "limit of 1 connections (--max-connections)"
@@ -94,6 +94,32 @@ def test_a_proxy_refuses_without_asking_the_server(stage, format, is_told):
     stage.listener.setblocking(False)
     with pytest.raises(BlockingIOError):
         stage.accept()
+
+
+@pytest.mark.parametrize(
+    ("game", "count"), [("gomoku", 100), ("jaipur", 40), ("sheep", 40), ("kierki", 4), ("poker", 9)]
+)
+def test_bots_that_arrive_together_at_two_gateways_are_all_seated(stage, game, count):
+    size = ["--players", count] if game == "poker" else []
+    server = stage.turnwire("serve", game, "--listen", 0, "--no-timeout", *size)
+    flags = ("--listen", 0, "--connect", f"127.0.0.1:{server.port}")
+    gateways = [stage.turnwire("play", game, *flags) for _ in range(2)]
+    ports = [gateway.port for gateway in gateways]
+    bots = [stage.connect(ports[number % 2]) for number in range(count)]
+    assert sum(map(is_let_in, bots)) == count
+
+
+@pytest.mark.parametrize(
+    ("game", "seat", "is_opponent"), [("kierki", "N", False), ("gomoku", "white", True)]
+)
+def test_our_engine_does_not_wait_for_ever_for_a_silent_bot(stage, game, seat, is_opponent):
+    silent = python_bot("import sys; sys.stdin.read()")
+    flags = (
+        ["--opponent", subprocess.list2cmdline(silent), "-a"] if is_opponent else ["--", *silent]
+    )
+    gateway = stage.turnwire("play", game, "--move-time", 0.5, *flags)
+    assert gateway.status() == (0 if is_opponent else 1)
+    assert f"the bot at seat {seat} is silent" in gateway.log
 
 
 @pytest.mark.parametrize("count", ["0", "-1", "many"])

@@ -1,13 +1,17 @@
 import contextlib
 import re
+import tempfile
+from pathlib import Path
 
 import pytest
 import trio
 
 from tests.support.timed import wire
-from turnwire.adapters import gomoku
+from turnwire.adapters import Close, Send, SetTimer, gomoku, kierki
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.socha import PROTOCOL, SHEEP
+from turnwire.codecs import Catalogue, Message
+from turnwire.gateway import log
 from turnwire.gateway.server import open_server
 from turnwire.gateway.traffic import Traffic
 
@@ -81,3 +85,106 @@ async def test_a_drain_waits_for_no_gomoku_player_who_cannot_return(
             others.start_soon(drop)
             await server.drain.see_everybody_off(guests)
     assert trio.current_time() == pytest.approx(ends_at, abs=1)
+
+
+class Pairs:
+    """A host with only the released methods. Connections 0 and 1 play, and 2 and 3."""
+
+    def __init__(self, *broken):
+        self.broken = broken
+
+    def _check(self, name, connection):
+        if name in self.broken and connection < 2:
+            raise KeyError(f"a bug in {name}")
+
+    def opened(self, connection, seat, peer):
+        self._check("opened", connection)
+        return []
+
+    def received(self, connection, message):
+        if message.type == "BUG":
+            self._check("received", connection)
+        pair = connection // 2 * 2
+        return [Send(pair, message), Send(pair + 1, message), SetTimer(pair, 5)]
+
+    def closed(self, connection, fault):
+        self._check("closed", connection)
+        return [Close(connection, fault or ""), Send(connection ^ 1, Message("WON"))]
+
+    def time_is_up(self, key):
+        self._check("time_is_up", key)
+        return [Send(key, Message("RING"))]
+
+
+@pytest.fixture
+def said(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(log, "_fault_file", None)
+    monkeypatch.setattr(log, "_faults", 0)
+    return []
+
+
+def tracebacks(said):
+    return Path(re.search("the details are in (.*)", "\n".join(said))[1]).read_text()
+
+
+async def rest(end):
+    with trio.fail_after(1000):
+        while data := await end.transport.receive():
+            end.text += data.decode()
+    return end.text
+
+
+@contextlib.asynccontextmanager
+async def connected(host, count, far_end, said, catalogue=None):
+    catalogue, ends = catalogue or Catalogue({}), [far_end() for _ in range(count)]
+    async with open_server(host, wire("pipe"), catalogue, Traffic(), said.append) as server:
+        server.start_waiting()
+        for end in ends:
+            server.handle_soon(end.near, None)
+            await trio.sleep(0.1)
+        yield server, ends
+
+
+@pytest.mark.parametrize(
+    "broken", [["time_is_up"], ["time_is_up", "closed"], ["closed"], ["received", "closed"]]
+)
+async def test_a_fault_in_a_host_ends_one_game(clock, far_end, said, broken):
+    async with connected(Pairs(*broken), 4, far_end, said) as (_, ends):
+        for end in (ends[0], ends[2]):
+            await end.send("HELLO|\n")
+            await end.through("HELLO")
+        await ends[0].send("BUG|\n")
+        if broken == ["closed"]:
+            await ends[0].transport.close_output()
+        assert "WON" not in await rest(ends[0]) + await rest(ends[1])
+        await ends[2].through("RING")
+        await ends[2].send("AGAIN|\n")
+        await ends[3].through("AGAIN")
+    assert f"a bug in {broken[0]}" in tracebacks(said)
+
+
+@pytest.mark.parametrize("name", ["started", "opened", "is_in_game", "give_up_on_absentees"])
+async def test_a_server_outlives_a_fault_in_any_other_call(clock, far_end, said, name):
+    host = Pairs(name)
+    host.started = lambda: host._check("started", 0) or []
+    host.give_up_on_absentees = lambda: host._check("give_up_on_absentees", 0) or []
+    host.is_in_game = lambda connection: not host._check("is_in_game", connection)
+    async with connected(host, 4, far_end, said) as (server, ends):
+        await ends[2].send("HELLO|\n")
+        with trio.move_on_after(6):
+            async with trio.open_nursery() as guests:
+                await server.drain.see_everybody_off(guests)
+        await ends[2].send("AGAIN|\n")
+        await ends[3].through("AGAIN")
+    assert 1 <= tracebacks(said).count(f"KeyError: 'a bug in {name}'") <= 2
+
+
+async def test_a_fault_at_a_kierki_table_leaves_none_of_the_four_waiting(clock, far_end, said):
+    host = kierki.GAME.host(HostOptions(1, None, float))
+    host.time_is_up = lambda key: 1 / 0
+    async with connected(host, 4, far_end, said, kierki.PROTOCOL.catalogue) as (_, ends):
+        for end, seat in zip(ends, "NESW", strict=True):
+            await end.send(f"IAM|seat:{seat}\n")
+        assert all(["DEAL" in await rest(end) for end in ends])
+    assert "ZeroDivisionError" in tracebacks(said)
