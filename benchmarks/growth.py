@@ -16,9 +16,9 @@ from turnwire.adapters import HostOptions, conversation
 from turnwire.codecs import Catalogue, Limits, Message, ProtocolError, documents
 from turnwire.codecs.masking import FieldMask
 from turnwire.gateway import plugins
+from turnwire.gateway.recording.source import Source
 from turnwire.gateway.review.timeline import Timeline
 from turnwire.gateway.review.verification import verify
-from turnwire.gateway.source import Source
 
 from .table import Row, print_table
 

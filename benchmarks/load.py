@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from turnwire.gateway.open_files import make_room
+from turnwire.gateway.server.admission import make_room
 
 from .crowd import Crowd
 from .move_latency import recorded_steps

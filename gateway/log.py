@@ -1,6 +1,7 @@
 """What the person at the terminal reads. It goes to stderr or a file, never to stdout."""
 
 import contextlib
+import math
 import os
 import re
 import sys
@@ -10,9 +11,23 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
+import trio
+
+from turnwire.codecs.masking import MASK
+
 from . import output
 from .errors import Failure, describe
-from .recording.masking import mask_text
+
+# A shorter value would also be found in ordinary text. In its own field it is masked anyway.
+_SHORTEST_SECRET = 6
+
+
+def mask_text(text: str, secrets: Sequence[str]) -> str:
+    for secret in secrets:
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, MASK.decode())
+    return text
+
 
 Say = Callable[[str], None]
 
@@ -123,3 +138,22 @@ def report_fault(error: BaseException) -> str:
     except OSError as problem:
         return f"{summary}: {cause}; the details could not be saved: {describe(problem)}"
     return f"{summary}; the details are in {_fault_file}"
+
+
+_INTERVAL = 10.0
+
+
+class Throttle:
+    """Logs what can happen a thousand times a second at most once in a while, with a count."""
+
+    def __init__(self, say: Say) -> None:
+        self._say = say
+        self._quiet_until = -math.inf
+        self._unsaid = 0
+
+    def say(self, text: str) -> None:
+        if trio.current_time() < self._quiet_until:
+            self._unsaid += 1
+            return
+        self._say(f"{text}; {self._unsaid} more since the last such line" if self._unsaid else text)
+        self._quiet_until, self._unsaid = trio.current_time() + _INTERVAL, 0

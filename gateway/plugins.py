@@ -11,7 +11,7 @@ from turnwire.codecs import Codec, Limits
 
 from . import entry_points
 from .errors import Failure, UsageError
-from .wire import Wire
+from .formats import Format
 
 _T = TypeVar("_T")
 _NOUNS = {"codecs": "format", "protocols": "protocol", "games": "game", "commands": "command"}
@@ -38,14 +38,14 @@ def command(name: str) -> Callable[[Sequence[str]], int]:
     return run
 
 
-def wire(format: str, protocol: GameProtocol, limits: Limits) -> Wire:
+def wire(format: str, protocol: GameProtocol, limits: Limits) -> Format:
     name = protocol.native_format if format == "native" else format
     found = codec(name)
     if found.only_for not in (None, protocol.name):
         raise UsageError(
             f"the format {name} can express only {found.only_for}, not {protocol.name}"
         )
-    return Wire(name, found, limits)
+    return Format(name, found, limits)
 
 
 def protocol_with_traffic_log() -> GameProtocol:

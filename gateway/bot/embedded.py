@@ -97,9 +97,9 @@ class Gateway:
         log, bot = Log("turnwire"), self._bot
         try:
             # Imported here because a line bot imports this module, and needs no trio.
-            from ..bots.python_class import open_in_thread
             from ..commands import running
             from ..commands.caller import Caller, seat_one_bot
+            from ..session.python_class import open_in_thread
 
             caller = Caller(
                 open_bot=functools.partial(open_in_thread, lambda: bot) if bot else None,

@@ -10,13 +10,13 @@ import sys
 import threading
 from collections.abc import Sequence
 
-from ..bots import launch
-from ..bots.pair import Sockets, python_call
-from ..bots.python_class import open_in_parent, open_in_thread
 from ..commands.caller import Caller, OpenBot, seat_one_bot
 from ..commands.running import run_command
 from ..errors import Failure
 from ..log import Log
+from ..process import launch
+from ..process.python_call import Sockets, python_call
+from ..session.python_class import open_in_parent, open_in_thread
 from .base import Bot
 from .loading import new_bot
 from .runner import process_runner

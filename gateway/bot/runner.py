@@ -18,8 +18,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NoReturn
 
 from .. import output
-from ..bots.pair import Sockets
 from ..errors import Failure
+from ..process.python_call import Sockets
 from .base import Bot
 from .loading import cause_of, load_class, new_bot
 from .talk import own_traceback, talk

@@ -7,8 +7,8 @@ from typing import NoReturn
 from turnwire.adapters.options import whole_number
 
 from ..errors import UsageError
-from ..tcp import Address
-from .output import write_lines
+from ..files import write_lines
+from ..net.tcp import Address
 
 
 class Parser(argparse.ArgumentParser):

@@ -17,7 +17,7 @@ from typing import BinaryIO
 
 from ..errors import describe
 from ..files import claim
-from ..starters import BUILD_LOG
+from ..pack.starters import BUILD_LOG
 
 # The contest's GUI never reads our output, and its pipe may hold as little as 4 kB.
 _MOST_SHOWN = 3000

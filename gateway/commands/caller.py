@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from turnwire.codecs import Message
 
-from ..bots import Bot
 from ..log import Log, Say
-from ..traffic import Tap
+from ..recording.tap import Tap
+from ..session.endpoints import BotEndpoint
 from . import running
 
-OpenBot = Callable[[Tap, Say], AbstractAsyncContextManager[Bot]]
+OpenBot = Callable[[Tap, Say], AbstractAsyncContextManager[BotEndpoint]]
 
 
 @dataclass(frozen=True, kw_only=True)

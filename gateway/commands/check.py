@@ -8,11 +8,11 @@ from turnwire.adapters.options import seconds
 from turnwire.adapters.plugins import Game
 
 from .. import plugins
-from ..checks.bench import Target, check_server
-from ..checks.bot_check import BotCheck
+from ..check.bench import Target, check_server
+from ..check.bot_check import BotCheck
 from ..errors import UsageError
 from ..log import Log
-from ..seating import Seating
+from ..session.seating import Seating
 from . import common, running, seat_command
 from .arguments import Parser, server_address
 
@@ -69,9 +69,9 @@ def _check_server(game: Game, options: argparse.Namespace, log: Log) -> int:
 
 def _check_bot(game: Game, options: argparse.Namespace, log: Log) -> int:
     protocol = game.protocol
-    wire = common.wire_of(options.format or "pipe", options, protocol)
+    wire = common.format_named(options.format or "pipe", options, protocol)
     if wire.codec.only_for:
-        raise UsageError(f"the format {wire.format} cannot express the bot's conversation")
+        raise UsageError(f"the format {wire.name} cannot express the bot's conversation")
     # The engine runs with its usual options and no clock, because the check times the moves.
     usual = argparse.ArgumentParser(add_help=False)
     game.add_host_options(usual)
@@ -85,9 +85,9 @@ def _check_bot(game: Game, options: argparse.Namespace, log: Log) -> int:
         seat_options={},
         legal_moves=True,
         move_time=options.move_time or min(limit or _LONGEST_USUAL_MOVE, _LONGEST_USUAL_MOVE),
-        bot_wire=wire,
-        inside_wire=common.wire_of("pipe", options, protocol),
-        server_wire=common.wire_of("native", options, protocol),
+        bot_format=wire,
+        builtin_format=common.format_named("pipe", options, protocol),
+        server_format=common.format_named("native", options, protocol),
         server=local,
     )
     log.say(f"checking the bot in {game.name}, with --seed {local.host_options.seed}")

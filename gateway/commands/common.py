@@ -12,13 +12,14 @@ from turnwire.adapters.options import seconds, whole_number
 from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.codecs import Encoder, Limits
 
-from .. import last_game, plugins
-from ..channel import Wire
+from .. import plugins
 from ..errors import Failure, UsageError
+from ..formats import Format
 from ..log import Log
+from ..net.tcp import Address
+from ..recording import last_game
+from ..recording.tap import Traffic
 from ..recording.writer import Recorder
-from ..tcp import Address
-from ..traffic import Traffic
 from .arguments import Parser, listen_address, split_at_dashes
 
 USUAL_ADDRESS = Address(None, 14000)
@@ -116,14 +117,16 @@ def limits_of(options: argparse.Namespace) -> Limits:
     return Limits(options.max_message_size, options.max_depth)
 
 
-def wire_of(format: str, options: argparse.Namespace, protocol: GameProtocol) -> Wire:
+def format_named(format: str, options: argparse.Namespace, protocol: GameProtocol) -> Format:
     return plugins.wire(format, protocol, limits_of(options))
 
 
-def journal_encoder(protocol: GameProtocol, options: argparse.Namespace) -> Encoder | None:
+def traffic_log_encoder(protocol: GameProtocol, options: argparse.Namespace) -> Encoder | None:
     if not protocol.prints_traffic:
         return None
-    return wire_of("native", options, protocol).codec.encoder(protocol.catalogue, lambda _: None)
+    return format_named("native", options, protocol).codec.encoder(
+        protocol.catalogue, lambda _: None
+    )
 
 
 def game_header(
@@ -141,20 +144,20 @@ def open_traffic(
     options: argparse.Namespace,
     protocol: GameProtocol,
     log: Log,
-    server_wire: Wire,
-    bot_wire: Wire | None,
+    server_format: Format,
+    bot_format: Format | None,
     /,
     **details: Any,
 ) -> Iterator[Traffic]:
     given = (getattr(options, name, None) for name in protocol.secret_fields)
     log.secrets = [secret for secret in given if secret]
-    format = "native" if server_wire.format == protocol.native_format else server_wire.format
+    format = "native" if server_format.name == protocol.native_format else server_format.name
     header = {"protocol": protocol.name, "format": format, **details}
-    header["bot_format"] = bot_wire and bot_wire.format
+    header["bot_format"] = bot_format and bot_format.name
     known = {key: value for key, value in header.items() if value is not None}
     with _open_outputs(options, known, log) as recorder:
         verbose = log.detail if options.verbose else None
-        syntaxes = (server_wire.codec.secrets, bot_wire.codec.secrets if bot_wire else None)
+        syntaxes = (server_format.codec.secrets, bot_format.codec.secrets if bot_format else None)
         yield Traffic(
             recorder,
             verbose,

@@ -6,13 +6,13 @@ from turnwire.adapters.plugins import GameProtocol
 
 from .. import plugins
 from ..errors import UsageError
+from ..files import write_lines
 from ..log import Log
-from ..seating import Local, Remote
-from ..tcp import Address
+from ..net.tcp import Address
+from ..session.seating import Local, Remote
 from . import common, seat_command
 from .arguments import Parser, server_port
 from .caller import SHELL, Caller
-from .output import write_lines
 from .remote import remote_server
 
 _PURPOSE = (

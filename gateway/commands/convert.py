@@ -10,16 +10,17 @@ from turnwire.adapters.plugins import GameProtocol
 from turnwire.codecs import Limits, ProtocolError, documents
 from turnwire.codecs.decoding import BOM
 
-from .. import plugins, sniffing
-from ..conversion import Conversion, convert_recording, convert_stream
+from .. import plugins
 from ..errors import Failure, UsageError
+from ..files import write_output
 from ..log import Log
-from ..progress import ReadingBar
+from ..proxy.conversion import Conversion, convert_recording, convert_stream
+from ..recording import sniffing
 from ..recording.reader import Recording
-from ..source import Source, open_source
+from ..recording.source import Source, open_source
 from . import common, running
 from .arguments import Parser
-from .output import write_output
+from .progress import ReadingBar
 
 _LARGEST_DOCUMENT = 64 * 1024 * 1024
 _FIRST_TAG = re.compile(rb"<([^?!\s<>/][^\s<>/]*)[\s>/]")
@@ -57,7 +58,9 @@ def _run(arguments: Sequence[str], log: Log) -> int:
 
 def _convert(source: Source, options: argparse.Namespace, log: Log) -> Iterable[bytes]:
     def conversion(protocol: GameProtocol, source_format: str) -> Conversion:
-        wires = (common.wire_of(name, options, protocol) for name in (source_format, options.to))
+        wires = (
+            common.format_named(name, options, protocol) for name in (source_format, options.to)
+        )
         return Conversion(protocol.catalogue, *wires)
 
     first = sniffing.first_line(source)

@@ -6,9 +6,8 @@ from collections.abc import Callable
 
 from turnwire.adapters.options import whole_number
 
-from ..door import Door
 from ..log import Say
-from ..open_files import USUAL_CONNECTIONS, make_room
+from ..server.admission import USUAL_CONNECTIONS, Admission, make_room
 from .arguments import Parser
 
 # A full search for garbage stops every game. Python's usual first threshold is crossed by the
@@ -25,13 +24,13 @@ def add_max_connections(parser: Parser) -> None:
     )
 
 
-def new_door(
+def new_admission(
     options: argparse.Namespace,
     files_each: int,
     refusal: Callable[[str], bytes],
     say: Say,
     hesitation: float = 0.0,
-) -> Door:
+) -> Admission:
     """Also prepares this process for so many clients."""
     gc.set_threshold(*_COLLECTOR_THRESHOLDS)
-    return Door(make_room(options.max_connections, files_each, say), refusal, hesitation)
+    return Admission(make_room(options.max_connections, files_each, say), refusal, hesitation)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from .. import plugins
 from ..errors import Failure, UsageError
+from ..files import write_lines
 from .loading import loading_for_good
-from .output import write_lines
 
 _PURPOSE = "A gateway between game servers and bots."
 _MORE_HELP = "Each command has its own --help. For the Software-Challenge, see xml_proxy --help."

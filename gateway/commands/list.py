@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from .. import plugins
 from ..errors import Failure
+from ..files import write_lines
 from ..log import Log
 from . import running
 from .arguments import Parser
-from .output import write_lines
 
 
 def run(arguments: Sequence[str]) -> int:

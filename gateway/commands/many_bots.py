@@ -8,16 +8,16 @@ import trio
 from turnwire.adapters import conversation
 from turnwire.adapters.seat import Seat, SeatOptions
 
-from .. import tcp
-from ..bots.socket import SocketBot
-from ..door import encoded
-from ..drain import Drain
 from ..log import Say
-from ..seating import Local, Seating
-from ..traffic import Traffic
-from ..transport import SocketTransport
+from ..net import tcp
+from ..net.transport import SocketTransport
+from ..recording.tap import Traffic
+from ..server.admission import encoded
+from ..server.drain import Drain
+from ..session.endpoints import SocketBot
+from ..session.seating import Local, Seating
 from .common import USUAL_ADDRESS
-from .crowd import new_door
+from .crowd import new_admission
 
 # A health check that joined a game would end it for whoever was waiting there.
 _LONGEST_HEALTH_CHECK = 0.1
@@ -30,7 +30,7 @@ async def seat_many(
 
     def refusal(reason: str) -> bytes:
         lines = [conversation.BEGIN_GAME, conversation.error(reason), conversation.END_GAME]
-        return encoded(lines, seating.bot_wire, conversation.catalogue({}))
+        return encoded(lines, seating.bot_format, conversation.catalogue({}))
 
     async def seat_one(bot: SocketTransport) -> None:
         def new_seat(seat_options: SeatOptions) -> Seat:
@@ -48,9 +48,11 @@ async def seat_many(
             )
 
     drain = Drain(say)
-    door = new_door(options, _files_for_a_game(seating), refusal, say, _LONGEST_HEALTH_CHECK)
+    admission = new_admission(
+        options, _files_for_a_game(seating), refusal, say, _LONGEST_HEALTH_CHECK
+    )
     async with tcp.listening(options.listen or USUAL_ADDRESS, "for bots", say) as listeners:
-        await door.admit_all(listeners, seat_one, drain, say)
+        await admission.admit_all(listeners, seat_one, drain, say)
 
 
 def _files_for_a_game(seating: Seating) -> int:

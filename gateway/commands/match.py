@@ -10,6 +10,7 @@ import msgspec
 
 from .. import plugins
 from ..errors import Failure
+from ..files import write_output
 from ..log import Log
 from ..match import display, entry, folder, resuming
 from ..match import options as flags
@@ -24,7 +25,6 @@ from ..match.runner import Interruption
 from ..match.store import Store
 from ..match.tasks import Workers
 from . import common, running
-from .output import write_output
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .. import starters
 from ..errors import Failure, describe
+from ..files import write_lines
+from ..pack import starters
 from . import running
 from .arguments import Parser
-from .output import write_lines
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -9,13 +9,13 @@ from pathlib import Path
 from turnwire.adapters.options import seconds
 
 from ..errors import Failure, UsageError
+from ..files import write_lines, write_output
 from ..log import Log
-from ..packing import archive, libraries, python_source
-from ..packing.parameters import MARK
-from ..packing.plan import Plan, plan_for_class, plan_for_command
+from ..pack import archive, libraries, python_source
+from ..pack.parameters import MARK
+from ..pack.plan import Plan, plan_for_class, plan_for_command
 from . import running
 from .arguments import Parser
-from .output import write_lines, write_output
 
 _OLDEST_MINOR_VERSION = 11
 

@@ -10,8 +10,8 @@ from turnwire.adapters.plugins import Game
 from .. import plugins
 from ..errors import UsageError
 from ..log import Log
-from ..seating import Local, Remote
-from ..tcp import Address
+from ..net.tcp import Address
+from ..session.seating import Local, Remote
 from . import common, crowd, running, seat_command, xmpp_options
 from .arguments import Parser, server_address, server_port
 from .caller import SHELL, Caller

@@ -6,17 +6,16 @@ from collections.abc import Awaitable, Callable, Sequence
 
 import trio
 
-from .. import plugins, tcp
-from ..bots.child import open_child
-from ..bots.stdio import StdioTransport
-from ..door import Door, refusal_in, refusal_message
-from ..drain import SHUTTING_DOWN, Drain, GuessFromTraffic
+from .. import plugins
 from ..errors import Failure, UsageError
 from ..log import Log
-from ..relay import Relay
-from ..session import Connect
-from ..traffic import Tap, Traffic
-from ..transport import SocketTransport, Transport
+from ..net import tcp
+from ..net.transport import Connect, SocketTransport, StdioTransport, Transport
+from ..process.child import open_child
+from ..proxy.relay import Relay
+from ..recording.tap import Tap, Traffic
+from ..server.admission import Admission, refusal_in, refusal_message
+from ..server.drain import SHUTTING_DOWN, Drain, GuessFromTraffic
 from . import common, crowd, running, web_option, xmpp_options
 from .arguments import Parser, server_address, split_at_dashes
 from .remote import xmpp_guest
@@ -57,21 +56,22 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         parser.error("the following arguments are required: --connect")
     common.check_attachment(options, log)
     protocol = plugins.protocol(options.protocol)
-    client_wire, server_wire = (
-        common.wire_of(name, options, protocol) for name in (options.format, options.server_format)
+    client_format, server_format = (
+        common.format_named(name, options, protocol)
+        for name in (options.format, options.server_format)
     )
     connect: Connect = functools.partial(
         tcp.connect, address, options.connect_timeout, log.say, "Start the server"
     )
     guest = None
     if protocol.xmpp and options.jid:
-        if server_wire.format != protocol.native_format:
+        if server_format.name != protocol.native_format:
             raise UsageError("over XMPP, the server's format is always native")
         guest = xmpp_guest(address, options, protocol.xmpp)
         connect = functools.partial(guest.connect, log.say)
-    refusal = refusal_message(protocol, client_wire)
-    relay = Relay(protocol.catalogue, client_wire, server_wire, connect, refusal)
-    bot_wire = None if relay.is_tap else client_wire
+    refusal = refusal_message(protocol, client_format)
+    relay = Relay(protocol.catalogue, client_format, server_format, connect, refusal)
+    bot_format = None if relay.is_tap else client_format
 
     async def relay_all() -> bool:
         is_one = bool(options.stdio or options.bot)
@@ -79,17 +79,21 @@ def _run(arguments: Sequence[str], log: Log) -> int:
             if is_one:
                 await _relay_one(relay, options, traffic, log)
             else:
-                door = crowd.new_door(options, 2, refusal_in(protocol, client_wire), log.say)
-                await _relay_many(relay, door, options.listen or common.USUAL_ADDRESS, traffic, log)
+                admission = crowd.new_admission(
+                    options, 2, refusal_in(protocol, client_format), log.say
+                )
+                await _relay_many(
+                    relay, admission, options.listen or common.USUAL_ADDRESS, traffic, log
+                )
         return True
 
-    with common.open_traffic(options, protocol, log, server_wire, bot_wire) as traffic:
+    with common.open_traffic(options, protocol, log, server_format, bot_format) as traffic:
         status = running.run_until_stopped(relay_all)
     return status or int(guest is not None and guest.has_failed)
 
 
 async def _relay_many(
-    relay: Relay, door: Door, address: tcp.Address, traffic: Traffic, log: Log
+    relay: Relay, admission: Admission, address: tcp.Address, traffic: Traffic, log: Log
 ) -> None:
     async def relay_one_of_many(client: SocketTransport) -> None:
         def say(text: str) -> None:
@@ -106,7 +110,7 @@ async def _relay_many(
 
     drain = Drain(log.say)
     async with tcp.listening(address, "for clients", log.say) as listeners:
-        await door.admit_all(listeners, relay_one_of_many, drain, log.say)
+        await admission.admit_all(listeners, relay_one_of_many, drain, log.say)
 
 
 async def _relay_one(relay: Relay, options: argparse.Namespace, traffic: Traffic, log: Log) -> None:

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 from turnwire.adapters.plugins import GameProtocol
 from turnwire.adapters.xmpp import OverXmpp
 
-from .. import tcp
 from ..errors import UsageError
 from ..log import Say
-from ..seating import Remote
-from ..transport import Transport
+from ..net import tcp
+from ..net.transport import Transport
+from ..session.seating import Remote
 from . import xmpp_options
 
 if TYPE_CHECKING:
-    from ..xmpp.guest import Guest
+    from ..net.xmpp.guest import Guest
 
 
 def remote_server(
@@ -36,6 +36,6 @@ def remote_server(
 
 def xmpp_guest(server: tcp.Address, options: argparse.Namespace, use: OverXmpp) -> "Guest":
     account, host = xmpp_options.guest_login(options, use, server)
-    from ..xmpp.guest import Guest  # loads TLS and SCRAM
+    from ..net.xmpp.guest import Guest  # loads TLS and SCRAM
 
     return Guest(account, host, use)

@@ -14,19 +14,19 @@ from turnwire.adapters.options import seconds, whole_number
 from turnwire.adapters.wording import counted
 from turnwire.codecs import Message, raw
 
-from .. import tcp
 from ..errors import Failure, UsageError
+from ..files import write_lines
 from ..log import Log
+from ..net import tcp
 from ..replay.bot_script import bot_script, first_seat
-from ..replay.judge import Judge, MoveJudge, WireJudge
-from ..replay.peers import Cast, Language, Peer
-from ..replay.performance import Pace, Performance, Stage
+from ..replay.comparator import Comparator, MessageComparator, MoveComparator
+from ..replay.peers import Language, Peer, Peers
+from ..replay.replayer import Pace, Replayer, ReplayOptions
 from ..replay.script import Step, wire_script
 from ..review import printout
 from ..review.timeline import Timeline
 from . import common, reviewing, running
 from .arguments import Parser, listen_address, server_address
-from .output import write_lines
 
 _TIMEOUT = 10.0
 _ONLY_FOR_A_BOT = ("from_turn", "seat", "no_legal_moves")
@@ -69,7 +69,7 @@ def _parser() -> Parser:
 @dataclass(frozen=True)
 class _Play:
     steps: Sequence[Step]
-    judge: Judge
+    comparator: Comparator
     language: Language
     is_verbatim: bool
     name: str
@@ -112,11 +112,11 @@ def _prepare(options: argparse.Namespace, log: Log) -> _Play:
 
 def _for_a_bot(timeline: Timeline, options: argparse.Namespace, seat: str | None) -> _Play:
     recorded = timeline.wires["bot"] if timeline.has_conversation else None
-    wire = timeline.wire(options.format or (recorded.format if recorded else "pipe"))
+    wire = timeline.wire(options.format or (recorded.name if recorded else "pipe"))
     if wire.codec.only_for:
-        raise UsageError(f"the format {wire.format} cannot express the bot's conversation")
+        raise UsageError(f"the format {wire.name} cannot express the bot's conversation")
     script = bot_script(timeline, options.conn, seat, options.from_turn, not options.no_legal_moves)
-    judge = MoveJudge(script.games.get)
+    comparator = MoveComparator(script.games.get)
     game = next(filter(None, script.games.values()), None)
     lines = game.lines if game else conversation.catalogue({})
     # A line that only one format has, such as a banner, would be noise in the others.
@@ -125,12 +125,12 @@ def _for_a_bot(timeline: Timeline, options: argparse.Namespace, seat: str | None
         for step in script.steps
         if step.action != "send"
         or not (step.message and step.message.type == raw.RAW)
-        or step.message.data.get("format") == wire.format
+        or step.message.data.get("format") == wire.name
     ]
-    language = Language(wire, conversation.FROM_BOT, lines, judge.matters)
+    language = Language(wire, conversation.FROM_BOT, lines, comparator.matters)
     spell = functools.partial(printout.quote, wire=wire, catalogue=conversation.FROM_BOT)
-    is_verbatim = recorded is not None and recorded.format == wire.format
-    return _Play(steps, judge, language, is_verbatim, "the bot", spell, script.seeds)
+    is_verbatim = recorded is not None and recorded.name == wire.name
+    return _Play(steps, comparator, language, is_verbatim, "the bot", spell, script.seeds)
 
 
 def _for_the_wire(timeline: Timeline, options: argparse.Namespace) -> _Play:
@@ -142,25 +142,25 @@ def _for_the_wire(timeline: Timeline, options: argparse.Namespace) -> _Play:
     if not timeline.has_server_leg:
         raise UsageError(f"{timeline.name} holds only what a bot was told, and no server")
     protocol, recorded = timeline.protocol, timeline.wires["server"]
-    wire = timeline.wire(options.format or recorded.format)
+    wire = timeline.wire(options.format or recorded.name)
     steps = wire_script(timeline, as_server=not options.connect, connections=options.conn)
     if not steps:
         raise Failure(f"{timeline.name} holds no traffic")
-    judge = WireJudge(
+    comparator = MessageComparator(
         timeline.playback, protocol.secret_fields, bool(options.connect), options.secret or ()
     )
-    language = Language(wire, protocol.catalogue, protocol.catalogue, judge.matters)
+    language = Language(wire, protocol.catalogue, protocol.catalogue, comparator.matters)
     spell = functools.partial(printout.quote, wire=wire, catalogue=protocol.catalogue)
     name = "the server" if options.connect else "the client"
-    return _Play(steps, judge, language, wire.format == recorded.format, name, spell, {})
+    return _Play(steps, comparator, language, wire.name == recorded.name, name, spell, {})
 
 
 async def _perform(play: _Play, pace: Pace, options: argparse.Namespace, log: Log) -> bool:
     async def open_peer(number: int) -> Peer:
         if options.bot:
-            return await cast.start(options.bot, play.seeds.get(number))
+            return await peers.start(options.bot, play.seeds.get(number))
         patience, advice = options.connect_timeout, "Start the server"
-        return await cast.connect(lambda: tcp.connect(options.connect, patience, log.say, advice))
+        return await peers.connect(lambda: tcp.connect(options.connect, patience, log.say, advice))
 
     async with contextlib.AsyncExitStack() as stack:
         listeners = []
@@ -170,24 +170,24 @@ async def _perform(play: _Play, pace: Pace, options: argparse.Namespace, log: Lo
                 tcp.listening(options.listen, purpose, log.say)
             )
         nursery = await stack.enter_async_context(trio.open_nursery())
-        cast = Cast(nursery, play.language, play.name, log.say)
+        peers = Peers(nursery, play.language, play.name, log.say)
         if options.listen:
-            nursery.start_soon(tcp.accept_all, listeners, cast.welcome, log.say)
-        stage = Stage(
-            cast,
-            play.judge,
+            nursery.start_soon(tcp.accept_all, listeners, peers.welcome, log.say)
+        setup = ReplayOptions(
+            peers,
+            play.comparator,
             None if options.listen else open_peer,
             play.is_verbatim,
             bool(options.connect),
             play.spell,
             lambda line: write_lines([line]),
         )
-        performance = Performance(play.steps, stage, pace)
-        await performance.run()
+        replayer = Replayer(play.steps, setup, pace)
+        await replayer.run()
         nursery.cancel_scope.cancel()
-    what = "move" if isinstance(play.judge, MoveJudge) else "message"
-    compared = f"{counted(performance.compared, what)} of {play.name}"
-    count = performance.differences
+    what = "move" if isinstance(play.comparator, MoveComparator) else "message"
+    compared = f"{counted(replayer.compared, what)} of {play.name}"
+    count = replayer.differences
     if not count or pace.keep_going:
         write_lines([f"Compared {compared}: {count or 'no'} difference{'s' * (count > 1)}."])
     return not count

@@ -8,11 +8,11 @@ from turnwire.adapters.options import whole_number
 
 from .. import plugins
 from ..log import Say
-from ..progress import ReadingBar
+from ..recording.source import open_source
 from ..review.timeline import Timeline
-from ..source import open_source
 from . import common
 from .arguments import Parser
+from .progress import ReadingBar
 
 connection_number = whole_number(0, 10**9, "connection")
 turn_number = whole_number(0, 10**9, "turn")

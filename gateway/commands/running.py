@@ -8,10 +8,10 @@ from threading import current_thread, main_thread
 
 import trio
 
-from .. import drain
 from ..errors import Failure
 from ..log import Log, report_fault
 from ..output import reserve_standard_streams
+from ..server import drain
 
 _INTERRUPTED = 128 + signal.SIGINT
 # Windows cannot send SIGTERM to another process; Ctrl-Break is the nearest that it has.

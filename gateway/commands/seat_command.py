@@ -10,18 +10,18 @@ from random import Random
 from turnwire.adapters.options import seconds
 from turnwire.adapters.plugins import Game, GameProtocol
 
-from .. import tcp
-from ..bots.child import open_child
-from ..bots.inside import BuiltinBot, Person
-from ..bots.launch import split_command
-from ..bots.socket import SocketBot
-from ..bots.stdio import StdioBot
 from ..errors import UsageError
-from ..journal import open_journal
 from ..log import Log
-from ..seating import Local, Remote, Seating
-from ..server import new_host
-from ..traffic import Traffic
+from ..net import tcp
+from ..net.traffic_log import open_traffic_log
+from ..process.child import open_child
+from ..process.launch import split_command
+from ..recording.tap import Traffic
+from ..server.server import new_host
+from ..session.builtin import BuiltinBot
+from ..session.endpoints import SocketBot, StdioBot
+from ..session.seating import Local, Remote, Seating
+from ..session.terminal import Person
 from . import common, web_option
 from .arguments import Parser
 from .caller import SHELL, Caller, OpenBot
@@ -78,11 +78,13 @@ def seat_bots(
     new_seat = game.seat if game else protocol.seat
     assert new_seat
     is_inside = options.human or options.auto
-    inside_wire = common.wire_of("pipe", options, protocol)
-    bot_wire = common.wire_of("pipe" if is_inside or logic else options.format, options, protocol)
-    if bot_wire.codec.only_for:
+    builtin_format = common.format_named("pipe", options, protocol)
+    bot_format = common.format_named(
+        "pipe" if is_inside or logic else options.format, options, protocol
+    )
+    if bot_format.codec.only_for:
         raise UsageError(
-            f"the format {bot_wire.format} cannot express the bot's conversation; "
+            f"the format {bot_format.name} cannot express the bot's conversation; "
             "for a client that speaks it, use: turnwire proxy"
         )
     seating = Seating(
@@ -92,9 +94,9 @@ def seat_bots(
         seat_options={} if local else vars(options),
         legal_moves=is_inside or not options.no_legal_moves,
         move_time=common.move_time_of(options, protocol),
-        bot_wire=bot_wire,
-        inside_wire=inside_wire,
-        server_wire=common.wire_of("native", options, protocol),
+        bot_format=bot_format,
+        builtin_format=builtin_format,
+        server_format=common.format_named("native", options, protocol),
         server=server,
         fallback_after=options.fallback_after,
         bot_writes_lines=not logic,
@@ -103,14 +105,14 @@ def seat_bots(
     _check_fallback(seating, log)
     header = common.game_header(game, local.host_options if local else None, seating.move_time)
     with common.open_traffic(
-        options, protocol, log, seating.server_wire, bot_wire, **header
+        options, protocol, log, seating.server_format, bot_format, **header
     ) as traffic:
         is_attached = logic or is_inside or options.stdio or options.bot
         is_crowd = many and not (is_attached or caller.wants_one_game)
 
         async def play() -> bool:
             is_at_a_page = options.human and options.web
-            person = web_option.page_person(game, inside_wire) if game and is_at_a_page else None
+            person = web_option.page_person(game, builtin_format) if game and is_at_a_page else None
             async with web_option.showing(
                 options, traffic, log.say, person=person, may_stay=caller is SHELL and not is_crowd
             ):
@@ -146,7 +148,7 @@ def _python_bot(options: argparse.Namespace, log: Log, caller: Caller) -> OpenBo
     if (name := options.logic_class) is not None:
         from ..bot.loading import load_class, new_bot
         from ..bot.runner import run_class
-        from ..bots.python_class import open_in_child, open_in_thread
+        from ..session.python_class import open_in_child, open_in_thread
 
         # A debugger may not follow into a child process, and a child has another __main__.
         if sys.gettrace() or "pydevd" in sys.modules or name.startswith("__main__:"):
@@ -187,13 +189,13 @@ async def _play_inside(
 ) -> bool:
     tap = traffic.new_tap(bot_leg=True)
     if options.human:
-        return await seating.play(Person(game, seating.inside_wire), tap, log.say)
-    bot = BuiltinBot(game, seating.inside_wire, Random(options.seed))
-    encoder = common.journal_encoder(game.protocol, options)
-    async with open_journal(
+        return await seating.play(Person(game, seating.builtin_format), tap, log.say)
+    bot = BuiltinBot(game, seating.builtin_format, Random(options.seed))
+    encoder = common.traffic_log_encoder(game.protocol, options)
+    async with open_traffic_log(
         encoder if isinstance(seating.server, Remote) else None, log.say
-    ) as journal:
-        return await replace(seating, journal=journal).play(bot, tap, log.say)
+    ) as traffic_log:
+        return await replace(seating, traffic_log=traffic_log).play(bot, tap, log.say)
 
 
 async def _attach(

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 import trio
 
-from .. import plugins, tcp
-from ..door import Door, refusal_in
-from ..journal import open_journal
+from .. import plugins
 from ..log import Log, Say
-from ..server import Server, new_host, open_server
-from ..xmpp.account import Account
+from ..net import tcp
+from ..net.traffic_log import open_traffic_log
+from ..net.xmpp.login import Account
+from ..server.admission import Admission, refusal_in
+from ..server.server import Server, new_host, open_server
 from . import common, crowd, running, web_option, xmpp_options
 from .arguments import Parser, listen_address
 
@@ -45,7 +46,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     options = parser.parse_args(arguments)
     game = plugins.game(options.game)
     protocol, host_options = game.protocol, common.host_options(game, options, "")
-    wire = common.wire_of(options.format, options, protocol)
+    wire = common.format_named(options.format, options, protocol)
     host = new_host(game, host_options)
     login = xmpp_options.host_login(options, protocol.xmpp)
     address = options.listen or tcp.Address(None, protocol.port)
@@ -53,8 +54,8 @@ def _run(arguments: Sequence[str], log: Log) -> int:
 
     async def serve() -> bool:
         async with (
-            open_journal(common.journal_encoder(protocol, options), log.say) as journal,
-            open_server(host, wire, protocol.catalogue, traffic, log.say, journal) as server,
+            open_traffic_log(common.traffic_log_encoder(protocol, options), log.say) as traffic_log,
+            open_server(host, wire, protocol.catalogue, traffic, log.say, traffic_log) as server,
         ):
             if options.no_timeout:
                 server.handshake_time = math.inf
@@ -63,8 +64,10 @@ def _run(arguments: Sequence[str], log: Log) -> int:
                     if login:
                         await _serve_over_xmpp(server, *login, purpose, log.say)
                     else:
-                        door = crowd.new_door(options, 1, refusal_in(protocol, wire), log.say)
-                        await _serve_over_tcp(server, door, address, purpose, log.say)
+                        admission = crowd.new_admission(
+                            options, 1, refusal_in(protocol, wire), log.say
+                        )
+                        await _serve_over_tcp(server, admission, address, purpose, log.say)
                     if server.drain.wanted.is_set():  # the pages must not wait for a visitor
                         pages.cancel()
                         await trio.lowlevel.checkpoint()
@@ -77,7 +80,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
 
 
 async def _serve_over_tcp(
-    server: Server, door: Door, address: tcp.Address, purpose: str, say: Say
+    server: Server, admission: Admission, address: tcp.Address, purpose: str, say: Say
 ) -> None:
     async def end_with_the_host() -> None:
         await server.wait_until_stopped()
@@ -86,15 +89,15 @@ async def _serve_over_tcp(
     async with trio.open_nursery() as nursery, tcp.listening(address, purpose, say) as listeners:
         nursery.start_soon(end_with_the_host)
         server.start_waiting()
-        await door.admit_all(listeners, server.handle, server.drain, say)
+        await admission.admit_all(listeners, server.handle, server.drain, say)
         nursery.cancel_scope.cancel()
 
 
 async def _serve_over_xmpp(
     server: Server, account: Account, audience: str, purpose: str, say: Say
 ) -> None:
-    from ..xmpp.hosting import Hosting  # these load TLS and SCRAM
-    from ..xmpp.login import connect
+    from ..net.xmpp.login import connect
+    from ..server.xmpp import Hosting  # these load TLS and SCRAM
 
     with contextlib.closing(await connect(account, say)) as stream:
         say(f"logged in at {account.server} as {account.name}, waiting {purpose}")

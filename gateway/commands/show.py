@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from turnwire.adapters.console import Console
 
 from ..errors import Failure
+from ..files import write_lines
 from ..log import Log
 from ..review import printout
-from ..review.story import Party, Scene, tell_story, turn_of
+from ..review.annotate import AnnotatedEvent, Party, annotate, turn_of
 from ..review.summary import Summary
 from ..review.timeline import Timeline
 from . import common, reviewing, running
 from .arguments import Parser
-from .output import write_lines
 
 _MOST_PICTURES = 8
 _MOST_NAMES = 50
@@ -69,9 +69,7 @@ class _Show:
     def lines(self) -> Iterator[str]:
         options, summary, is_empty = self._options, Summary(self._timeline), True
         is_retold = options.leg == "bot" and "bot_format" not in self._timeline.header
-        for scene in tell_story(
-            self._timeline, legal_moves=is_retold and self._printer.lists_moves
-        ):
+        for scene in annotate(self._timeline, legal_moves=is_retold and self._printer.lists_moves):
             self._remember("connections", scene.moment.connection)
             if options.conn and not {scene.moment.connection, scene.party.number} & {*options.conn}:
                 continue
@@ -91,7 +89,7 @@ class _Show:
             yield from [] if options.summary else [""]
             yield from printout.summary_lines(summary)
 
-    def _is_wanted(self, scene: Scene) -> bool:
+    def _is_wanted(self, scene: AnnotatedEvent) -> bool:
         moment, options, turn = scene.moment, self._options, scene.party.turn
         names: list[str] = [moment.kind]
         if moment.message:
@@ -107,7 +105,7 @@ class _Show:
             and (not self._types or any(name.casefold() in self._types for name in names))
         )
 
-    def _draw(self, scene: Scene, turn: int) -> None:
+    def _draw(self, scene: AnnotatedEvent, turn: int) -> None:
         party = scene.party
         if not self._pictures and (party.turn or 0) > turn:
             # A seat is not shown every turn of every game; the next one is the nearest.

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from ..files import write_lines
 from ..log import Log
 from ..review.verification import describe, verify
 from . import reviewing, running
 from .arguments import Parser
-from .output import write_lines
 
 
 def run(arguments: Sequence[str]) -> int:

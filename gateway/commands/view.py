@@ -17,9 +17,9 @@ from turnwire.codecs import Limits
 from .. import plugins, web
 from ..errors import Failure
 from ..log import Log
-from ..seating import Local, Seating
-from ..server import new_host
-from ..tcp import Address
+from ..net.tcp import Address
+from ..server.server import new_host
+from ..session.seating import Local, Seating
 from . import common, reviewing, running
 from .arguments import Parser, listen_address
 
@@ -101,9 +101,9 @@ def _seating(game: Game, seat: str) -> Seating:
         seat_options={},
         legal_moves=True,
         move_time=None,
-        bot_wire=pipe,
-        inside_wire=pipe,
-        server_wire=native,
+        bot_format=pipe,
+        builtin_format=pipe,
+        server_format=native,
         server=Local(game, host_options, None),
     )
 

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 from turnwire.adapters.plugins import Game
 
 from .. import web
-from ..channel import Wire
+from ..formats import Format
 from ..log import Say
-from ..server import Server
-from ..traffic import Traffic
+from ..recording.tap import Traffic
+from ..server.server import Server
 from . import common
 
 if TYPE_CHECKING:
     from ..web.person import PagePerson
 
 
-def page_person(game: Game, wire: Wire) -> "PagePerson":
+def page_person(game: Game, wire: Format) -> "PagePerson":
     web.require_extra("--web")
     from ..web.person import PagePerson
     from ..web.showing import VIEWER
@@ -33,7 +33,7 @@ async def showing(
     say: Say,
     *,
     person: "PagePerson | None" = None,
-    host: tuple[Game, Server, Wire] | None = None,
+    host: tuple[Game, Server, Format] | None = None,
     may_stay: bool = True,
 ) -> AsyncIterator[None]:
     """Enter it before the first connection. With `may_stay`, it can outlast an unseen game."""

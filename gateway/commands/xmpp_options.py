@@ -11,8 +11,8 @@ from turnwire.adapters.plugins import GameProtocol
 from turnwire.adapters.xmpp import OverXmpp
 
 from ..errors import Failure, UsageError
-from ..tcp import Address
-from ..xmpp.account import PASSWORD_VARIABLE, USUAL_PORT, Account
+from ..net.tcp import Address
+from ..net.xmpp.login import PASSWORD_VARIABLE, USUAL_PORT, Account
 from . import common
 from .arguments import Parser, server_address, server_port
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from turnwire.adapters.plugins import Game, Player
 
 from .. import plugins
-from ..bots.launch import split_command
 from ..errors import UsageError
+from ..process.launch import split_command
 from .plan import GREEDY, RANDOM
 from .players import any_move
 

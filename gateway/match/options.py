@@ -14,7 +14,7 @@ from .. import plugins
 from ..commands import common
 from ..commands.arguments import Parser
 from ..errors import UsageError
-from ..server import new_host
+from ..server.server import new_host
 from .commands import read_command
 from .plan import Conditions, Entrant
 from .roster import read_roster

@@ -16,8 +16,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from .. import output
-from ..bots.launch import describe_status
 from ..errors import Failure
+from ..process.launch import describe_status
 from . import job
 from .tasks import Workers
 

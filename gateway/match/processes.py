@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from ..bots import launch
+from ..process import launch
 
 Process = subprocess.Popen[bytes]
 
@@ -26,7 +26,7 @@ def _open(command: Sequence[str], folder: str, merges_output: bool, **options: A
 
 
 if sys.platform == "win32":
-    from ..bots.windows_job import CREATE_SUSPENDED, Job
+    from ..process.windows_job import CREATE_SUSPENDED, Job
 
     class Keeper:
         """A job object for each bot: Windows ends its members when its last handle closes."""
@@ -64,7 +64,7 @@ else:
     import os
     import signal
 
-    from ..bots import reaper
+    from ..process import reaper
 
     _SWEEP_INTERVAL = 1.0
 

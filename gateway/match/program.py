@@ -10,7 +10,7 @@ from time import perf_counter
 from turnwire.adapters.seat import Seat
 from turnwire.codecs import Decoder, Message, ProtocolError
 
-from ..bots.launch import describe_status
+from ..process.launch import describe_status
 from .pipes import Line, Pipes
 from .plan import Conditions
 from .players import Forfeited, Player

@@ -9,9 +9,8 @@ from typing import BinaryIO
 
 import msgspec
 
-from ..commands.output import write_output
 from ..errors import Failure, UsageError, describe
-from ..files import claim
+from ..files import claim, write_output
 from . import folder, resuming
 from .folder import Description
 from .results import GameResult, Played

@@ -18,8 +18,8 @@ from turnwire.adapters.seat import Seat, SeatOptions
 from turnwire.codecs import Limits
 
 from .. import plugins
-from ..bots import launch
 from ..errors import Failure
+from ..process import launch
 from .client import Client
 from .commands import Launch, read_command
 from .line_bot import LineBot

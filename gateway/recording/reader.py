@@ -10,8 +10,8 @@ import msgspec
 from turnwire.codecs.decoding import BOM
 
 from ..errors import Failure
-from ..source import Source, open_source
 from . import VERSION
+from .source import Source, open_source
 
 
 class Entry(msgspec.Struct, frozen=True, rename={"sender": "from"}):

@@ -10,8 +10,8 @@ from turnwire.adapters.plugins import Game
 from turnwire.codecs import Message, raw
 
 from ..errors import UsageError
+from ..review.annotate import AnnotatedEvent, Party, annotate, turn_of
 from ..review.printout import place_of
-from ..review.story import Party, Scene, tell_story, turn_of
 from ..review.timeline import Timeline
 from .script import Action, Step, chosen
 
@@ -42,7 +42,7 @@ class _Conversation:
 def first_seat(timeline: Timeline) -> str | None:
     """Of a replay file: the seat that is asked for moves, or else the one that starts."""
     starter = None
-    for scene in tell_story(timeline):
+    for scene in annotate(timeline):
         starter = starter or scene.party.mover
         for message in scene.told:
             if message.type == "WELCOME" and "seat" in message.data:
@@ -59,9 +59,7 @@ def bot_script(
     from_turn: int | None,
     legal_moves: bool,
 ) -> BotScript:
-    story = tell_story(
-        timeline, legal_moves=legal_moves, seat=seat, exact=timeline.has_conversation
-    )
+    story = annotate(timeline, legal_moves=legal_moves, seat=seat, exact=timeline.has_conversation)
     writer = _Writer(seat, from_turn, legal_moves)
     for scene in chosen(story, connections, timeline.name):
         writer.hear(scene, timeline.has_conversation)
@@ -84,7 +82,7 @@ class _Writer:
         self._current: dict[Party, _Conversation] = {}
         self._all: list[_Conversation] = []
 
-    def hear(self, scene: Scene, is_recorded: bool) -> None:
+    def hear(self, scene: AnnotatedEvent, is_recorded: bool) -> None:
         moment = scene.moment
         if moment.seed is not None:
             self._script.seeds[self._conversation(scene, None).peer] = moment.seed
@@ -124,7 +122,7 @@ class _Writer:
     def _is_of_another_seat(self, talk: _Conversation) -> bool:
         return bool(self._seat and talk.seat and self._seat.upper() != str(talk.seat).upper())
 
-    def _conversation(self, scene: Scene, message: Message | None) -> _Conversation:
+    def _conversation(self, scene: AnnotatedEvent, message: Message | None) -> _Conversation:
         talk = self._current.get(scene.party)
         if talk is None or (talk.is_over and message == conversation.BEGIN_GAME):
             talk = _Conversation(len(self._all), self._from_turn is not None)
@@ -133,7 +131,7 @@ class _Writer:
             self._add(talk, scene, "open")
         return talk
 
-    def _told(self, scene: Scene, message: Message, content: bytes) -> None:
+    def _told(self, scene: AnnotatedEvent, message: Message, content: bytes) -> None:
         talk = self._conversation(scene, message)
         self._script.games[talk.peer] = scene.party.game
         talk.seat = scene.party.seat
@@ -157,7 +155,7 @@ class _Writer:
     def _add(
         self,
         talk: _Conversation,
-        scene: Scene,
+        scene: AnnotatedEvent,
         action: Action,
         message: Message | None = None,
         content: bytes = b"",

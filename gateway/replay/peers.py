@@ -10,12 +10,13 @@ import trio
 
 from turnwire.codecs import Catalogue, Message, ProtocolError
 
-from ..bots.child import open_child
-from ..channel import Channel, Wire
-from ..link import Link, open_link
+from ..formats import Format
 from ..log import Say
-from ..traffic import Traffic
-from ..transport import Transport
+from ..net.channel import Channel
+from ..net.link import Link, open_link
+from ..net.transport import Transport
+from ..process.child import open_child
+from ..recording.tap import Traffic
 
 _MOST_UNREAD = 1000
 _GOODBYE_TIME = 0.5
@@ -23,7 +24,7 @@ _GOODBYE_TIME = 0.5
 
 @dataclass(frozen=True)
 class Language:
-    wire: Wire
+    wire: Format
     incoming: Catalogue
     outgoing: Catalogue
     matters: Callable[[Message], bool]
@@ -69,7 +70,7 @@ class Peer:
         return self._fault or f"{self.name} closed the connection"
 
 
-class Cast:
+class Peers:
     """Makes peers, which last until they are released or the nursery is cancelled."""
 
     def __init__(self, nursery: trio.Nursery, language: Language, name: str, say: Say) -> None:

@@ -7,8 +7,8 @@ from typing import Literal
 from turnwire.codecs import Message
 
 from ..errors import Failure, UsageError
+from ..review.annotate import AnnotatedEvent, annotate
 from ..review.printout import place_of
-from ..review.story import Scene, tell_story
 from ..review.timeline import Timeline
 
 Action = Literal["open", "send", "end", "close", "expect", "expect close"]
@@ -34,8 +34,8 @@ class Step:
 
 
 def chosen(
-    scenes: Iterator[Scene], connections: Collection[int] | None, name: str
-) -> Iterator[Scene]:
+    scenes: Iterator[AnnotatedEvent], connections: Collection[int] | None, name: str
+) -> Iterator[AnnotatedEvent]:
     """A connection that a bot made as a second try goes with its first."""
     seen: set[int] = set()
     count = memory = 0
@@ -75,7 +75,7 @@ def wire_script(
     closed: set[int] = set()
     torn: dict[int, int] = {}
     leg = "server" if timeline.has_server_leg else "bot"
-    for scene in chosen(tell_story(timeline, exact=True), connections, timeline.name):
+    for scene in chosen(annotate(timeline, exact=True), connections, timeline.name):
         moment = scene.moment
         if moment.leg != leg or moment.kind in ("stderr", "note"):
             continue

@@ -8,8 +8,8 @@ from turnwire.adapters.console import Console
 from turnwire.adapters.wording import counted
 from turnwire.codecs import Catalogue, Message, raw
 
-from ..channel import Wire
-from .story import Scene
+from ..formats import Format
+from .annotate import AnnotatedEvent
 from .summary import Ending, MoveTime, Summary
 from .timeline import Timeline
 
@@ -19,13 +19,13 @@ _CR = "\r"
 _INDENT = " " * 4
 
 
-def spell(message: Message, wire: Wire, catalogue: Catalogue) -> str:
+def spell(message: Message, wire: Format, catalogue: Catalogue) -> str:
     """One message by itself, without the opening and the line end of a stream."""
     encoder = wire.encoder_in_mid_stream(catalogue)
     return encoder.encode(message).decode(errors="backslashreplace").rstrip("\r\n")
 
 
-def quote(message: Message, wire: Wire, catalogue: Catalogue) -> str:
+def quote(message: Message, wire: Format, catalogue: Catalogue) -> str:
     """On one line, and not too long."""
     content = raw.unwrap(message)
     text = spell(message, wire, catalogue) if content is None else content.decode(errors="replace")
@@ -33,7 +33,7 @@ def quote(message: Message, wire: Wire, catalogue: Catalogue) -> str:
     return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
 
 
-def place_of(scene: Scene, turn: int | None) -> str:
+def place_of(scene: AnnotatedEvent, turn: int | None) -> str:
     moment = scene.moment
     parts = [f"line {moment.line}", f"connection {moment.connection}"] if moment.line else []
     parts += [] if turn is None else [f"turn {turn}"]
@@ -47,12 +47,12 @@ def duration(seconds: float) -> str:
 @dataclass(frozen=True)
 class Printer:
     timeline: Timeline
-    wire: Wire
+    wire: Format
     lists_moves: bool
     folds_states: bool
     """Whether a server's state takes one line, because the bot's version of it follows."""
 
-    def lines(self, scene: Scene, move: MoveTime | None) -> Iterator[str]:
+    def lines(self, scene: AnnotatedEvent, move: MoveTime | None) -> Iterator[str]:
         moment, turn = scene.moment, scene.party.turn
         time = "" if moment.time is None else f"{moment.time:9.3f}  #{moment.connection}  "
         head = f"{time}{'' if turn is None else f'turn {turn}':8}  "
@@ -75,7 +75,7 @@ class Printer:
             verb = {"open": "connects", "end": "ends its stream"}.get(moment.kind, "closes")
             yield f"{head}{route:17}({verb}{': ' + moment.text if moment.text else ''})"
 
-    def _text(self, scene: Scene, message: Message) -> str:
+    def _text(self, scene: AnnotatedEvent, message: Message) -> str:
         timeline, wire = self.timeline, self.wire
         if (content := raw.unwrap(message)) is not None:
             text = content.decode(errors="backslashreplace").removesuffix("\n").replace("\n", "\\n")
@@ -90,7 +90,7 @@ class Printer:
             return f"({len(message.lines)} legal moves; --type LegalMoves lists them)"
         if wire.codec.only_for:
             wire = timeline.wire("pipe")
-        if wire.format != "pipe":
+        if wire.name != "pipe":
             message = scene.party.typed(message)
         return spell(message, wire, _ANY_CONVERSATION)
 

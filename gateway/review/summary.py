@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from turnwire.adapters.moves import is_move
 from turnwire.codecs import Message
 
-from .story import Party, Scene
+from .annotate import AnnotatedEvent, Party
 from .timeline import Timeline
 
 _SLOWEST = 5
@@ -82,7 +82,7 @@ class Summary:
     def slowest(self) -> list[MoveTime]:
         return [move for *_, move in sorted(self._slowest, reverse=True)]
 
-    def hear(self, scene: Scene) -> MoveTime | None:
+    def hear(self, scene: AnnotatedEvent) -> MoveTime | None:
         """Returns the move that this scene completes, answered or not."""
         party, moment, done = scene.party, scene.moment, None
         self._now = moment.time
@@ -190,7 +190,7 @@ class Summary:
         return self._settle(game)
 
 
-def _who_closed(scene: Scene) -> str:
+def _who_closed(scene: AnnotatedEvent) -> str:
     moment = scene.moment
     if moment.time is None:
         return ""

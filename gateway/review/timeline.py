@@ -13,15 +13,16 @@ from turnwire.adapters import conversation
 from turnwire.adapters.plugins import GameProtocol
 from turnwire.codecs import Limits
 
-from .. import plugins, sniffing
-from ..channel import Wire
+from .. import plugins
 from ..errors import Failure
+from ..formats import Format
 from ..log import Say
-from ..recording.holdings import MOST_CONNECTIONS, Holdings
+from ..recording import sniffing
+from ..recording.memory_budget import MOST_CONNECTIONS, MemoryBudget
 from ..recording.reader import Recording
-from ..source import CutShort, Source
+from ..recording.source import CutShort, Source
 from . import traffic_log
-from .moments import Direction, Leg, Moment
+from .events import Direction, Event, Leg
 
 _HEAD = 64 * 1024
 _LONGEST_MOVE_TIME = 10**12
@@ -46,7 +47,7 @@ class Timeline:
         self._is_log = False
         self.protocol, format = self._recognise(protocol)
         self.playback = self.protocol.playback()
-        self.wires: dict[Leg, Wire] = {
+        self.wires: dict[Leg, Format] = {
             self._legs["bot"]: self.wire(str(self.header.get("bot_format") or "pipe")),
             self._legs["server"]: self.wire(format),
         }
@@ -79,10 +80,10 @@ class Timeline:
         """A replay file holds only what the server said."""
         return self._is_log or self._recording is not None
 
-    def wire(self, format: str) -> Wire:
+    def wire(self, format: str) -> Format:
         return plugins.wire(format, self.protocol, self.limits)
 
-    def moments(self, keep_bytes: bool = False) -> Iterator[Moment]:
+    def moments(self, keep_bytes: bool = False) -> Iterator[Event]:
         self._keeps_bytes = keep_bytes
         if self._recording:
             return self._recorded(self._recording)
@@ -135,10 +136,10 @@ class Timeline:
             catalogue = _ANY_CONVERSATION if from_server else conversation.FROM_BOT
         wire = self.wires[leg]
         decoder = wire.codec.decoder(catalogue, wire.limits, lambda _: None)
-        return Direction(decoder, wire.format, self._keeps_bytes)
+        return Direction(decoder, wire.name, self._keeps_bytes)
 
-    def _streamed(self) -> Iterator[Moment]:
-        at = Moment("close", None, 0, 0, "server", True, 0)
+    def _streamed(self) -> Iterator[Event]:
+        at = Event("close", None, 0, 0, "server", True, 0)
         direction = self._direction()
         try:
             for chunk in self._source.chunks():
@@ -148,10 +149,10 @@ class Timeline:
         yield from direction.finish(at)
         yield at
 
-    def _recorded(self, recording: Recording) -> Iterator[Moment]:
-        directions: dict[tuple[int, Leg, bool], tuple[Direction, Moment]] = {}
+    def _recorded(self, recording: Recording) -> Iterator[Event]:
+        directions: dict[tuple[int, Leg, bool], tuple[Direction, Event]] = {}
         parties: OrderedDict[int, int] = OrderedDict()
-        holdings = Holdings(self.name)
+        budget = MemoryBudget(self.name)
         for entry, _ in recording.entries():
             if (leg := self._legs.get(entry.leg)) is None:
                 continue
@@ -161,9 +162,7 @@ class Timeline:
                     parties.popitem(last=False)
             from_server, party = entry.sender == "server", parties.get(entry.conn, entry.conn)
             key = (entry.conn, leg, from_server)
-            at = Moment(
-                "close", entry.t, entry.conn, party, leg, from_server, recording.line_number
-            )
+            at = Event("close", entry.t, entry.conn, party, leg, from_server, recording.line_number)
             if entry.note:
                 yield structs.replace(at, kind="note", text=entry.note)
             if entry.sender == "stderr":
@@ -172,10 +171,10 @@ class Timeline:
             elif entry.event == "open":
                 for side in (True, False):
                     directions.pop((entry.conn, leg, side), None)
-                    holdings.release(entry.conn, (leg, side))
+                    budget.release(entry.conn, (leg, side))
                 yield structs.replace(at, kind="open", seed=entry.seed)
             elif entry.event == "close":
-                holdings.release(entry.conn, key[1:])
+                budget.release(entry.conn, key[1:])
                 if key in directions:
                     yield from directions.pop(key)[0].finish(at)
                 yield structs.replace(at, text=entry.reason or "")
@@ -183,6 +182,6 @@ class Timeline:
                 direction = directions[key][0] if key in directions else self._direction(*key[1:])
                 directions[key] = direction, at
                 yield from direction.feed(content, at)
-                holdings.hold(entry.conn, key[1:], direction.pending)
+                budget.hold(entry.conn, key[1:], direction.pending)
         for direction, at in directions.values():
             yield from direction.finish(at)

@@ -9,8 +9,8 @@ from msgspec import structs
 from turnwire.codecs import raw
 
 from ..log import Say
-from ..source import Source
-from .moments import Direction, Moment
+from ..recording.source import Source
+from .events import Direction, Event
 
 # IPv6 addresses have no brackets here, but some programs add them.
 # Their length is bounded, or searching a line of brackets would take quadratic time.
@@ -20,10 +20,10 @@ LINE = re.compile(rb"\[" + 2 * _ADDRESS + rb"([^\]\n]{0,64})\] ?([^\r\n]*)")
 
 def read_traffic_log(
     source: Source, new_direction: Callable[[], Direction], servers_types: Sequence[str], warn: Say
-) -> Iterator[Moment]:
+) -> Iterator[Event]:
     connections: dict[bytes, int] = {}
     server_port, start, strays = None, None, 0
-    at = Moment("open", None, 0, 0, "server", False, 0)
+    at = Event("open", None, 0, 0, "server", False, 0)
     for number, line in source.lines(warn):
         if not (match := LINE.search(line)):
             strays += 1
@@ -44,7 +44,7 @@ def read_traffic_log(
         client = receiver if from_server else sender
         is_new = client not in connections
         connection = connections.setdefault(client, len(connections))
-        at = Moment("open", time, connection, connection, "server", False, number)
+        at = Event("open", time, connection, connection, "server", False, number)
         if is_new:
             yield at
         for moment in found:
@@ -56,7 +56,7 @@ def read_traffic_log(
                 content=moment.content,
             )
     for connection in connections.values():
-        yield Moment("close", at.time, connection, connection, "server", True, at.line)
+        yield Event("close", at.time, connection, connection, "server", True, at.line)
     if strays:
         warn(f"{source.name}: lines that are no part of the traffic log were skipped: {strays}")
 

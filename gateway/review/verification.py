@@ -9,8 +9,8 @@ from turnwire.adapters.wording import counted
 from turnwire.codecs import Message
 
 from ..errors import Failure, UsageError
+from .annotate import AnnotatedEvent, Party, annotate, as_passed
 from .printout import place_of
-from .story import Party, Scene, as_passed, tell_story
 from .timeline import Timeline
 
 _MOST_STATES_UNDER_WAY = 64
@@ -23,10 +23,10 @@ def verify(timeline: Timeline) -> Tally:
         raise UsageError(f"cannot verify {timeline.name}: there is no engine for its game")
     behind = playback.from_conversation() if playback.from_conversation else None
     relayed = _RelayedStates()
-    scene: Scene | None = None
+    scene: AnnotatedEvent | None = None
     try:
         referee = playback.referee(tally, timeline.options)
-        for scene in tell_story(timeline):
+        for scene in annotate(timeline):
             moment = scene.moment
             heard: Sequence[Passed | None] = [as_passed(moment)]
             if timeline.has_server_leg:
@@ -56,7 +56,7 @@ def verify(timeline: Timeline) -> Tally:
     return tally
 
 
-def _place(timeline: Timeline, scene: Scene) -> str:
+def _place(timeline: Timeline, scene: AnnotatedEvent) -> str:
     moment, place = scene.moment, place_of(scene, scene.party.turn)
     if moment.message is None:
         return place
@@ -78,7 +78,7 @@ class _RelayedStates:
         self._due: dict[Party, deque[Message]] = {}
         self._games: dict[Party, object] = {}
 
-    def check(self, scene: Scene) -> None:
+    def check(self, scene: AnnotatedEvent) -> None:
         party, moment = scene.party, scene.moment
         for message in scene.retold if scene.told is not scene.retold else ():
             if message.type == "GameState":

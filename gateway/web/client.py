@@ -9,10 +9,9 @@ from turnwire.adapters.plugins import Game
 from turnwire.codecs import ProtocolError
 
 from .. import plugins
-from ..bots.pair import socket_pair
-from ..channel import Wire
-from ..server import Server
-from ..transport import SocketTransport
+from ..formats import Format
+from ..net.transport import SocketTransport, socket_pair
+from ..server.server import Server
 from .pages import next_frame, until_one_ends
 
 
@@ -22,7 +21,7 @@ class Doorway:
 
     game: Game
     server: Server
-    wire: Wire
+    wire: Format
 
     async def talk(self, socket: WebSocket) -> None:
         catalogue, limits = self.game.protocol.catalogue, self.wire.limits

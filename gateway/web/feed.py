@@ -16,11 +16,11 @@ import trio
 from starlette.websockets import WebSocket
 
 from ..errors import describe
-from .news import News
+from .notifier import Notifier
 from .pages import event, next_frame, send_events, until_one_ends
 from .request import LARGEST_LIVE, MOST_CHAPTERS, Request
 
-_TELLER = [sys.executable, "-P", "-m", "turnwire.gateway.web.teller"]
+_TELLER = [sys.executable, "-P", "-m", "turnwire.gateway.web.viewer_worker"]
 _READ_SIZE = 32 * 1024
 _PAUSE = 0.03
 _TIME_TO_CATCH_UP = 30.0
@@ -33,7 +33,7 @@ Supply = Callable[[trio.abc.SendStream], Awaitable[None]]
 class Feed:
     def __init__(self, title: str, request: Request, back: str | None = None) -> None:
         """`back` is the address of the page that leads here."""
-        self.news = News()
+        self.news = Notifier()
         self.is_complete = False
         self.was_seen = False
         self._request = request

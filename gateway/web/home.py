@@ -17,8 +17,8 @@ from turnwire.codecs import Limits
 from .. import plugins
 from ..errors import Failure
 from ..log import Say, report_fault
-from ..seating import Seating
-from ..traffic import Traffic
+from ..recording.tap import Traffic
+from ..session.seating import Seating
 from .live import Live
 from .pages import event, next_frame, page, send_events
 from .person import PagePerson
@@ -99,7 +99,7 @@ class Home:
         address = f"/play/{name}"
         header = {"protocol": game.protocol.name, "format": "native", "bot_format": "pipe"}
         live = Live(game.name, {**header, "options": {"move_time": None}}, Limits(), address)
-        person = PagePerson(game, seating.inside_wire, f"{address}/watch", home="/")
+        person = PagePerson(game, seating.builtin_format, f"{address}/watch", home="/")
         table = self._tables[name] = _Table(person, live)
         self._nursery.start_soon(self._run, table, seating)
         return address

@@ -13,10 +13,10 @@ from turnwire.adapters.plugins import Game
 from turnwire.codecs import Limits, Message, ProtocolError, raw
 
 from .. import plugins
-from ..bots.inside import InsideBot
-from ..channel import Wire
+from ..formats import Format
+from ..session.builtin import InProcessBot
 from .files import has_drawing
-from .news import News
+from .notifier import Notifier
 from .pages import event, next_frame, send_events, until_one_ends
 
 
@@ -27,13 +27,13 @@ class _Answer(msgspec.Struct):
     move: msgspec.Raw
 
 
-class PagePerson(InsideBot):
+class PagePerson(InProcessBot):
     is_person = True
 
-    def __init__(self, game: Game, wire: Wire, viewer: str, home: str | None = None) -> None:
+    def __init__(self, game: Game, wire: Format, viewer: str, home: str | None = None) -> None:
         """`viewer` is the address of this game's viewer, and `home` where to start another."""
         super().__init__(game, wire)
-        self.news = News()
+        self.news = Notifier()
         self.is_over = False
         self._json = plugins.codec("json")
         self._to_page = self._json.encoder(game.lines, lambda _: None)

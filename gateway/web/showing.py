@@ -14,8 +14,8 @@ from starlette.routing import BaseRoute, Route
 from turnwire.codecs import Limits
 
 from ..log import Say
-from ..tcp import Address
-from ..traffic import Traffic
+from ..net.tcp import Address
+from ..recording.tap import Traffic
 from . import files
 from .client import Doorway
 from .guard import is_loopback

@@ -15,8 +15,8 @@ from starlette.routing import BaseRoute
 
 from turnwire.codecs import Limits
 
-from .. import tcp
 from ..log import Say, report_fault
+from ..net import tcp
 from .guard import Guard
 from .pages import file_routes
 

@@ -17,7 +17,7 @@ from tests.support.jaipur import states_of_a_game
 from tests.support.programs import ROOT, TIMEOUT, TURNWIRE, posix_only, run
 from turnwire.adapters.jaipur.notation import move_words
 from turnwire.engines import jaipur as engine
-from turnwire.gateway.jaipur import command, saved_game
+from turnwire.gateway.commands.jaipur import command, saved_game
 
 MANUAL = ROOT / "docs/jaipur.md"
 

@@ -32,7 +32,7 @@ class MyBot(Bot):
 if __name__ == "__main__":
     MyBot.main()
 """
-LAUNCH = [sys.executable, "-P", "-m", "turnwire.gateway.packing.launch"]
+LAUNCH = [sys.executable, "-P", "-m", "turnwire.gateway.commands.packed"]
 # PyDLL keeps the interpreter's lock during the call.
 HOLD_LOCK = "os.write(2, b'thinking %d\\n' % os.getpid()); ctypes.PyDLL(None).sleep(600)"
 SPIN = "os.write(2, b'thinking %d\\n' % os.getpid())\n        while True: pass"

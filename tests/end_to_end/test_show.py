@@ -16,9 +16,9 @@ from tests.support.reviewed import changed, dump, load, only, recording
 from turnwire.codecs import Limits
 from turnwire.gateway import plugins
 from turnwire.gateway.commands import show as show_command
-from turnwire.gateway.review.story import tell_story
+from turnwire.gateway.recording.source import open_source
+from turnwire.gateway.review.annotate import annotate
 from turnwire.gateway.review.timeline import Timeline
-from turnwire.gateway.source import open_source
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +110,7 @@ def test_a_peer_that_never_hangs_up_does_not_stay_open_in_the_recording(stage, t
     while b"cut off" not in path.read_bytes() and time.monotonic() < deadline:
         time.sleep(0.05)
     with open_source(path) as source:
-        *_, last = tell_story(Timeline(source, Limits(), print))
+        *_, last = annotate(Timeline(source, Limits(), print))
     assert (last.moment.from_server, last.moment.text[:7]) == (False, "cut off")
     assert last.party.has_left
 
@@ -253,7 +253,7 @@ def test_verify_exits_2_without_an_engine(tmp_path):
     "words", [["verify"], ["show", "--summary"], ["convert", "--to", "json", "-o", os.devnull]]
 )
 def test_a_progress_bar_on_a_terminal(words):
-    eager = "import sys, turnwire.gateway.progress as p; p._QUIET_START = 0\n"
+    eager = "import sys, turnwire.gateway.commands.progress as p; p._QUIET_START = 0\n"
     eager += "from turnwire.gateway.commands.turnwire import main; sys.exit(main())"
     command = [sys.executable, "-c", eager, *words, kept("sheep/hunt-1")]
     screen, terminal = os.openpty()

@@ -9,9 +9,10 @@ from tests.support.timed import FarEnd, wire
 from turnwire.adapters import HostOptions, Send
 from turnwire.adapters.gomoku import GAME
 from turnwire.codecs import Message
-from turnwire.gateway import conduct, log
-from turnwire.gateway.server import open_server
-from turnwire.gateway.traffic import Traffic
+from turnwire.gateway import log
+from turnwire.gateway.recording.tap import Traffic
+from turnwire.gateway.server import flood_guard
+from turnwire.gateway.server.server import open_server
 
 LIST = '{"type":"LIST_ROOMS"}\n'
 
@@ -68,7 +69,7 @@ async def test_a_byte_a_second_is_enough(clock):
 
 
 async def test_a_lobby_may_be_polled_for_ever_but_not_flooded(clock, monkeypatch):
-    monkeypatch.setattr(conduct, "_MOST_IDLE", 10)
+    monkeypatch.setattr(flood_guard, "_MOST_IDLE", 10)
     async with clients(1) as [client]:
         for _ in range(30):
             clock.jump(1)

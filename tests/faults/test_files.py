@@ -11,10 +11,10 @@ from tests.support.programs import TURNWIRE, run
 from tests.support.reviewed import dump, load, timeline, verified
 from turnwire.gateway.commands import convert, show
 from turnwire.gateway.errors import Failure, UsageError
-from turnwire.gateway.recording import holdings
+from turnwire.gateway.recording import memory_budget
+from turnwire.gateway.recording.source import open_source
 from turnwire.gateway.replay import script
-from turnwire.gateway.review.story import tell_story
-from turnwire.gateway.source import open_source
+from turnwire.gateway.review.annotate import annotate
 
 from .support import capped
 
@@ -100,12 +100,12 @@ def test_endless_connections_without_traffic(fields):
 
 
 def test_connections_that_have_ended_do_not_count(monkeypatch, tmp_path):
-    monkeypatch.setattr(holdings, "MOST_CONNECTIONS", 1)
+    monkeypatch.setattr(memory_budget, "MOST_CONNECTIONS", 1)
     events = [("client", {"event": "open"}), ("client", {"text": "IAMN\r\n"})]
     events += [(side, {"event": "close"}) for side in ("client", "server")]
     entries = [{"t": 0, "conn": n, "from": side, **e} for n in range(5) for side, e in events]
     (path := tmp_path / "file").write_bytes(header("kierki") + dump(entries))
-    assert len([s for s in tell_story(timeline(path.read_bytes())) if s.party.has_left]) == 5
+    assert len([s for s in annotate(timeline(path.read_bytes())) if s.party.has_left]) == 5
     assert convert.run([str(path), "--to", "pipe", "-o", str(tmp_path / "out")]) == 0
 
 

@@ -16,14 +16,14 @@ from turnwire.adapters.plugins import SetupError
 from turnwire.codecs import Limits, ProtocolError
 from turnwire.gateway import plugins
 from turnwire.gateway.commands import convert, show, verify
+from turnwire.gateway.commands.jaipur import saved_game
 from turnwire.gateway.errors import Failure
-from turnwire.gateway.jaipur import saved_game
+from turnwire.gateway.recording.source import open_source
 from turnwire.gateway.replay.bot_script import bot_script
 from turnwire.gateway.replay.script import wire_script
 from turnwire.gateway.review.timeline import Timeline
-from turnwire.gateway.source import open_source
 from turnwire.gateway.web.request import Request
-from turnwire.gateway.web.teller import Teller
+from turnwire.gateway.web.viewer_worker import ViewerWorker
 
 PROTOCOLS = [plugins.protocol(name) for name in plugins.names("protocols")]
 _CATALOGUES = [conversation.FROM_BOT, *(protocol.catalogue for protocol in PROTOCOLS)]
@@ -84,7 +84,7 @@ def check_file(data):
             convert.run([path, "--to", "pipe"])
         case 3:
             output = io.BytesIO()
-            Teller(Request(path, None, (), Limits.size, Limits.depth), output).run()
+            ViewerWorker(Request(path, None, (), Limits.size, Limits.depth), output).run()
             assert b"for an internal error" not in output.getvalue(), output.getvalue()[-2000:]
         case 4:
             with contextlib.suppress(Failure), open_source(path) as source:

@@ -2,7 +2,7 @@ import pytest
 
 from turnwire.codecs import Limits
 from turnwire.gateway import plugins
-from turnwire.gateway.door import refusal_in
+from turnwire.gateway.server.admission import refusal_in
 
 
 @pytest.mark.parametrize("format", ["pipe", "json", "xml"])

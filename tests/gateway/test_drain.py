@@ -1,8 +1,8 @@
 import pytest
 import trio
 
-from turnwire.gateway.drain import Drain, GuessFromTraffic
-from turnwire.gateway.seldom import Seldom
+from turnwire.gateway.log import Throttle
+from turnwire.gateway.server.drain import Drain, GuessFromTraffic
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ async def test_a_connection_has_five_seconds_to_begin_and_goes_when_its_game_end
 
 async def test_what_happens_often_is_logged_seldom_and_counted(clock):
     log = []
-    complaint = Seldom(log.append)
+    complaint = Throttle(log.append)
     for _ in range(21):
         complaint.say("full")
         await trio.sleep(1)

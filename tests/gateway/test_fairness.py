@@ -6,8 +6,8 @@ import trio
 
 from tests.support.timed import wire
 from turnwire.adapters.gomoku import GAME
-from turnwire.gateway.relay import Relay
-from turnwire.gateway.traffic import Tap, Traffic
+from turnwire.gateway.proxy.relay import Relay
+from turnwire.gateway.recording.tap import Tap, Traffic
 
 from .test_session_timers import playing
 

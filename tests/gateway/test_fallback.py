@@ -20,10 +20,10 @@ from turnwire.adapters import kierki, socha
 from turnwire.adapters.seat import SeatOptions
 from turnwire.codecs import Limits
 from turnwire.gateway import plugins
-from turnwire.gateway.bots.socket import SocketBot
-from turnwire.gateway.channel import Wire
-from turnwire.gateway.session import CallOff, SessionSetup, run_session
-from turnwire.gateway.traffic import Tap, Traffic
+from turnwire.gateway.formats import Format
+from turnwire.gateway.recording.tap import Tap, Traffic
+from turnwire.gateway.session.endpoints import SocketBot
+from turnwire.gateway.session.session import AbortRequest, SessionSetup, run_session
 
 FIRST_LEGAL = (4, 2)
 TURN = STATE + REQUEST
@@ -61,7 +61,7 @@ class Game:
 
         bot, protocol = SocketBot(self.bot.near), game.protocol
         bot.may_be_script = on_stdio
-        native = Wire(protocol.native_format, plugins.codec(protocol.native_format), Limits())
+        native = Format(protocol.native_format, plugins.codec(protocol.native_format), Limits())
         self.finished = await run_session(
             game.seat(SeatOptions(str, 2.0, legal_moves)),
             bot,
@@ -69,7 +69,7 @@ class Game:
             Tap(Traffic(), 0),
             SessionSetup(wire("pipe"), native, protocol.catalogue, 2.0, str, fallback_after=after),
             lambda text: self.log.append((trio.current_time(), text)),
-            CallOff(),
+            AbortRequest(),
         )
 
 

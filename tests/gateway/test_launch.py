@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from turnwire.gateway.bots.launch import split_command
 from turnwire.gateway.errors import UsageError
+from turnwire.gateway.process.launch import split_command
 
 
 def test_a_command_is_split_by_this_systems_rules():

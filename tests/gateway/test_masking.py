@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tests.support.coding import CODECS, decode, encode
 from turnwire.codecs import Message
 from turnwire.codecs.masking import FieldMask
-from turnwire.gateway.recording.masking import ValueMask
+from turnwire.gateway.recording.tap import ValueMask
 
 NAMES = ("password", "reservation", "reservationCode")
 cuts = st.lists(st.integers(0, 120), max_size=40).map(sorted)

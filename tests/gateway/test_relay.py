@@ -7,9 +7,9 @@ import trio
 
 from tests.support.timed import wire
 from turnwire.adapters.gomoku import GAME
-from turnwire.gateway.link import BACKLOG_LIMIT
-from turnwire.gateway.relay import Relay
-from turnwire.gateway.traffic import Tap, Traffic
+from turnwire.gateway.net.link import BACKLOG_LIMIT
+from turnwire.gateway.proxy.relay import Relay
+from turnwire.gateway.recording.tap import Tap, Traffic
 
 LINE = '{"type":"LIST_ROOMS","data":{}}\n'
 

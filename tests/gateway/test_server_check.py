@@ -16,11 +16,11 @@ from turnwire.adapters.kierki.host import KierkiHost
 from turnwire.codecs import Limits
 from turnwire.codecs.kierki import CODEC
 from turnwire.engines.kierki.rules import DECK, seat_after
-from turnwire.gateway import tcp
-from turnwire.gateway.channel import Wire
-from turnwire.gateway.checks.bench import Target, check_server
-from turnwire.gateway.server import open_server
-from turnwire.gateway.traffic import Traffic
+from turnwire.gateway.check.bench import Target, check_server
+from turnwire.gateway.formats import Format
+from turnwire.gateway.net import tcp
+from turnwire.gateway.recording.tap import Traffic
+from turnwire.gateway.server.server import open_server
 
 MIXED = "".join("".join(DECK[i::4]) + "\n" for i in range(4))
 ONE_SUIT_EACH = "".join("".join(DECK[i : i + 13]) + "\n" for i in range(0, 52, 13))
@@ -38,7 +38,7 @@ def check(tmp_path, capfd):
 
     async def play(host, codec, seconds):
         options = HostOptions(1, seconds, float, {"deals": tmp_path / "deals"})
-        wire = Wire("kierki", codec, Limits())
+        wire = Format("kierki", codec, Limits())
         async with (
             tcp.listening(tcp.Address("127.0.0.1", 0), "", quiet) as listeners,
             open_server(host(options), wire, PROTOCOL.catalogue, Traffic(), quiet) as server,

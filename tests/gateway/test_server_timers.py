@@ -12,8 +12,8 @@ from turnwire.adapters.host import HostOptions
 from turnwire.adapters.socha import PROTOCOL, SHEEP
 from turnwire.codecs import Catalogue, Message
 from turnwire.gateway import log
-from turnwire.gateway.server import open_server
-from turnwire.gateway.traffic import Traffic
+from turnwire.gateway.recording.tap import Traffic
+from turnwire.gateway.server.server import open_server
 
 
 @contextlib.asynccontextmanager

@@ -8,11 +8,11 @@ from tests.support.scripts import GOOD_MOVE, JOINED, OPENING, REQUEST, RESULT, S
 from tests.support.timed import wire
 from turnwire.adapters.seat import SeatOptions
 from turnwire.adapters.socha import PROTOCOL
-from turnwire.gateway import tcp
-from turnwire.gateway.bots.socket import SocketBot
 from turnwire.gateway.errors import Failure
-from turnwire.gateway.session import CallOff, SessionSetup, run_session
-from turnwire.gateway.traffic import Tap, Traffic
+from turnwire.gateway.net import tcp
+from turnwire.gateway.recording.tap import Tap, Traffic
+from turnwire.gateway.session.endpoints import SocketBot
+from turnwire.gateway.session.session import AbortRequest, SessionSetup, run_session
 
 
 class Game:
@@ -35,7 +35,7 @@ class Game:
             Tap(Traffic(), 0),
             SessionSetup(wire("pipe"), wire("xml"), PROTOCOL.catalogue, 2.0, str),
             lambda text: self.log.append((trio.current_time(), text)),
-            CallOff(),
+            AbortRequest(),
         )
         self.ended_at = trio.current_time()
 

@@ -11,15 +11,15 @@ from tests.support.timed import wire
 from turnwire.adapters import HostOptions, poker
 from turnwire.codecs import Limits, xmpp
 from turnwire.gateway.errors import Failure
-from turnwire.gateway.server import open_server
-from turnwire.gateway.tcp import Address
-from turnwire.gateway.traffic import Traffic
-from turnwire.gateway.xmpp import login
-from turnwire.gateway.xmpp.account import Account
-from turnwire.gateway.xmpp.correspondent import Correspondent, as_repeat
-from turnwire.gateway.xmpp.guest import GuestTransport
-from turnwire.gateway.xmpp.hosting import Hosting
-from turnwire.gateway.xmpp.stream import PATIENCE, Lost, Stream
+from turnwire.gateway.net.tcp import Address
+from turnwire.gateway.net.xmpp import login
+from turnwire.gateway.net.xmpp.correspondent import Correspondent, as_repeat
+from turnwire.gateway.net.xmpp.guest import GuestTransport
+from turnwire.gateway.net.xmpp.login import Account
+from turnwire.gateway.net.xmpp.stream import PATIENCE, Lost, Stream
+from turnwire.gateway.recording.tap import Traffic
+from turnwire.gateway.server.server import open_server
+from turnwire.gateway.server.xmpp import Hosting
 
 OPENING = "<stream:stream xmlns='jabber:client' xmlns:stream='http://etherx.jabber.org/streams'>"
 

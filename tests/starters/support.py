@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.support.programs import TURNWIRE, run
-from turnwire.gateway import starters
+from turnwire.gateway.pack import starters
 
 
 def succeed(*command, **options):

@@ -10,7 +10,7 @@ import pytest
 from tests.starters.support import Starter, succeed
 from tests.support.programs import TIMEOUT, TURNWIRE, XML_PROXY, Stage, posix_only, run
 from turnwire.gateway import plugins
-from turnwire.gateway.starters import LANGUAGES
+from turnwire.gateway.pack.starters import LANGUAGES
 
 # What a pupil might write at the mark, to see the square x=2, y=1.
 LOOKS_AT_THE_BOARD = {

@@ -8,7 +8,7 @@ import pytest
 from packaging.requirements import Requirement
 
 from turnwire.gateway.errors import Failure
-from turnwire.gateway.packing import libraries
+from turnwire.gateway.pack import libraries
 
 
 @pytest.fixture

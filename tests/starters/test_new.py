@@ -6,8 +6,8 @@ import pytest
 
 from tests.starters.support import succeed
 from tests.support.programs import TURNWIRE, needs, posix_only, run
-from turnwire.gateway import starters
 from turnwire.gateway.commands import new
+from turnwire.gateway.pack import starters
 
 
 def names_in(folder):

@@ -11,7 +11,7 @@ import pytest
 from tests.starters.support import succeed
 from tests.support.programs import needs, posix_only
 from turnwire.gateway.commands import new, pack
-from turnwire.gateway.packing import compilers, libraries, programs
+from turnwire.gateway.pack import compilers, libraries, programs
 
 WINDOWS = b"MZ\x90\0" + bytes(100)
 LINUX = b"\x7fELF\x02\x01".ljust(18, b"\0") + b"\x3e\0" + bytes(100)

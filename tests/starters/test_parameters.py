@@ -3,7 +3,7 @@
 import pytest
 
 from turnwire.gateway.errors import UsageError
-from turnwire.gateway.packing.parameters import sort_arguments
+from turnwire.gateway.pack.parameters import sort_arguments
 
 GATEWAY = ["--host=server", "--port=13051", "--reservation=a=b"]
 

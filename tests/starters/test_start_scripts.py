@@ -9,8 +9,8 @@ import pytest
 
 from tests.starters.support import Starter, succeed
 from tests.support.programs import TURNWIRE, XML_PROXY, needs, posix_only, run
-from turnwire.gateway import starters
-from turnwire.gateway.packing.folder import read_folder
+from turnwire.gateway.pack import starters
+from turnwire.gateway.pack.folder import read_folder
 
 pytestmark = posix_only
 GAME = ("--engine", "sheep", "--no-timeout")

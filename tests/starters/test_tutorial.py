@@ -70,5 +70,5 @@ def test_the_commands_run_as_written(tmp_path):
     with zipfile.ZipFile(project / "mybot/mybot.zip") as archive:
         assert b"def worth" in archive.read("bot/bot.py")
         assert b"--fallback-after 1.7" in archive.read("start.sh")
-        assert "lib/turnwire/gateway/packing/launch.py" in archive.namelist()
+        assert "lib/turnwire/gateway/commands/packed.py" in archive.namelist()
         assert any("cpython-312-x86_64-linux-gnu" in name for name in archive.namelist())

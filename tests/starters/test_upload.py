@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.programs import ROOT, TURNWIRE, needs, run
 from turnwire.gateway.commands import new, pack
-from turnwire.gateway.packing import compilers, libraries
+from turnwire.gateway.pack import compilers, libraries
 
 pytestmark = pytest.mark.skipif(
     (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="needs Linux x86-64"

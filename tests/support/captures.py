@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from turnwire.gateway.recording.reader import Recording, read_entries
-from turnwire.gateway.source import open_source
+from turnwire.gateway.recording.source import open_source
 
 DATA = Path(__file__).parent.parent / "data"
 KEPT = DATA / "captures"

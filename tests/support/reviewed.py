@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 from turnwire.codecs import Limits
+from turnwire.gateway.recording.source import Source
 from turnwire.gateway.review.timeline import Timeline
 from turnwire.gateway.review.verification import verify
-from turnwire.gateway.source import Source
 
 
 def load(path):

@@ -5,14 +5,14 @@ import socket
 import trio
 
 from turnwire.codecs import Limits
-from turnwire.gateway.channel import Wire
-from turnwire.gateway.transport import SocketTransport
+from turnwire.gateway.formats import Format
+from turnwire.gateway.net.transport import SocketTransport
 
 from .coding import CODECS
 
 
 def wire(format):
-    return Wire(format, CODECS[format], Limits())
+    return Format(format, CODECS[format], Limits())
 
 
 class FarEnd:

@@ -15,8 +15,8 @@ from tests.support.captures import KEPT
 from tests.support.programs import TURNWIRE, posix_only
 from tests.support.recorded import bot, record
 from turnwire.codecs import Limits
-from turnwire.gateway.traffic import Traffic
-from turnwire.gateway.web import chapters, feed, live, teller
+from turnwire.gateway.recording.tap import Traffic
+from turnwire.gateway.web import feed, game_events, live, viewer_worker
 from turnwire.gateway.web.request import Request
 
 from .support import PageSocket
@@ -26,7 +26,7 @@ TWO_SEATS = str(KEPT / "gomoku" / "win.jsonl.gz")
 
 def told(path=TWO_SEATS, **wishes):
     output = io.BytesIO()
-    teller.Teller(Request(str(path), **wishes), output).run()
+    viewer_worker.ViewerWorker(Request(str(path), **wishes), output).run()
     return [json.loads(line.partition(b" ")[2]) for line in output.getvalue().splitlines()]
 
 
@@ -136,7 +136,7 @@ def test_the_ruby_proxys_lines_are_drawn_although_they_name_no_game():
 
 def test_a_game_that_is_too_large_keeps_its_last_position(monkeypatch):
     whole = told(connections=(1,))
-    monkeypatch.setattr(chapters, "LARGEST_CHAPTER", 8000)
+    monkeypatch.setattr(game_events, "LARGEST_CHAPTER", 8000)
     cut = told(connections=(1,))
     assert each(cut, "chapter")[-1]["cut"]
     assert len(each(cut, "position")) < len(each(whole, "position"))
@@ -145,7 +145,7 @@ def test_a_game_that_is_too_large_keeps_its_last_position(monkeypatch):
 
 
 def test_a_file_that_is_too_large_says_where_it_is_cut(monkeypatch):
-    monkeypatch.setattr(teller, "LARGEST_FILE", 10_000)
+    monkeypatch.setattr(viewer_worker, "LARGEST_FILE", 10_000)
     events = told()
     assert "all after line" in each(events, "problem")[0]["text"]
     assert each(events, "position")
@@ -153,7 +153,7 @@ def test_a_file_that_is_too_large_says_where_it_is_cut(monkeypatch):
 
 
 def test_a_file_with_too_many_games_says_what_is_left_out(monkeypatch):
-    monkeypatch.setattr(teller, "MOST_CHAPTERS", 1)
+    monkeypatch.setattr(viewer_worker, "MOST_CHAPTERS", 1)
     events = told()
     assert "connection 1" in each(events, "problem")[0]["text"]
     assert {event["connection"] for event in each(events, "chapter")} == {0}

@@ -1,0 +1,151 @@
+"""Lends connections to a protocol's server check, and saves the traffic of each failure."""
+
+import contextlib
+import itertools
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import trio
+
+from turnwire.adapters.plugins import GameProtocol
+from turnwire.adapters.server_check import Finding, ServerCheck, Unreachable, Verdict
+
+from ..errors import Failure, describe
+from ..log import Say
+from ..net import tcp
+from ..net.link import Link, open_link
+from ..net.transport import SocketTransport
+from ..recording.tap import Traffic
+from ..recording.writer import Recorder
+from .report import Report
+
+_TIME_TO_CONNECT = 5.0
+_MOST_TRAFFIC = 8 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Target:
+    protocol: GameProtocol
+    address: tcp.Address
+    timeout: float
+    """The server's own."""
+
+    connect_timeout: float
+    folder: str
+    """Where recordings go."""
+
+
+@dataclass(frozen=True)
+class _Connection:
+    link: Link
+    reading: trio.CancelScope
+    closed: trio.Event
+
+
+class _Bench:
+    def __init__(
+        self,
+        address: tcp.Address,
+        first: SocketTransport,
+        traffic: Traffic,
+        nursery: trio.Nursery,
+        report: Callable[[Finding], None],
+    ) -> None:
+        self.report = report
+        self.now = trio.current_time
+        self._address = address
+        self._first: SocketTransport | None = first
+        self._traffic = traffic
+        self._nursery = nursery
+        self._connections: dict[int, _Connection] = {}
+        self._read, self._reads = trio.open_memory_channel[tuple[int, bytes]](0)
+        self._received = 0
+
+    async def connect(self) -> int:
+        transport, self._first = self._first or await self._connect(), None
+        number: int = await self._nursery.start(self._keep, transport)
+        return number
+
+    def send(self, connection: int, data: bytes) -> None:
+        self._connections[connection].link.send(data)
+
+    async def close(self, connection: int) -> None:
+        self._connections[connection].reading.cancel()
+        await self._connections[connection].closed.wait()
+
+    async def receive(self, deadline: float) -> tuple[int, bytes] | None:
+        with trio.move_on_at(deadline):
+            number, data = await self._reads.receive()
+            self._received += len(data)
+            if self._received > _MOST_TRAFFIC:
+                raise Failure(f"the server has sent over {_MOST_TRAFFIC} bytes; try a shorter game")
+            return number, data
+        return None
+
+    async def _connect(self) -> SocketTransport:
+        cause = "no answer"
+        with trio.move_on_after(_TIME_TO_CONNECT):
+            try:
+                host, port = self._address
+                return SocketTransport.adopt(await trio.open_tcp_stream(host or "localhost", port))
+            except OSError as error:
+                cause = describe(error)
+        raise Unreachable(f"The server takes no further connection ({cause}); has it crashed?")
+
+    async def _keep(self, transport: SocketTransport, task_status: trio.TaskStatus[int]) -> None:
+        tap = self._traffic.new_tap()
+        tap.opened()
+        async with open_link(transport, tap, "server") as link:
+            connection = _Connection(link, trio.CancelScope(), trio.Event())
+            self._connections[tap.number] = connection
+            task_status.started(tap.number)
+            with connection.reading:
+                while data := await link.receive():
+                    await self._read.send((tap.number, data))
+                await self._read.send((tap.number, b""))
+        connection.closed.set()
+
+
+async def check_server(check: ServerCheck, target: Target, say: Say) -> bool:
+    """True if nothing failed."""
+    report, name = Report(), target.protocol.name
+    first = await tcp.connect(target.address, target.connect_timeout, say, "Start the server")
+
+    def add(finding: Finding) -> None:
+        if finding.verdict is not Verdict.FAILED:
+            report.add(finding)
+            return
+        stem = re.sub(r"\W+", "-", f"{name} {finding.point}".lower())
+        try:
+            report.add(finding, f"See: turnwire show {_save(draft, target.folder, stem)}")
+        except OSError as error:
+            report.add(finding)
+            say(f"warning: cannot save a recording in {target.folder}: {describe(error)}")
+
+    with contextlib.ExitStack() as cleanup:
+        cleanup.callback(first.close)
+        draft = os.path.join(cleanup.enter_context(tempfile.TemporaryDirectory()), "all.jsonl")
+        recorder = Recorder(draft, {"protocol": name, "format": "native"}, say)
+        cleanup.callback(recorder.close)
+        async with trio.open_nursery() as nursery:
+            bench = _Bench(target.address, first, Traffic(recorder), nursery, add)
+            await check.run(bench, target.timeout)
+            nursery.cancel_scope.cancel()
+    report.sum_up()
+    return not report.has_failures
+
+
+def _save(draft: str, folder: str, stem: str) -> str:
+    """Under a name that is not taken."""
+    os.makedirs(folder, exist_ok=True)
+    for number in itertools.count(1):
+        path = os.path.normpath(os.path.join(folder, f"{stem}{f'-{number}' * (number > 1)}.jsonl"))
+        with contextlib.suppress(FileExistsError), open(path, "xb") as copy:
+            with open(draft, "rb") as recording:
+                shutil.copyfileobj(recording, copy)
+            break
+    return path

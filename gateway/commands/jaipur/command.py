@@ -1,0 +1,169 @@
+"""The flags of `turnwire jaipur`, which are the emulator's, and one action a call."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+
+from turnwire.adapters.jaipur import picture
+from turnwire.adapters.jaipur.notation import move_of
+from turnwire.adapters.jaipur.options import add_rule_options, rules_of
+from turnwire.adapters.moves import BadMove
+from turnwire.engines.jaipur import SEATS, Move, Refusal, Rules, State, new_game
+from turnwire.engines.jaipur.rules import opponent
+
+from ...errors import Failure, UsageError
+from ...log import Log
+from .. import common, running
+from ..arguments import Parser
+from . import interactive, saved_game, screen
+from .rulebook import rulebook
+from .saved_game import SavedGame
+
+_MOVES = ("take", "camels", "sell", "exchange")
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Play the card game Jaipur, one action a call or a whole game in one run."""
+    return running.run_command("turnwire", lambda log: _run(arguments, log))
+
+
+def _parser() -> Parser:
+    parser = Parser("turnwire jaipur", run.__doc__ or "", "%(prog)s [ACTION] [OPTIONS]")
+    letters = "d diamond, g gold, s silver, p spice, h cloth, l leather, c camel"
+    add = parser.add_argument_group("actions, for whoever is to move", letters).add_argument
+    add("-t", "--take", action="append", nargs=1, metavar="GOOD", help="take one good: -t g")
+    add("-c", "--camels", action="append", nargs="*", metavar="N", help="take all the camels")
+    add("-s", "--sell", action="append", nargs=2, metavar=("GOOD", "COUNT"), help="sell: -s l 2")
+    add(
+        *("-e", "--exchange"),
+        action="append",
+        nargs="+",
+        metavar="CARDS",
+        help="give, then take: -e dgc ppp; or with the camels as a number: -e dg 1 ppp",
+    )
+    add("-S", "--state", action="store_true", help="show the position (the default)")
+    add("-r", "--reset", action="store_true", help="start a new game")
+    add("-u", "--rules", action="store_true", help="print the rules of the saved game")
+    add("-v", "--version", action="store_true", help="print the version")
+    add("-i", "--interactive", action="store_true", help="play a whole game in this run")
+    add = parser.add_argument
+    add("--file", type=Path, help="the saved game (jaipur.json in your own state folder)")
+    add("--seed", type=int, metavar="N", help="the same seed gives the same deals")
+    add_rule_options(parser)
+    add = parser.add_argument_group("with --interactive").add_argument
+    add(
+        "--opponent",
+        nargs="?",
+        const="greedy",
+        type=lambda name: name.lower().removeprefix("builtin:"),
+        choices=interactive.OPPONENTS,
+        help="play against a built-in trader (greedy), not a second person",
+    )
+    add("--seat", type=str.upper, choices=SEATS, help="your seat against it (A)")
+    return parser
+
+
+def _run(arguments: Sequence[str], log: Log) -> int:
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    move = _chosen_move(parser, options)
+    if options.version:
+        screen.show([f"turnwire {metadata.version('turnwire')}"])
+    elif options.rules:
+        screen.show(rulebook(_rules_in_force(options)))
+    elif options.interactive:
+        _play_through(options)
+    else:
+        _act(options, move, log)
+    return 0
+
+
+def _chosen_move(parser: Parser, options: argparse.Namespace) -> Move | None:
+    moves = [(verb, words) for verb in _MOVES for words in getattr(options, verb) or ()]
+    others = (options.state, options.rules, options.version, options.reset or options.interactive)
+    if len(moves) + sum(others) > 1:
+        parser.error("name one action a call")
+    if (options.opponent and not options.interactive) or (options.seat and not options.opponent):
+        parser.error("--opponent goes with --interactive, and --seat with --opponent")
+    try:
+        return move_of(*moves[0]) if moves else None
+    except BadMove as fault:
+        parser.error(str(fault))
+
+
+def _rules_in_force(options: argparse.Namespace) -> Rules:
+    """Those of the saved game, unless --rules-of asks for others."""
+    try:
+        path = options.file or saved_game.usual_path()
+    except Failure:  # without a home folder there is no saved game
+        path = None
+    if options.rules_of or not (game := path and saved_game.load(path)):
+        return rules_of(options.rules_of, options.turn_limit)
+    rules = game.state.rules
+    return rules_of(rules.name, options.turn_limit or rules.turn_limit)
+
+
+def _act(options: argparse.Namespace, move: Move | None, log: Log) -> None:
+    path = options.file or saved_game.usual_path()
+    saved = _saved(path, options)
+    if move and not saved and options.seed is None:
+        raise Failure(f"there is no saved game in {path}; start one with --reset")
+    game = saved or _new(options)
+    if move:
+        try:
+            game = game.after(move)
+        except Refusal as fault:
+            advice = "; start a new one with --reset" if game.state.is_over else ""
+            raise Failure(f"the move is refused: {fault}{advice}") from None
+    if game is not saved:
+        saved_game.save(path, game)
+    if move:
+        screen.clear()
+    if not saved:
+        log.say(f"a new game is saved in {path}")
+    _show(game.state)
+
+
+def _show(state: State) -> None:
+    screen.show_to_both(state)
+    if not state.is_over and not (screen.is_attended() and screen.hand_over(state) is None):
+        screen.show(picture.hand(state.view(state.player)))
+
+
+def _play_through(options: argparse.Namespace) -> None:
+    def keep(game: SavedGame) -> None:
+        if options.file:
+            saved_game.save(options.file, game)
+
+    game = _saved(options.file, options) if options.file else None
+    if game is None:
+        keep(game := _new(options))
+    seat = opponent(options.seat or SEATS[0])
+    interactive.play(game, options.opponent and interactive.Opponent(options.opponent, seat), keep)
+
+
+def _new(options: argparse.Namespace) -> SavedGame:
+    rules = rules_of(options.rules_of, options.turn_limit)
+    return SavedGame(new_game(common.seed_of(options), rules))
+
+
+def _saved(path: Path, options: argparse.Namespace) -> SavedGame | None:
+    """The game to go on with. Even --reset reads the file first, which may be something else."""
+    if options.reset and os.path.isfile(path) and not os.path.getsize(path):
+        return None
+    game = saved_game.load(path)
+    if game is None or options.reset:
+        return None
+    rules = game.state.rules
+    for flag, wanted, present in (
+        ("--seed", options.seed, game.state.seed),
+        ("--rules-of", options.rules_of, rules.name),
+        ("--turn-limit", options.turn_limit, rules.turn_limit),
+    ):
+        if wanted not in (None, present):
+            raise UsageError(
+                f"the game in {path} was not begun with {flag} {wanted}; for a new one, add --reset"
+            )
+    return game

@@ -1,0 +1,31 @@
+"""A message format as one side of the gateway uses it: a codec with its name and limits."""
+
+from dataclasses import dataclass
+
+from turnwire.adapters import conversation
+from turnwire.codecs import Catalogue, Codec, Encoder, Limits, Message, raw
+
+_LONGEST_QUOTE = 300
+
+
+@dataclass(frozen=True)
+class Format:
+    """How messages are spelled on one side of the gateway."""
+
+    name: str
+    codec: Codec
+    limits: Limits
+
+    def encoder_in_mid_stream(self, catalogue: Catalogue) -> Encoder:
+        """For messages by themselves, without an opening such as XML's root tag."""
+        encoder = self.codec.encoder(catalogue, lambda _: None)
+        encoder.encode(conversation.MOVE_REQUEST)
+        return encoder
+
+    def spell_move(self, message: Message) -> str:
+        """A bot's line as it would write it, to be quoted in an error."""
+        content = raw.unwrap(message)
+        if content is None:
+            content = self.encoder_in_mid_stream(conversation.FROM_BOT).encode(message)
+        text = content.decode(errors="replace").strip().replace("\n", " ")
+        return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."

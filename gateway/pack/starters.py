@@ -1,0 +1,120 @@
+"""The languages that have a starter bot, and the files that make up each one."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from importlib import resources
+
+from ..errors import UsageError
+
+BUILD_LOG = "last-build.log"
+_BUILD_STEP = "-P -m turnwire.gateway.commands.build_bot"
+_BUILD_COMMENT = f"Builds the bot if one of these files has changed. Errors go to {BUILD_LOG}."
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    source: str
+    command: str
+    aliases: tuple[str, ...] = ()
+    headers: tuple[str, ...] = ()
+    build: str = ""
+    windows_build: str = ""
+    built: str = "bot"
+    sources: str = ""
+    """Patterns for the files that go into the build."""
+
+
+LANGUAGES = (
+    Language("python", "bot.py", "python bot.py", ("py",)),
+    Language("javascript", "bot.js", "node bot.js", ("js", "node")),
+    Language(
+        "c",
+        "bot.c",
+        "./bot",
+        headers=("gateway.h",),
+        build="cc -O2 -o bot bot.c -lm",
+        windows_build="gcc -O2 -o bot.exe bot.c -lws2_32",
+        sources="*.c *.h *.inc",
+    ),
+    Language(
+        "cpp",
+        "bot.cpp",
+        "./bot",
+        ("c++", "cxx"),
+        headers=("gateway.h",),
+        build="c++ -std=c++17 -O2 -o bot bot.cpp",
+        windows_build="g++ -std=c++17 -O2 -static -o bot.exe bot.cpp -lws2_32",
+        sources="*.c *.cc *.cpp *.cxx *.h *.hh *.hpp *.hxx *.inc *.inl *.ipp *.tpp",
+    ),
+    Language(
+        "java",
+        "Bot.java",
+        "java Bot",
+        # Without the option, javac misses a changed class that Bot uses only through another.
+        build="javac -Xprefer:source Bot.java",
+        built="Bot.class",
+        sources="*.java",
+    ),
+    Language(
+        "rust",
+        "bot.rs",
+        "./bot",
+        ("rs",),
+        build="rustc --edition 2021 -O -o bot bot.rs",
+        sources="*.rs",
+    ),
+    Language("ruby", "bot.rb", "ruby bot.rb", ("rb",)),
+    Language("shell", "bot.sh", "sh bot.sh", ("sh", "bash", "posix")),
+)
+
+
+def language_named(name: str) -> Language:
+    for language in LANGUAGES:
+        if name.strip().casefold() in (language.name, *language.aliases):
+            return language
+    choices = ", ".join(language.name for language in LANGUAGES)
+    raise UsageError(f"there is no starter bot in '{name}'; choose from {choices}")
+
+
+def build_command(language: Language, on_windows: bool) -> str:
+    if not on_windows:
+        return language.build
+    return language.windows_build or language.build.replace("-o bot ", "-o bot.exe ")
+
+
+def starter_files(language: Language, python: str) -> dict[str, str]:
+    """By name. `python` is the interpreter that has turnwire."""
+    files = {name: _template(name) for name in (language.source, *language.headers)}
+    files["start.sh"] = _start_sh(language, python)
+    files["start.bat"] = _start_bat(language, python)
+    return files
+
+
+def _start_sh(language: Language, python: str) -> str:
+    build = ""
+    if command := build_command(language, on_windows=False):
+        step = f'{_BUILD_STEP} {language.built} "{language.sources} start.sh"'
+        build = f'\n# {_BUILD_COMMENT}\n"$python" {step} \\\n    {command} || exit\n'
+    bot = language.command.replace("python", '"$python"')
+    return _filled("start.sh.in", BUILD=build, PYTHON=shlex.quote(python), BOT=bot)
+
+
+def _start_bat(language: Language, python: str) -> str:
+    build = ""
+    if command := build_command(language, on_windows=True):
+        built = "bot.exe" if language.built == "bot" else language.built
+        step = f'{_BUILD_STEP} {built} "{language.sources} start.bat"'
+        build = f'\nrem {_BUILD_COMMENT}\n"%python%" {step} {command}\nif errorlevel 1 goto end\n'
+    bot = language.command.replace("python", '"%python%"').replace("./bot", r".\bot.exe")
+    script = _filled("start.bat.in", BUILD=build, PYTHON=python.replace("%", "%%"), BOT=bot)
+    return script.replace("\n", "\r\n")
+
+
+def _filled(name: str, **values: str) -> str:
+    return re.sub(r"@([A-Z]+)@", lambda mark: values[mark[1]], _template(name))
+
+
+def _template(name: str) -> str:
+    return resources.files("turnwire.examples.starters").joinpath(name).read_text("utf-8")

@@ -1,0 +1,1 @@
+"""Translating messages between formats, live (`relay`) or in a file (`conversion`)."""

@@ -1,0 +1,83 @@
+"""Bots that live in the gateway: a built-in player, and a person at the terminal.
+
+Both read and write real pipe lines, so they see exactly what any other bot would.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from random import Random
+
+import trio
+
+from turnwire.adapters import conversation
+from turnwire.adapters.plugins import Game
+from turnwire.codecs import Limits, Message
+
+from ..formats import Format
+
+
+class InProcessBot(ABC):
+    may_be_script = False
+    longest_stall = math.inf
+
+    def __init__(self, game: Game, wire: Format) -> None:
+        self.transport = self
+        self._decoder = wire.codec.decoder(game.lines, Limits(), lambda _: None)
+
+    @abstractmethod
+    def _hear(self, message: Message) -> None: ...
+
+    @abstractmethod
+    async def receive(self) -> bytes: ...
+
+    def send_now(self, data: bytes) -> int:
+        for message in self._decoder.feed(data):
+            self._hear(message)
+        return len(data)
+
+    async def send(self, data: bytes) -> None:
+        self.send_now(data)
+
+    def expect_more(self) -> None:
+        return None
+
+    async def close_output(self) -> None:
+        return None
+
+    def close(self) -> None:
+        return None
+
+    async def describe_departure(self) -> str:
+        return "the player's input or output ended"
+
+    async def wait_until_done(self, input_ended: trio.Event, is_behind: bool) -> None:
+        return None
+
+
+class BuiltinBot(InProcessBot):
+    is_person = False
+
+    def __init__(self, game: Game, wire: Format, random: Random) -> None:
+        super().__init__(game, wire)
+        self._player = game.player
+        self._random = random
+        self._encoder = wire.codec.encoder(conversation.FROM_BOT, lambda _: None)
+        self._state = Message("GameState")
+        self._moves: Sequence[Message] = ()
+        self._answer, self._answers = trio.open_memory_channel[bytes](math.inf)
+
+    async def receive(self) -> bytes:
+        return await self._answers.receive()
+
+    async def describe_departure(self) -> str:
+        return "the built-in player had no legal move to choose from"
+
+    def _hear(self, message: Message) -> None:
+        if message.type == "GameState":
+            self._state, self._moves = message, ()
+        elif message.type == "LegalMoves":
+            self._moves = message.lines
+        elif message.type == "MOVE_REQUEST":
+            move = self._player(self._state, self._moves, self._random) if self._moves else None
+            self._answer.send_nowait(self._encoder.encode(move) if move else b"")

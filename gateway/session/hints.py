@@ -1,0 +1,73 @@
+"""Tells a beginner why no move arrives, while there is still time to see it."""
+
+import math
+
+from ..log import Say
+from ..net.timers import AlarmClock
+
+_QUIET_AFTER_PART = 0.3
+_LONGEST_TIME = 2.0
+
+_NEWLINE = (
+    "hint: the bot has sent the start of a line but no newline. "
+    "A move counts only when it is complete: end it with \\n, then flush"
+)
+_FLUSH = (
+    "hint: no move from the bot yet. If it has written one, it must end in a newline and be "
+    "flushed: fflush(stdout) in C, std::endl in C++, flush() in Java, flush=True in Python"
+)
+_LATE = "the bot has used up its {:g} s for this move"
+
+
+class Hints:
+    """Each hint is given once a game."""
+
+    def __init__(
+        self, clock: AlarmClock, move_time: float | None, say: Say, writes_lines: bool = True
+    ) -> None:
+        """Only a bot that `writes_lines` itself can forget a newline or a flush."""
+        self._move_time = move_time
+        self._half_time = min(move_time or math.inf, _LONGEST_TIME) / 2
+        self._say = say
+        self._has_moved = False
+        self._given: set[str] = set() if writes_lines else {_NEWLINE, _FLUSH}
+        self._unfinished = clock.new_alarm(lambda: self._give(_NEWLINE))
+        self._silent = clock.new_alarm(lambda: self._give(_FLUSH))
+        self._late = clock.new_alarm(lambda: self._give(_LATE.format(move_time)))
+        self._alarms = (self._unfinished, self._silent, self._late)
+
+    def asked(self) -> None:
+        if not self._has_moved:
+            self._silent.set(self._half_time)
+        if self._move_time:
+            self._late.set(self._move_time)
+
+    def input_paused(self, in_mid_line: bool) -> None:
+        if in_mid_line:
+            self._unfinished.set(min(_QUIET_AFTER_PART, self._half_time))
+            self._silent.clear()
+        else:
+            self._unfinished.clear()
+
+    def heard_move(self) -> None:
+        """Even one that is late or bad shows that the bot's output arrives."""
+        self._has_moved = True
+        self._silent.clear()
+
+    def overtaken(self, in_mid_line: bool) -> None:
+        """The gateway has moved for the bot, perhaps before a hint was due."""
+        if in_mid_line or not self._has_moved:
+            self._give(_NEWLINE if in_mid_line else _FLUSH)
+        for alarm in self._alarms:
+            alarm.clear()
+
+    def settled(self) -> None:
+        """The bot has moved, or need not any more."""
+        self._has_moved = True
+        for alarm in self._alarms:
+            alarm.clear()
+
+    def _give(self, hint: str) -> None:
+        if hint not in self._given:
+            self._given.add(hint)
+            self._say(hint)

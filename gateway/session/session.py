@@ -1,0 +1,248 @@
+"""One game: a seat between one bot and one server."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+import trio
+
+from turnwire.adapters.moves import StoodIn
+from turnwire.adapters.notice import Notice
+from turnwire.adapters.seat import (
+    Fail,
+    Finish,
+    LooksAhead,
+    Reconnect,
+    Seat,
+    SeatAction,
+    TellBot,
+    TellServer,
+)
+from turnwire.codecs import Catalogue, Message, ProtocolError, raw
+
+from ..errors import Failure
+from ..formats import Format
+from ..log import Say, report_fault
+from ..net.channel import Channel
+from ..net.link import Link, open_link
+from ..net.traffic_log import TrafficLog
+from ..net.transport import Connect
+from ..recording.tap import Tap
+from .bot_side import BotSide
+from .endpoints import BotEndpoint
+
+_INTERRUPTED = Fail("the gateway was stopped")
+_TORN = Fail("the server closed the connection without a result, in the middle of a message")
+_GOODBYE_TIME = 0.5
+
+
+@dataclass(frozen=True)
+class SessionSetup:
+    bot_format: Format
+    server_format: Format
+    server_catalogue: Catalogue
+    move_time: float | None
+    spell: Callable[[Message], str]
+    traffic_log: TrafficLog | None = None
+    reports_progress: bool = True
+    reports_result: bool = True
+    fallback_after: float | None = None
+    bot_writes_lines: bool = True
+    watch: Callable[[Message], None] | None = None
+    """Is shown each message for the bot."""
+
+    looks_ahead: bool = False
+    """Whether the opponent's time is ours to spend: nothing else in this process needs it."""
+
+
+class AbortRequest:
+    """Lets somebody outside a session end it, unless it ends by itself in time."""
+
+    def __init__(self) -> None:
+        self._wanted = trio.Event()
+        self._notice = (0.0, "")
+
+    def after(self, seconds: float, reason: str) -> None:
+        if not self._wanted.is_set():
+            self._notice = (seconds, reason)
+            self._wanted.set()
+
+    async def wait(self) -> str:
+        await self._wanted.wait()
+        await trio.sleep(self._notice[0])
+        return self._notice[1]
+
+
+async def run_session(
+    seat: Seat,
+    bot: BotEndpoint,
+    connect: Connect,
+    tap: Tap,
+    setup: SessionSetup,
+    say: Say,
+    abort: AbortRequest,
+) -> bool:
+    """True if the game came to a result. Either way, the ending has been reported.
+
+    `tap` is for the bot's leg; the first connection to the server gets the same number.
+    """
+    tap.opened()
+    async with open_link(bot.transport, tap, "client") as link:
+        return await _Session(seat, bot, link, tap, setup, say).run(connect, abort)
+
+
+class _Session:
+    def __init__(
+        self, seat: Seat, bot: BotEndpoint, link: Link, tap: Tap, setup: SessionSetup, say: Say
+    ) -> None:
+        self._seat = seat
+        self._bot_link = link
+        self._bot_tap = tap
+        self._setup = setup
+        self._say = say
+        self._bot = BotSide(
+            bot,
+            link,
+            setup.bot_format,
+            seat,
+            setup.move_time,
+            self._perform,
+            say,
+            setup.fallback_after,
+            setup.bot_writes_lines,
+        )
+        self._foresight = seat if setup.looks_ahead and isinstance(seat, LooksAhead) else None
+        self._server: Channel | None = None
+        self._playing = trio.CancelScope()
+        self._ending: Finish | Fail | None = None
+        self._close_reason = ""
+        self._is_reconnecting = False
+
+    async def run(self, connect: Connect, abort: AbortRequest) -> bool:
+        async def end_when_called_off() -> None:
+            self._end(Fail(await abort.wait()))
+
+        async with trio.open_nursery() as nursery:
+            for task in self._bot.tasks:
+                nursery.start_soon(self._guarded, task)
+            nursery.start_soon(end_when_called_off)
+            try:
+                self._perform(self._seat.bot_attached())
+                with self._playing:
+                    while self._ending is None:
+                        await self._guarded(lambda: self._visit_server(connect))
+                await self._bot.see_off()
+            finally:
+                self._end(_INTERRUPTED)
+                with trio.move_on_after(_GOODBYE_TIME, shield=True):
+                    await self._bot_link.close_output(_GOODBYE_TIME)
+            nursery.cancel_scope.cancel()
+        return isinstance(self._ending, Finish)
+
+    async def _guarded(self, task: Callable[[], Awaitable[object]]) -> None:
+        """After a fault of ours or a plugin's, the game still ends in the ordinary way."""
+        try:
+            await task()
+        except Exception as error:
+            self._end_on_fault(error)
+
+    def _end_on_fault(self, error: Exception) -> None:
+        report = report_fault(error)
+        if self._ending:
+            self._say(f"error: {report}")
+        self._end(Fail(report))
+
+    async def _visit_server(self, connect: Connect) -> None:
+        try:
+            transport = await connect()
+        except Failure as failure:
+            self._end(Fail(str(failure)))
+            return
+        tap = self._bot_tap.open_server_leg(is_first=not self._is_reconnecting)
+        self._is_reconnecting = False
+        wire, catalogue = self._setup.server_format, self._setup.server_catalogue
+        async with open_link(transport, tap, "server") as link:
+            self._server = Channel(link, wire, catalogue, catalogue, "the server", self._say)
+            if self._setup.traffic_log:
+                self._server.observer = self._setup.traffic_log.observer(transport)
+            try:
+                self._perform(self._seat.server_connected())
+                while not (self._ending or self._is_reconnecting):
+                    self._perform(await self._hear_server(self._server))
+                    if not self._seat.desk.awaits_move:
+                        link.expect_more()
+                        self._look_ahead()
+                    await self._bot.has_room()
+                    await link.has_room()
+            except Exception as error:
+                self._end_on_fault(error)
+            finally:
+                if not self._is_reconnecting:
+                    self._end(_INTERRUPTED)
+                self._server.finish(self._close_reason or "connecting again")
+                self._server = None
+                await link.hang_up(_GOODBYE_TIME)
+
+    async def _hear_server(self, channel: Channel) -> list[SeatAction]:
+        """All that follows from one read, so that the bot gets it in one write."""
+        actions: list[SeatAction] = []
+        try:
+            for message in await channel.receive():
+                if message.type == raw.RAW and channel.ended and not channel.decoder.ended:
+                    return [*actions, _TORN]
+                actions += self._seat.from_server(message)
+                if actions and isinstance(actions[-1], Finish | Fail | Reconnect):
+                    return actions
+        except ProtocolError as error:
+            return [*actions, Fail(f"the gateway left because of what the server sent: {error}")]
+        return [*actions, *self._seat.server_closed()] if channel.ended else actions
+
+    def _look_ahead(self) -> None:
+        """A line is slow to make and to spell only the first time."""
+        if self._foresight and (lines := tuple(self._foresight.lines_to_come())):
+            spare_encoder = self._setup.bot_format.codec.encoder(
+                self._seat.catalogue, lambda _: None
+            )
+            spare_encoder.encode(Message("LegalMoves", {}, lines))
+
+    def _perform(self, actions: Sequence[SeatAction]) -> None:
+        if self._ending is None:
+            self._carry_out(actions)
+
+    def _carry_out(self, actions: Sequence[SeatAction]) -> None:
+        """Messages first: a log line must not delay a move."""
+        if self._server and (to_server := [a.message for a in actions if type(a) is TellServer]):
+            self._server.send(to_server)
+        if to_bot := [a.message for a in actions if type(a) is TellBot]:
+            self._bot.tell(to_bot)
+        for action in actions:
+            if isinstance(action, StoodIn):
+                self._bot_tap.note(action.text)
+            if isinstance(action, Notice):
+                if self._setup.reports_progress or not action.is_progress:
+                    self._say(action.text)
+            elif isinstance(action, TellBot) and self._setup.watch:
+                self._setup.watch(action.message)
+            elif isinstance(action, Reconnect):
+                self._is_reconnecting = True
+            elif isinstance(action, Finish | Fail):
+                self._end(action)
+
+    def _end(self, ending: Finish | Fail) -> None:
+        """Only the first ending counts."""
+        if self._ending:
+            return
+        self._ending = ending
+        if isinstance(ending, Finish):
+            error, report = None, f"game over: {ending.summary}"
+        else:
+            move = self._seat.desk.last_move
+            last = f"Last move sent: {self._setup.spell(move)}" if move else "No move was sent"
+            error = f"{ending.reason.rstrip('. ')}. {last}"
+            report = f"error: {error}"
+        self._close_reason = error or "the game is over"
+        self._seat.desk.withdraw()
+        self._carry_out(self._seat.close(error))
+        self._bot.end(self._close_reason, has_result=error is None)
+        self._playing.cancel()
+        if error or self._setup.reports_result:
+            self._say(report)
