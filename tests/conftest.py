@@ -1,3 +1,4 @@
+import contextlib
 import importlib.util
 import os
 
@@ -40,3 +41,11 @@ def pytest_runtest_makereport(item):
 def clock():
     """Virtual time that jumps only once real sockets have had a moment to deliver."""
     return trio.testing.MockClock(autojump_threshold=0.05)
+
+
+@pytest.fixture
+def stage():
+    from tests.support.programs import Stage  # after register_assert_rewrite
+
+    with contextlib.ExitStack() as stack:
+        yield Stage(stack)

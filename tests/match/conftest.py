@@ -1,9 +1,5 @@
 import pytest
 
-from tests.end_to_end.conftest import stage
-
-__all__ = ["stage"]
-
 
 @pytest.fixture(autouse=True)
 def _own_temporary_folder(tmp_path, monkeypatch):

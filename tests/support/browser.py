@@ -1,4 +1,4 @@
-"""Real Chromium, driven by Playwright. tests/web/conftest.py has these as fixtures."""
+"""Real Chromium, driven by Playwright. tests/gateway/web/conftest.py has these as fixtures."""
 
 import contextlib
 import shutil

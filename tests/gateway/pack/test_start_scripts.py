@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.starters.support import Starter, succeed
+from tests.gateway.pack.support import Starter, succeed
 from tests.support.programs import TURNWIRE, XML_PROXY, needs, posix_only, run
 from turnwire.gateway.pack import starters
 from turnwire.gateway.pack.folder import read_folder

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.end_to_end.faults.support import capped
 from tests.support.captures import kept
 from tests.support.programs import TURNWIRE, run
 from tests.support.reviewed import dump, load, timeline, verified
@@ -15,8 +16,6 @@ from turnwire.gateway.recording import memory_budget
 from turnwire.gateway.recording.source import open_source
 from turnwire.gateway.replay import script
 from turnwire.gateway.review.annotate import annotate
-
-from .support import capped
 
 COMMANDS = {
     "show": ["--summary"],

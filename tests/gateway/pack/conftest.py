@@ -3,8 +3,6 @@ import subprocess
 
 import pytest
 
-from tests.end_to_end.conftest import stage  # noqa: F401
-
 
 @pytest.fixture
 def island():

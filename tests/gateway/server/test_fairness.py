@@ -4,12 +4,11 @@ import itertools
 
 import trio
 
+from tests.gateway.session.test_session import playing
 from tests.support.timed import wire
 from turnwire.adapters.gomoku import GAME
 from turnwire.gateway.proxy.relay import Relay
 from turnwire.gateway.recording.tap import Tap, Traffic
-
-from .test_session_timers import playing
 
 FLOOD = 1000
 

@@ -2,7 +2,6 @@ import contextlib
 
 import pytest
 
-from tests.end_to_end.conftest import stage  # noqa: F401
 from tests.support.browser import Pages, open_chromium
 
 
@@ -14,7 +13,7 @@ def chromium():
 
 
 @pytest.fixture
-def pages(chromium, stage):  # noqa: F811
+def pages(chromium, stage):
     """A test fails if a page of it had an error. Pages close before their servers stop."""
     with contextlib.closing(Pages(chromium)) as opened:
         yield opened

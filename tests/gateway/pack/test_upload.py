@@ -69,7 +69,7 @@ def upload(tmp_path, wheels, monkeypatch):
         folder, archive = tmp_path / language, tmp_path / f"{language}.zip"
         if language == "api":
             folder.mkdir()
-            shutil.copy(ROOT / "tests/starters/api_bot.py", folder / "bot.py")
+            shutil.copy(ROOT / "tests/gateway/pack/api_bot.py", folder / "bot.py")
         else:
             assert new.run([language, str(folder)]) == 0
         if source:

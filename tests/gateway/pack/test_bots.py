@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.starters.support import Starter, succeed
+from tests.gateway.pack.support import Starter, succeed
 from tests.support.programs import TIMEOUT, TURNWIRE, XML_PROXY, Stage, posix_only, run
 from turnwire.gateway import plugins
 from turnwire.gateway.pack.starters import LANGUAGES

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.starters.support import succeed
+from tests.gateway.pack.support import succeed
 from tests.support.programs import needs, posix_only
 from turnwire.gateway.commands import new, pack
 from turnwire.gateway.pack import compilers, libraries, programs

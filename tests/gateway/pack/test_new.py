@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.starters.support import succeed
+from tests.gateway.pack.support import succeed
 from tests.support.programs import TURNWIRE, needs, posix_only, run
 from turnwire.gateway.commands import new
 from turnwire.gateway.pack import starters
