@@ -86,7 +86,8 @@ class MoveDesk:
         self._server_refusals = 0
         request: list[SeatAction] = [TellBot(conversation.MOVE_REQUEST)]
         if self._options.legal_moves and (moves := rules.legal_moves()) is not None:
-            request.insert(0, TellBot(Message("LegalMoves", {}, tuple(moves))))
+            lines = tuple(moves) if isinstance(moves, list) else moves  # others may be lazy
+            request.insert(0, TellBot(Message("LegalMoves", {}, lines)))  # type: ignore[arg-type, unused-ignore]
         return request
 
     def withdraw(self, is_late: bool = False) -> None:

@@ -48,6 +48,7 @@ def proxied(stage, prosody, name):
     return stage.connect(proxy.port)
 
 
+@pytest.mark.needs_package("slixmpp")
 def test_a_tournament_of_three_with_an_audience(stage, prosody, tmp_path):
     audience = stage.start(*prosody.slixmpp("audience"))
     audience.says("online")
