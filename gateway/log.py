@@ -1,17 +1,15 @@
-"""What the person at the terminal reads. It goes to stderr or a file, never to stdout."""
+"""The log, which goes to stderr and optionally to a file, never to stdout."""
 
-import contextlib
 import math
 import os
 import re
 import sys
+import tempfile
 import time
 import traceback
 from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
-
-import trio
 
 from turnwire.codecs.masking import MASK
 
@@ -19,17 +17,18 @@ from . import output
 from .errors import Failure, describe
 
 # A shorter value would also be found in ordinary text. In its own field it is masked anyway.
-_SHORTEST_SECRET = 6
+SHORTEST_SECRET = 6
 
 
 def mask_text(text: str, secrets: Sequence[str]) -> str:
     for secret in secrets:
-        if len(secret) >= _SHORTEST_SECRET:
+        if len(secret) >= SHORTEST_SECRET:
             text = text.replace(secret, MASK.decode())
     return text
 
 
 Say = Callable[[str], None]
+"""Writes one line to the log."""
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _LONGEST_LINE = 2000
@@ -42,11 +41,13 @@ _faults = 0
 
 
 def printable(text: str) -> str:
-    """A peer's text must not start a line of its own or steer the terminal."""
+    """Escape control characters, so that a peer's text cannot forge a line or steer the terminal."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 class Log:
+    """One command's log. It masks secrets, shortens long lines and limits floods."""
+
     def __init__(self, program: str) -> None:
         self.secrets: Sequence[str] = ()
         self._program = program
@@ -92,7 +93,7 @@ class Log:
         self._to_file(printable(text), wait=True)
 
     def detail(self, text: str) -> None:
-        """For bulk, which goes to the file alone if there is one."""
+        """Log verbose traffic, which goes only to the file if there is one."""
         (self._to_file if self._file else self._to_stderr)(printable(text))
 
     def _count(self, beginning: str) -> int:
@@ -103,13 +104,7 @@ class Log:
         return self._beginnings[beginning]
 
     def _to_stderr(self, text: str, wait: bool = False) -> None:
-        line = f"{self._program}: {text}"
-        if (original := sys.__stderr__) and original is sys.stderr:
-            data = (line + os.linesep).encode(original.encoding, "backslashreplace")
-            output.stderr.write(data, wait)
-        elif sys.stderr:  # the window of IDLE or a notebook
-            with contextlib.suppress(OSError, ValueError):
-                sys.stderr.write(line + "\n")
+        output.write_text(f"{self._program}: {text}\n", wait)
 
     def _to_file(self, text: str, wait: bool = False) -> None:
         if file := self._file:
@@ -120,8 +115,6 @@ class Log:
 def report_fault(error: BaseException) -> str:
     """Save the traceback of a fault in turnwire or a plugin, and return a sentence for the user."""
     global _fault_file, _faults
-    import tempfile
-
     cause = error
     while isinstance(cause, BaseExceptionGroup):
         cause = cause.exceptions[0]
@@ -144,16 +137,17 @@ _INTERVAL = 10.0
 
 
 class Throttle:
-    """Logs what can happen a thousand times a second at most once in a while, with a count."""
+    """Logs a frequent event at most every ten seconds, with the number of times left out."""
 
-    def __init__(self, say: Say) -> None:
+    def __init__(self, say: Say, now: Callable[[], float]) -> None:
+        self._now = now
         self._say = say
         self._quiet_until = -math.inf
         self._unsaid = 0
 
     def say(self, text: str) -> None:
-        if trio.current_time() < self._quiet_until:
+        if self._now() < self._quiet_until:
             self._unsaid += 1
             return
         self._say(f"{text}; {self._unsaid} more since the last such line" if self._unsaid else text)
-        self._quiet_until, self._unsaid = trio.current_time() + _INTERVAL, 0
+        self._quiet_until, self._unsaid = self._now() + _INTERVAL, 0

@@ -177,3 +177,13 @@ def _standard_output(descriptor: int, name: str) -> Output:
 
 stdout = _standard_output(1, "stdout")
 stderr = _standard_output(2, "stderr")
+
+
+def write_text(text: str, wait: bool = True) -> None:
+    """Write to stderr through its queue, or to what has replaced it, such as IDLE's window."""
+    if (original := sys.__stderr__) and original is sys.stderr:
+        data = text.replace("\n", os.linesep).encode(original.encoding, "backslashreplace")
+        stderr.write(data, wait)
+    elif sys.stderr:
+        with contextlib.suppress(OSError, ValueError):
+            sys.stderr.write(text)

@@ -2,14 +2,13 @@
 
 import contextlib
 import functools
-import importlib
 from collections.abc import Callable, Sequence
+from importlib import metadata
 from typing import Any, TypeVar
 
 from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.codecs import Codec, Limits
 
-from . import entry_points
 from .errors import Failure, UsageError
 from .formats import Format
 
@@ -56,7 +55,7 @@ def protocol_with_traffic_log() -> GameProtocol:
 
 
 def protocol_speaking(format: str) -> GameProtocol:
-    """For a file that says only what format it is in."""
+    """The only protocol with this native format, for a file that does not name its protocol."""
     found = [p for p in _working(protocol, "protocols") if p.native_format == format]
     if len(found) != 1:
         raise UsageError(f"name the protocol of this {format} with --protocol")
@@ -75,30 +74,28 @@ def _working(load: Callable[[str], _T], group: str) -> list[_T]:
     return found
 
 
-_installed = functools.cache(entry_points.installed)
+_installed = functools.cache(metadata.entry_points)
 
 
-def _in_group(group: str) -> list[entry_points.EntryPoint]:
-    return [point for point in _installed() if point.group == entry_points.PREFIX + group]
+def _in_group(group: str) -> list[metadata.EntryPoint]:
+    return list(_installed(group=f"turnwire.{group}"))
 
 
 def _typed(group: str, name: str, expected: type[_T]) -> _T:
     plugin = _load(group, name)
     if not isinstance(plugin, expected):
-        raise Failure(f"the plugin for the {_NOUNS[group]} {name} is no {expected.__name__}")
+        raise Failure(f"the plugin for the {_NOUNS[group]} {name} is not a {expected.__name__}")
     return plugin
 
 
 def _load(group: str, name: str) -> Any:
     noun = _NOUNS[group]
-    points = {point.value for point in _in_group(group) if point.name == name}
+    points = {point.value: point for point in _in_group(group) if point.name == name}
     if not points:
         raise UsageError(f"there is no {noun} '{name}'; choose from {', '.join(names(group))}")
     if len(points) > 1:
         raise Failure(f"several plugins claim the {noun} {name}: {', '.join(sorted(points))}")
-    module, _, attributes = points.pop().partition("[")[0].partition(":")
     try:
-        found = importlib.import_module(module.strip())
-        return functools.reduce(getattr, attributes.replace(".", " ").split(), found)
+        return points.popitem()[1].load()
     except Exception as error:
         raise Failure(f"the plugin for the {noun} {name} is broken: {error!r}") from error

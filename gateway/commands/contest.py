@@ -1,6 +1,7 @@
 """The `xml_proxy` command, which has the flags of the Ruby proxy of 2011."""
 
 from collections.abc import Sequence
+from importlib import metadata
 
 from turnwire.adapters.plugins import GameProtocol
 
@@ -40,14 +41,12 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     protocol = plugins.protocol("socha")
     options = new_parser(protocol, caller.program or "xml_proxy").parse_with_bot(arguments)
     if options.info:
-        from importlib import metadata
-
         write_lines([f"xml_proxy, part of turnwire {metadata.version('turnwire')}.", _PURPOSE])
         return 0
     engine, game = (plugins.game(name) if name else None for name in (options.engine, options.game))
     for named in filter(None, (engine, game)):
         if named.protocol is not protocol:
-            raise UsageError(f"{named.name} is no Software-Challenge game; use: turnwire play")
+            raise UsageError(f"{named.name} is not a Software-Challenge game; use: turnwire play")
     server: Local | Remote
     if engine:
         server = seat_command.local_table(engine, options, "")

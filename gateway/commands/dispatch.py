@@ -1,11 +1,11 @@
 """The `turnwire` command, which hands over to a `turnwire.commands` entry point."""
 
 from collections.abc import Sequence
+from importlib import metadata
 
 from .. import plugins
 from ..errors import Failure, UsageError
 from ..files import write_lines
-from .loading import loading_for_good
 
 _PURPOSE = "A gateway between game servers and bots."
 _MORE_HELP = "Each command has its own --help. For the Software-Challenge, see xml_proxy --help."
@@ -21,13 +21,9 @@ def run(arguments: Sequence[str]) -> int:
         write_lines([*usage, *commands, "", _MORE_HELP])
         return 0
     if arguments[0] == "--version":
-        from importlib import metadata
-
         write_lines([f"turnwire {metadata.version('turnwire')}"])
         return 0
-    with loading_for_good():
-        command = plugins.command(arguments[0])
-    return command(arguments[1:])
+    return plugins.command(arguments[0])(arguments[1:])
 
 
 def _summary(name: str) -> str:

@@ -43,7 +43,7 @@ async def seat_many(
         seats: list[Seat] = []
         tap = traffic.new_tap(bot_leg=True)
         with trio.CancelScope() as stay, drain.watching(has_begun, stay.cancel):
-            await replace(seating, new_seat=new_seat, is_one_of_many=True).play(
+            await replace(seating, new_seat=new_seat).play(
                 SocketBot(bot), tap, lambda text: say(f"[{tap.number}] {text}")
             )
 

@@ -11,6 +11,7 @@ import trio
 from ..errors import Failure
 from ..log import Log, report_fault
 from ..output import reserve_standard_streams
+from ..process.launch import stop_signals
 from ..server import drain
 
 _INTERRUPTED = 128 + signal.SIGINT
@@ -60,15 +61,6 @@ def run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:
     While the job offers a drain, the first SIGTERM begins that instead.
     """
     return trio.run(_run_until_stopped, job)
-
-
-def stop_signals() -> list[signal.Signals]:
-    stops = [signal.SIGINT, signal.SIGTERM]
-    if sys.platform == "win32":
-        stops.append(signal.SIGBREAK)
-    elif signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as nohup leaves it
-        stops.append(signal.SIGHUP)
-    return stops
 
 
 async def _run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from typing import TypeVar
 
-from ..commands.running import stop_signals
 from ..errors import Failure
+from ..process.launch import stop_signals
 from . import tasks
 from .plan import Conditions, Fixture
 from .results import Played

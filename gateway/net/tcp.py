@@ -94,7 +94,7 @@ async def accept_until(
 
     `choose` is asked in the order of arrival, which trio does not keep between tasks.
     """
-    complaint = Throttle(say)
+    complaint = Throttle(say, trio.current_time)
 
     async def handle_alone(handle: Handle, transport: SocketTransport) -> None:
         try:

@@ -96,3 +96,12 @@ def describe_status(status: int | None) -> str:
         return f"crashed with signal {-status} ({signal.strsignal(-status)})"
     # Windows reports crashes as large codes, which are known by their hexadecimal form.
     return f"crashed with exit status {status if status < 256 else hex(status)}"
+
+
+def stop_signals() -> list[signal.Signals]:
+    stops = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform == "win32":
+        stops.append(signal.SIGBREAK)
+    elif signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as nohup leaves it
+        stops.append(signal.SIGHUP)
+    return stops

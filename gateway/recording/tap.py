@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 from turnwire.codecs.masking import MASK, FieldMask, SecretSyntax
 
-from ..log import _SHORTEST_SECRET, Say, mask_text
+from ..log import SHORTEST_SECRET, Say, mask_text
 from .writer import EntryWriter
 
 
@@ -16,7 +16,7 @@ class ValueMask:
     """Masks known values wherever they stand. A chunk's end that may begin one is held back."""
 
     def __init__(self, secrets: Sequence[str]) -> None:
-        self._secrets = [secret.encode() for secret in secrets if len(secret) >= _SHORTEST_SECRET]
+        self._secrets = [secret.encode() for secret in secrets if len(secret) >= SHORTEST_SECRET]
         self._held = b""
 
     def apply(self, chunk: bytes) -> bytes:

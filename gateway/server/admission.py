@@ -39,7 +39,7 @@ class Admission:
         """Returns when drained. `handle` must have the drain watch its connection."""
         full = f"the gateway is at its limit of {self.limit} connections (--max-connections)"
         refusal = self.refusal(f"{full}; try again later")
-        complaint = Throttle(say)
+        complaint = Throttle(say, trio.current_time)
         inside = lingering = 0
 
         def choose(client: SocketTransport) -> tcp.Handle:

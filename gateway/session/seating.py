@@ -62,7 +62,6 @@ class Seating:
     server: Remote | Local
     traffic_log: TrafficLog | None = None
     is_opponent: bool = False
-    is_one_of_many: bool = False
     fallback_after: float | None = None
     bot_writes_lines: bool = True
     watch: Callable[[Message], None] | None = None
@@ -100,7 +99,6 @@ class Seating:
             fallback_after=None if self.is_opponent else self.fallback_after,
             bot_writes_lines=self.bot_writes_lines or self.is_opponent,
             watch=None if self.is_opponent else self.watch,
-            looks_ahead=isinstance(self.server, Remote) and not self.is_one_of_many,
         )
         seat = self.new_seat(options)
         may_hang = not (bot.is_person or isinstance(bot, BuiltinBot) or setup.fallback_after)

@@ -10,7 +10,6 @@ from turnwire.adapters.notice import Notice
 from turnwire.adapters.seat import (
     Fail,
     Finish,
-    LooksAhead,
     Reconnect,
     Seat,
     SeatAction,
@@ -49,9 +48,6 @@ class SessionSetup:
     bot_writes_lines: bool = True
     watch: Callable[[Message], None] | None = None
     """Is shown each message for the bot."""
-
-    looks_ahead: bool = False
-    """Whether the opponent's time is ours to spend: nothing else in this process needs it."""
 
 
 class AbortRequest:
@@ -110,7 +106,6 @@ class _Session:
             setup.fallback_after,
             setup.bot_writes_lines,
         )
-        self._foresight = seat if setup.looks_ahead and isinstance(seat, LooksAhead) else None
         self._server: Channel | None = None
         self._playing = trio.CancelScope()
         self._ending: Finish | Fail | None = None
@@ -170,7 +165,6 @@ class _Session:
                     self._perform(await self._hear_server(self._server))
                     if not self._seat.desk.awaits_move:
                         link.expect_more()
-                        self._look_ahead()
                     await self._bot.has_room()
                     await link.has_room()
             except Exception as error:
@@ -195,14 +189,6 @@ class _Session:
         except ProtocolError as error:
             return [*actions, Fail(f"the gateway left because of what the server sent: {error}")]
         return [*actions, *self._seat.server_closed()] if channel.ended else actions
-
-    def _look_ahead(self) -> None:
-        """A line is slow to make and to spell only the first time."""
-        if self._foresight and (lines := tuple(self._foresight.lines_to_come())):
-            spare_encoder = self._setup.bot_format.codec.encoder(
-                self._seat.catalogue, lambda _: None
-            )
-            spare_encoder.encode(Message("LegalMoves", {}, lines))
 
     def _perform(self, actions: Sequence[SeatAction]) -> None:
         if self._ending is None:

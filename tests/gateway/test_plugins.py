@@ -1,27 +1,36 @@
+import os
+import zipfile
 from importlib import metadata
 
 import pytest
 
-from turnwire.gateway import entry_points, plugins
+from tests.support.programs import TURNWIRE, run
+from turnwire.gateway import plugins
 from turnwire.gateway.errors import Failure, UsageError
 
 
 @pytest.fixture
 def install(monkeypatch):
     def add(name, value, group="turnwire.codecs"):
-        points = [*plugins._installed(), entry_points.EntryPoint(group, name, value)]
-        monkeypatch.setattr(plugins, "_installed", lambda: points)
+        added, installed = (
+            metadata.EntryPoints([metadata.EntryPoint(name, value, group)]),
+            plugins._installed,
+        )
+        monkeypatch.setattr(
+            plugins, "_installed", lambda **by: installed(**by) + added.select(**by)
+        )
 
     return add
 
 
-@pytest.mark.parametrize("finds_folders", [True, False])
-def test_we_find_the_entry_points_that_the_standard_library_finds(monkeypatch, finds_folders):
-    if not finds_folders:
-        monkeypatch.setattr(entry_points, "_listings", list)
-    points = (point for package in metadata.distributions() for point in package.entry_points)
-    ours = {(p.group, p.name, p.value) for p in points if p.group.startswith("turnwire.")}
-    assert set(entry_points.installed()) == ours != set()
+def test_a_plugin_in_a_zip_is_found(tmp_path):
+    with zipfile.ZipFile(tmp_path / "plugin.zip", "w") as archive:
+        archive.writestr("zipped.py", "def run(arguments): print('from the zip'); return 0")
+        archive.writestr("zipped-1.dist-info/METADATA", "Name: zipped\nVersion: 1\n")
+        points = "[turnwire.commands]\nzipped = zipped:run\n"
+        archive.writestr("zipped-1.dist-info/entry_points.txt", points)
+    done = run([*TURNWIRE, "zipped"], env=os.environ | {"PYTHONPATH": str(archive.filename)})
+    assert done.stdout == "from the zip\n"
 
 
 def test_an_unknown_name_lists_the_choices():
@@ -30,7 +39,7 @@ def test_an_unknown_name_lists_the_choices():
 
 
 @pytest.mark.parametrize(
-    ("value", "problem"), [("nowhere:X", "is broken"), ("os:sep", "is no Game")]
+    ("value", "problem"), [("nowhere:X", "is broken"), ("os:sep", "is not a Game")]
 )
 def test_a_broken_plugin_is_named_and_the_rest_work(install, value, problem):
     install("odd", value, "turnwire.games")

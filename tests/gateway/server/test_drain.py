@@ -42,7 +42,7 @@ async def test_a_connection_has_five_seconds_to_begin_and_goes_when_its_game_end
 
 async def test_what_happens_often_is_logged_seldom_and_counted(clock):
     log = []
-    complaint = Throttle(log.append)
+    complaint = Throttle(log.append, trio.current_time)
     for _ in range(21):
         complaint.say("full")
         await trio.sleep(1)
