@@ -7,12 +7,10 @@ return what they want done. A `GameProtocol` and a `Game` bring them to the gate
 
 from . import conversation
 from .console import Console
+from .game import Game, GameProtocol, SetupError
 from .host import Close, Host, HostAction, HostOptions, Send, SetTimer, Stop
-from .move_fields import move_values, whole_number
-from .moves import BadMove, MoveDesk
-from .notice import Notice
-from .plugins import Game, GameProtocol, SetupError
-from .seat import Fail, Finish, Seat, SeatAction, SeatOptions, TellBot, TellServer
+from .moves import BadMove, MoveDesk, move_values, whole_number
+from .seat import Fail, Finish, Notice, Seat, SeatAction, SeatOptions, TellBot, TellServer
 
 __all__ = [
     "BadMove",

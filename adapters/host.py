@@ -1,4 +1,4 @@
-"""What the gateway needs from a host, and what a host may ask of the gateway."""
+"""The contract of a host, which plays the server's side of a protocol with an engine."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,10 @@ from msgspec import Struct
 
 from turnwire.codecs import Message
 
-from .notice import Notice
+from .seat import Notice
+
+AUDIENCE = "audience"
+"""The seat that `Host.opened` is given for the audience's XMPP account."""
 
 
 class Send(Struct, frozen=True):
@@ -53,6 +56,8 @@ class HostOptions:
 
 
 class Host(Protocol):
+    """A game server without sockets or clocks. Each call returns what to do."""
+
     def opened(self, connection: int, seat: str | None, peer: str) -> Sequence[HostAction]:
         """`seat` is the place kept for this connection, if one is; `peer` is its host."""
 
@@ -78,3 +83,10 @@ class KnowsItsPlayers(Protocol):
 
     def is_in_game(self, connection: int) -> bool:
         """Whether it plays or watches a game that can end without anybody new connecting."""
+
+
+@runtime_checkable
+class WaitingHost(Protocol):
+    """A host whose clock runs before anybody has connected."""
+
+    def started(self) -> Sequence[HostAction]: ...

@@ -1,19 +1,21 @@
-"""Asking the bot for a move, and refusing a bad one before the server punishes it."""
+"""A bot's moves: asking for one, reading its fields, and refusing a bad one."""
 
 import re
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from turnwire.codecs import Message, raw
+from turnwire.codecs import Message, dotted, raw
+from turnwire.codecs.message import TEXT
+from turnwire.codecs.shapes import spell
 
 from . import conversation
-from .notice import Notice
-from .seat import Fail, SeatAction, SeatOptions, TellBot, TellServer
+from .seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
 
 TRIES = 3
 
 # Meant as a move in some format, as opposed to a debug line such as "move 3 looks good".
 _MEANT_AS_MOVE = re.compile(rb"""\W*MOVE\b|(?i:\W*move\s*[|-]|<move\b|\{.*['"]move['"])""")
+_WHOLE_NUMBER = re.compile(r"([-+]?[0-9]{1,9})(?:\.0+)?")  # some languages have only floats
 
 
 class BadMove(Exception):
@@ -44,7 +46,10 @@ def is_move(message: Message) -> bool:
 
 
 class MoveDesk:
-    """A seat calls `ask` when it is the bot's turn; the gateway brings the bot's lines here."""
+    """Asks the bot for a move, and refuses a bad one before the server can punish it.
+
+    A seat calls `ask` when it is the bot's turn. The gateway passes the bot's lines to `from_bot`.
+    """
 
     def __init__(
         self, options: SeatOptions, envelope: Callable[[Message], Message] = lambda move: move
@@ -172,3 +177,51 @@ class MoveDesk:
             TellBot(conversation.MOVE_REQUEST),
         ]
         return again if self._options.is_person else [*again, Notice(notice)]
+
+
+def move_fields(move: Message) -> tuple[Message, ...]:
+    """The fields as elements, in the order written."""
+    return (*dotted.elements((key.split("."), v) for key, v in move.data.items()), *move.lines)
+
+
+def is_flat(move: Message, keys: tuple[str, ...]) -> bool:
+    """Whether it is just a text for each of these keys, as nearly every move is."""
+    data = move.data
+    return not move.lines and tuple(data) == keys and set(map(type, data.values())) == {str}
+
+
+def move_values(move: Message, *keys: str) -> list[str]:
+    """One text for each key, found in any letter case or by position; else BadMove."""
+    if is_flat(move, keys):
+        return [move.data[key].strip() for key in keys]
+    by_position = {f"#{position}": key for position, key in enumerate(keys, 1)}
+    values: dict[str, str] = {}
+    for part in move_fields(move):
+        key = by_position.get(part.type, part.type.lower())
+        if key in values:
+            raise BadMove(f"{key} has more than one value")
+        if key in keys:
+            values[key] = spell(part.data.get(TEXT)).strip()
+        elif key.startswith("#"):
+            raise BadMove(f"the move has more values than {' and '.join(keys)}")
+    for key in keys:
+        if key not in values:
+            raise BadMove(f"the move has no {key}")
+    return [values[key] for key in keys]
+
+
+def plain_move(move: Message) -> Message:
+    """The same in every format, and whatever the order of different keys."""
+    return _plain(Message("MOVE", {}, move_fields(move)))
+
+
+def _plain(part: Message) -> Message:
+    texts = {key: spell(value).strip() for key, value in part.data.items()}
+    lines = sorted(map(_plain, part.lines), key=lambda line: line.type)
+    return Message(part.type.lower(), texts, tuple(lines))
+
+
+def whole_number(key: str, text: str) -> int:
+    if not (number := _WHOLE_NUMBER.fullmatch(text)):
+        raise BadMove(f"{key} must be a whole number, not '{text[:40]}'")
+    return int(number[1])

@@ -1,4 +1,4 @@
-"""What the gateway needs from a seat, and what a seat may ask of the gateway."""
+"""The contract of a seat, which plays the client's side of a protocol for a bot."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,10 +8,16 @@ from msgspec import Struct
 
 from turnwire.codecs import Catalogue, Message
 
-from .notice import Notice
-
 if TYPE_CHECKING:
     from .moves import MoveDesk
+
+
+class Notice(Struct, frozen=True):
+    """Something for the person at the terminal to read."""
+
+    text: str
+    is_progress: bool = False
+    """Only worth saying when there is somebody else's server to wait for."""
 
 
 class TellBot(Struct, frozen=True):
@@ -59,6 +65,8 @@ class SeatOptions:
 
 
 class Seat(Protocol):
+    """Turns a server's messages into the bot's conversation. Each call returns what to do."""
+
     @property
     def catalogue(self) -> Catalogue:
         """The lines that this seat writes to the bot."""

@@ -1,5 +1,7 @@
 """Rules: one package a game, with its state, legal moves and result, and no wire format."""
 
-from .errors import IllegalMove
-
 __all__ = ["IllegalMove"]
+
+
+class IllegalMove(ValueError):
+    """The rules forbid the move. The text names the rule, for the player to read."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from importlib import metadata
 from typing import Any, TypeVar
 
-from turnwire.adapters.plugins import Game, GameProtocol
+from turnwire.adapters.game import Game, GameProtocol
 from turnwire.codecs import Codec, Limits
 
 from .errors import Failure, UsageError

@@ -8,10 +8,9 @@ from argparse import ArgumentParser
 
 from turnwire.engines.gomoku import COLORS
 
-from ..model import Model
+from ..game import Game, GameProtocol, Model
 from ..options import seconds
 from ..playback import Playback
-from ..plugins import Game, GameProtocol
 from .console import GomokuConsole
 from .host import GomokuHost
 from .messages import CATALOGUE

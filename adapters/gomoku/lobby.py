@@ -8,8 +8,7 @@ looking only when no older room has a lone player, so no two are left waiting.
 
 from msgspec import Struct
 
-from ..notice import Notice
-from ..seat import Fail, Reconnect, SeatAction, TellServer
+from ..seat import Fail, Notice, Reconnect, SeatAction, TellServer
 from .messages import Error, ReadyStatus, RoomList, RoomSummary, RoomUpdate, Success, message
 
 _MOST_ATTEMPTS = 100

@@ -7,7 +7,7 @@ from turnwire.codecs import Message
 from turnwire.engines.gomoku import SIZE, Color, State
 
 from ..conversation import line
-from ..model import Model
+from ..game import Model
 
 _STONES: dict[str, Color | None] = {".": None, "B": "black", "W": "white"}
 

@@ -5,9 +5,8 @@ from typing import Any
 
 from turnwire.codecs import Message
 
-from ..playback import Passed, Playback
+from ..playback import Passed, Playback, SeatWitness
 from ..seat import SeatOptions
-from ..witness import SeatWitness
 from .referee import GomokuReferee
 from .seat import GomokuSeat
 

@@ -10,8 +10,7 @@ from turnwire.engines.gomoku import COLORS, SIZE, Color, State
 
 from .. import conversation
 from ..moves import MoveDesk
-from ..notice import Notice
-from ..seat import Fail, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
 from .lobby import Lobby
 from .messages import Board, message

@@ -8,8 +8,7 @@ from turnwire.engines.gomoku import State
 
 from .. import conversation
 from ..conversation import line
-from ..move_fields import move_values, whole_number
-from ..moves import BadMove
+from ..moves import BadMove, move_values, whole_number
 from .messages import PlaceStone, message
 
 _CELLS = {None: ".", "black": "B", "white": "W"}

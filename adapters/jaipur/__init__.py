@@ -8,9 +8,8 @@ checks a recording, with a `follower` for each connection.
 from turnwire.codecs import Message
 from turnwire.engines.jaipur import SEATS, State, imagine
 
-from ..model import Model
+from ..game import Game, GameProtocol, Model
 from ..playback import Playback
-from ..plugins import Game, GameProtocol
 from .console import JaipurConsole
 from .host import JaipurHost
 from .messages import CATALOGUE, LINES

@@ -7,9 +7,9 @@ from msgspec import UNSET
 from turnwire.codecs import Message
 from turnwire.engines.jaipur import SEATS, Move, Refusal, Rules, View
 
-from ..difference import first_difference
 from ..moves import TRIES, BadMove
 from ..playback import CannotVerify, Disagreement
+from ..wording import first_difference
 from . import messages, steps
 from .notation import move_words, read_move
 from .position import state_message, view_of_state

@@ -7,8 +7,7 @@ from turnwire.codecs.message import TEXT
 from turnwire.codecs.shapes import spell
 from turnwire.engines.jaipur import CAMEL, Exchange, Move, Sell, Take, TakeCamels
 
-from ..move_fields import move_fields, whole_number
-from ..moves import BadMove
+from ..moves import BadMove, move_fields, whole_number
 
 _KEYS = ("give", "take", "sell", "count")
 _SEPARATORS = re.compile(r"[\s,]+")

@@ -5,8 +5,7 @@ import contextlib
 from turnwire.codecs import Message
 
 from ..moves import BadMove
-from ..playback import Playback
-from ..witness import SeatWitness
+from ..playback import Playback, SeatWitness
 from .notation import move_line, read_move
 from .referee import JaipurReferee
 from .seat import JaipurSeat

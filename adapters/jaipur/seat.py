@@ -6,8 +6,7 @@ from turnwire.engines.jaipur import SEATS, Refusal, View
 from .. import conversation
 from ..conversation import line
 from ..moves import BadMove, MoveDesk
-from ..notice import Notice
-from ..seat import Fail, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
 from .notation import move_line, read_move
 from .position import state_block, view_of_state

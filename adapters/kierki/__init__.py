@@ -4,9 +4,9 @@ from argparse import ArgumentParser
 
 from turnwire.engines.kierki.rules import SEATS
 
+from ..game import Game, GameProtocol
 from ..options import seconds
 from ..playback import Playback
-from ..plugins import Game, GameProtocol
 from ..server_check import ServerCheck
 from .console import KierkiConsole
 from .host import DEFAULT_TIMEOUT, KierkiHost

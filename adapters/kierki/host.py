@@ -14,9 +14,9 @@ from turnwire.engines.kierki.deals import Deal, read_deals, shuffled_deals
 from turnwire.engines.kierki.rules import SEATS
 from turnwire.engines.kierki.state import State
 
+from ..game import SetupError
 from ..host import Close, HostAction, HostOptions, Send, SetTimer, Stop
-from ..notice import Notice
-from ..plugins import SetupError
+from ..seat import Notice
 from . import messages
 from .messages import Busy, Iam, Score, Seat, Taken, Total, Trick, Wrong
 

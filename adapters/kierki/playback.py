@@ -5,9 +5,8 @@ from dataclasses import replace
 from turnwire.codecs import Message
 from turnwire.engines.kierki.rules import seat_after
 
-from ..playback import Passed, Playback
+from ..playback import Passed, Playback, SeatWitness
 from ..seat import SeatOptions
-from ..witness import SeatWitness
 from . import messages
 from .messages import Deal, Taken, Trick
 from .referee import KierkiReferee

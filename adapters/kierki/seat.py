@@ -7,8 +7,7 @@ from turnwire.engines.kierki import rules
 
 from .. import conversation
 from ..moves import MoveDesk
-from ..notice import Notice
-from ..seat import Fail, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
 from .messages import Busy, Deal, Score, Taken, Total, Trick, Wrong
 from .view import LINES, View

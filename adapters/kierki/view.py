@@ -10,8 +10,7 @@ from turnwire.engines.kierki import rules
 
 from .. import conversation
 from ..conversation import line
-from ..move_fields import move_values
-from ..moves import BadMove
+from ..moves import BadMove, move_values
 from . import messages
 
 

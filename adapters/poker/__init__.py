@@ -6,8 +6,8 @@ counts that `table` keeps.
 
 from turnwire.codecs.xmpp import LOGIN_STEPS
 
+from ..game import Game, GameProtocol
 from ..playback import Playback
-from ..plugins import Game, GameProtocol
 from . import options
 from .console import PokerConsole
 from .host import PokerHost

@@ -8,9 +8,8 @@ from msgspec import Struct
 from turnwire.codecs import Message
 from turnwire.engines.poker.cards import MOST_PLAYERS
 
-from ..host import Close, HostAction, HostOptions, Send, SetTimer, Stop
-from ..notice import Notice
-from ..xmpp import AUDIENCE
+from ..host import AUDIENCE, Close, HostAction, HostOptions, Send, SetTimer, Stop
+from ..seat import Notice
 from . import messages
 from .dealer import Dealer, Said
 from .messages import Chips, Go, Gone, Join, Name, Out, Text, Watch

@@ -9,8 +9,8 @@ from typing import Any
 from turnwire.engines.poker.cards import MOST_PLAYERS
 from turnwire.engines.poker.tournament import Rules
 
+from ..game import OverXmpp
 from ..options import seconds, whole_number
-from ..xmpp import OverXmpp
 
 USUAL_WAIT = 5.0
 RULE_OPTIONS = tuple(field.name for field in fields(Rules))

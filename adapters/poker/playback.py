@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from turnwire.codecs import Message, raw
 
-from ..playback import Passed, Playback
+from ..playback import Passed, Playback, SeatWitness
 from ..seat import SeatOptions
-from ..witness import SeatWitness
 from . import messages
 from .referee import PokerReferee
 from .routes import bound_account

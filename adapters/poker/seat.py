@@ -6,8 +6,7 @@ from turnwire.codecs import Message, xmpp
 
 from .. import conversation
 from ..moves import MoveDesk
-from ..notice import Notice
-from ..seat import Fail, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
 from .messages import Bet, Blinds, Card, Chips, Dealing, Go, Gone, Name, Out, Text, Tied, Won
 from .result import finish

@@ -6,8 +6,7 @@ from turnwire.codecs import Message
 
 from .. import conversation
 from ..conversation import line
-from ..move_fields import move_values, whole_number
-from ..moves import BadMove
+from ..moves import BadMove, move_values, whole_number
 from . import messages
 from .table import Table
 

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 from turnwire.codecs import Message
 
+from ..game import Game, GameProtocol
 from ..host import Host, HostOptions
-from ..move_fields import plain_move
-from ..plugins import Game, GameProtocol
+from ..moves import plain_move
 from .blokus import lines as blokus_lines
 from .blokus.season import BlokusSeason
 from .dotted_moves import dotted_move, move_element

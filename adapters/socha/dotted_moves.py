@@ -12,8 +12,7 @@ from turnwire.codecs.message import TEXT
 from turnwire.codecs.shapes import spell
 from turnwire.codecs.xml.elements import is_name, is_text
 
-from ..move_fields import move_fields
-from ..moves import BadMove
+from ..moves import BadMove, move_fields
 from .messages import text_of
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 
-from ..model import Position
+from ..game import Position
 from ..moves import BadMove
 from ..seat import SeatAction, TellBot
 from .dotted_moves import dotted_move

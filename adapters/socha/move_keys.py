@@ -8,8 +8,7 @@ from turnwire.codecs.message import TEXT
 from turnwire.codecs.shapes import spell
 from turnwire.codecs.xml.elements import is_text
 
-from ..move_fields import whole_number
-from ..moves import BadMove
+from ..moves import BadMove, whole_number
 
 
 class MoveKeys:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 
-from ..difference import first_difference
 from ..playback import CannotVerify, Disagreement, Tally
+from ..wording import first_difference
 from . import messages
 from .match import MalformedMove, Match, Rules
 from .recorded import ALL_RULES, last_move, quoted_move, rules_of

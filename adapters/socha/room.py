@@ -9,7 +9,7 @@ from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 
 from ..host import Close, HostAction, HostOptions, Send, SetTimer
-from ..notice import Notice
+from ..seat import Notice
 from . import endings
 from .dialects import Forfeit
 from .match import MalformedMove, Rules, Verdict

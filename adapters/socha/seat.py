@@ -6,8 +6,7 @@ from turnwire.codecs import Message
 
 from .. import conversation
 from ..moves import MoveDesk
-from ..notice import Notice
-from ..seat import Fail, LooksAhead, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, LooksAhead, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from .engine_season import EngineSeason
 from .generic import player_to_move
 from .messages import GAME_TYPE_2011, element, field, in_room, kind_of

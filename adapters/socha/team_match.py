@@ -6,7 +6,7 @@ from typing import Generic, Protocol, TypeVar
 
 from turnwire.codecs import Message
 
-from ..model import Position
+from ..game import Position
 from .match import Fragment, Verdict
 from .messages import classed, element
 

@@ -1,7 +1,6 @@
 """Whether our engine may still refuse moves. The contest does change rules in mid-season."""
 
-from ..notice import Notice
-from ..seat import SeatAction
+from ..seat import Notice, SeatAction
 
 
 class Trust:

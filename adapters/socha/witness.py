@@ -4,9 +4,8 @@ from functools import partial
 
 from turnwire.codecs import Message
 
-from ..playback import Passed
+from ..playback import Passed, SeatWitness
 from ..seat import SeatOptions
-from ..witness import SeatWitness
 from . import SEASONS
 from .generic import GenericSeason, player_to_move
 from .messages import classed, field, in_room, kind_of

@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..errors import IllegalMove
+from .. import IllegalMove
 from . import grid
 from .grid import SIZE, Square
 from .pieces import (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..errors import IllegalMove
+from .. import IllegalMove
 
 Color = Literal["black", "white"]
 Point = tuple[int, int]

@@ -1,6 +1,6 @@
 """One type of error for each rule that can refuse a move."""
 
-from ..errors import IllegalMove
+from .. import IllegalMove
 
 
 class Refusal(IllegalMove):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ..errors import IllegalMove
+from .. import IllegalMove
 from . import rules
 from .deals import Deal
 from .rules import Trick

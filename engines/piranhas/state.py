@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..errors import IllegalMove
+from .. import IllegalMove
 from . import grid
 from .grid import DIRECTIONS, SIZE, Move, Square
 

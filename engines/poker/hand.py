@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ..errors import IllegalMove
+from .. import IllegalMove
 from .cards import BOARD_SIZES
 
 

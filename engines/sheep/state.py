@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..errors import IllegalMove
+from .. import IllegalMove
 from .board import OPPOSITE_HOME, Board
 from .scoring import Standing
 

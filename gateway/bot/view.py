@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from turnwire.adapters import conversation
-from turnwire.adapters.model import Model, Position
+from turnwire.adapters.game import Model, Position
 from turnwire.codecs import Limits, Message
 
 from .. import plugins

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import trio
 
-from turnwire.adapters.plugins import GameProtocol
+from turnwire.adapters.game import GameProtocol
 from turnwire.adapters.server_check import Finding, ServerCheck, Unreachable, Verdict
 
 from ..errors import Failure, describe

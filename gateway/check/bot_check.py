@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import trio
 
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 from turnwire.adapters.server_check import Finding, Verdict
 
 from ..errors import Failure

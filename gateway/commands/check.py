@@ -4,8 +4,8 @@ import argparse
 import os
 from collections.abc import Sequence
 
+from turnwire.adapters.game import Game
 from turnwire.adapters.options import seconds
-from turnwire.adapters.plugins import Game
 
 from .. import plugins
 from ..check.bench import Target, check_server

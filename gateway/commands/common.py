@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from turnwire.adapters.game import Game, GameProtocol
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.options import seconds, whole_number
-from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.codecs import Encoder, Limits
 
 from .. import plugins

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib import metadata
 
-from turnwire.adapters.plugins import GameProtocol
+from turnwire.adapters.game import GameProtocol
 
 from .. import plugins
 from ..errors import UsageError

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
-from turnwire.adapters.plugins import GameProtocol
+from turnwire.adapters.game import GameProtocol
 from turnwire.codecs import Limits, ProtocolError, documents
 from turnwire.codecs.decoding import BOM
 

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Sequence
 from dataclasses import replace
 
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 
 from .. import plugins
 from ..errors import UsageError

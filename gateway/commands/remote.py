@@ -4,8 +4,7 @@ import argparse
 import socket
 from typing import TYPE_CHECKING
 
-from turnwire.adapters.plugins import GameProtocol
-from turnwire.adapters.xmpp import OverXmpp
+from turnwire.adapters.game import GameProtocol, OverXmpp
 
 from ..errors import UsageError
 from ..log import Say

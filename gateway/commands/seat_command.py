@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
+from turnwire.adapters.game import Game, GameProtocol
 from turnwire.adapters.options import seconds
-from turnwire.adapters.plugins import Game, GameProtocol
 
 from ..errors import UsageError
 from ..log import Log

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 from turnwire.codecs import Limits
 
 from .. import plugins, web

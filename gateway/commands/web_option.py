@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
 
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 
 from .. import web
 from ..formats import Format

@@ -7,8 +7,7 @@ import socket
 from collections.abc import Callable
 from importlib.util import find_spec
 
-from turnwire.adapters.plugins import GameProtocol
-from turnwire.adapters.xmpp import OverXmpp
+from turnwire.adapters.game import GameProtocol, OverXmpp
 
 from ..errors import Failure, UsageError
 from ..net.tcp import Address

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from turnwire.adapters.plugins import Game, Player
+from turnwire.adapters.game import Game, Player
 
 from .. import plugins
 from ..errors import UsageError

@@ -5,8 +5,7 @@ from time import perf_counter
 
 from turnwire.adapters import conversation
 from turnwire.adapters.moves import is_move
-from turnwire.adapters.notice import Notice
-from turnwire.adapters.seat import Fail, Seat, SeatAction, TellBot
+from turnwire.adapters.seat import Fail, Notice, Seat, SeatAction, TellBot
 from turnwire.codecs import Codec, Limits, Message
 
 from .players import Forfeited

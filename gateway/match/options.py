@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
+from turnwire.adapters.game import Game
 from turnwire.adapters.options import seconds, whole_number
-from turnwire.adapters.plugins import Game
 
 from .. import plugins
 from ..commands import common

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 from time import perf_counter
 
-from turnwire.adapters import plugins
+from turnwire.adapters import game as plugins
 from turnwire.adapters.seat import Seat, SeatAction
 from turnwire.codecs import Message, raw
 

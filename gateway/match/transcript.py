@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from turnwire.adapters import conversation
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 from turnwire.codecs import Codec, Message, raw
 from turnwire.codecs.masking import FieldMask
 

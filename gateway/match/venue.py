@@ -12,8 +12,8 @@ from random import Random
 
 import msgspec
 
+from turnwire.adapters.game import SetupError
 from turnwire.adapters.host import HostOptions
-from turnwire.adapters.plugins import SetupError
 from turnwire.adapters.seat import Seat, SeatOptions
 from turnwire.codecs import Limits
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from turnwire.adapters import conversation
+from turnwire.adapters.game import Game
 from turnwire.adapters.moves import is_move
-from turnwire.adapters.plugins import Game
 from turnwire.codecs import Message, raw
 
 from ..errors import UsageError

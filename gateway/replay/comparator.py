@@ -5,11 +5,10 @@ from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, Protocol
 
-from turnwire.adapters.difference import first_difference
-from turnwire.adapters.move_fields import plain_move
-from turnwire.adapters.moves import BadMove, is_move
+from turnwire.adapters.game import Game
+from turnwire.adapters.moves import BadMove, is_move, plain_move
 from turnwire.adapters.playback import Playback
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.wording import first_difference
 from turnwire.codecs import Message, raw
 from turnwire.codecs.masking import MASK
 from turnwire.codecs.message import TEXT

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from msgspec import structs
 
+from turnwire.adapters.game import Game
 from turnwire.adapters.playback import Passed, Witness
-from turnwire.adapters.plugins import Game
 from turnwire.adapters.seat import SeatOptions
 from turnwire.codecs import Limits, Message, raw
 

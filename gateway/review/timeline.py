@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import structs
 
 from turnwire.adapters import conversation
-from turnwire.adapters.plugins import GameProtocol
+from turnwire.adapters.game import GameProtocol
 from turnwire.codecs import Limits
 
 from .. import plugins

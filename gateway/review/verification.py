@@ -3,9 +3,8 @@
 from collections import deque
 from collections.abc import Sequence
 
-from turnwire.adapters.difference import first_difference
 from turnwire.adapters.playback import CannotVerify, Disagreement, Passed, Tally
-from turnwire.adapters.wording import counted
+from turnwire.adapters.wording import counted, first_difference
 from turnwire.codecs import Message
 
 from ..errors import Failure, UsageError

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import trio
 
-from turnwire.adapters.plugins import GameProtocol
+from turnwire.adapters.game import GameProtocol
 from turnwire.codecs import Catalogue, Message
 
 from ..formats import Format

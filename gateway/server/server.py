@@ -9,6 +9,7 @@ from functools import partial
 
 import trio
 
+from turnwire.adapters.game import Game, SetupError
 from turnwire.adapters.host import (
     AwaitsReturns,
     Close,
@@ -19,10 +20,9 @@ from turnwire.adapters.host import (
     Send,
     SetTimer,
     Stop,
+    WaitingHost,
 )
-from turnwire.adapters.notice import Notice
-from turnwire.adapters.plugins import Game, SetupError
-from turnwire.adapters.xmpp import WaitingHost
+from turnwire.adapters.seat import Notice
 from turnwire.codecs import Catalogue, ProtocolError
 
 from ..errors import Failure

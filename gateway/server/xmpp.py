@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 import trio
 
-from turnwire.adapters.xmpp import AUDIENCE
+from turnwire.adapters.host import AUDIENCE
 from turnwire.codecs import Message
 
 from ..errors import Failure

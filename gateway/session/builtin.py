@@ -11,7 +11,7 @@ from random import Random
 import trio
 
 from turnwire.adapters import conversation
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 from turnwire.codecs import Limits, Message
 
 from ..formats import Format

@@ -9,9 +9,9 @@ from typing import Any
 
 import trio
 
+from turnwire.adapters.game import Game, GameProtocol
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.moves import MoveDesk
-from turnwire.adapters.plugins import Game, GameProtocol
 from turnwire.adapters.seat import NewSeat, SeatOptions
 from turnwire.codecs import Message
 

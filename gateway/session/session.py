@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import trio
 
 from turnwire.adapters.moves import StoodIn
-from turnwire.adapters.notice import Notice
 from turnwire.adapters.seat import (
     Fail,
     Finish,
+    Notice,
     Reconnect,
     Seat,
     SeatAction,

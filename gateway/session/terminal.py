@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import trio
 
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 from turnwire.codecs import Message
 from turnwire.codecs.line_buffer import LineBuffer
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from starlette.websockets import WebSocket
 
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 from turnwire.codecs import ProtocolError
 
 from .. import plugins

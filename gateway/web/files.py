@@ -6,7 +6,7 @@ from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import PurePosixPath
 
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 
 # Not from `mimetypes`: the Windows registry often calls JavaScript plain text.
 _TYPES = {

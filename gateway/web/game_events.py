@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from turnwire.adapters import conversation
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 from turnwire.codecs import Message, raw
 
 from .. import plugins

@@ -11,7 +11,7 @@ from starlette.requests import HTTPConnection
 from starlette.routing import BaseRoute
 from starlette.websockets import WebSocket
 
-from turnwire.adapters.plugins import Game
+from turnwire.adapters.game import Game
 from turnwire.codecs import Limits
 
 from .. import plugins

@@ -8,8 +8,8 @@ import trio
 from starlette.websockets import WebSocket
 
 from turnwire.adapters import conversation
+from turnwire.adapters.game import Game
 from turnwire.adapters.moves import is_move
-from turnwire.adapters.plugins import Game
 from turnwire.codecs import Limits, Message, ProtocolError, raw
 
 from .. import plugins

@@ -12,7 +12,7 @@ from tests.support.hosted import hosted
 from tests.support.programs import ROOT, TURNWIRE, run
 from tests.support.reviewed import dump, load, recording
 from turnwire.adapters import conversation
-from turnwire.adapters.plugins import SetupError
+from turnwire.adapters.game import SetupError
 from turnwire.codecs import Limits, ProtocolError
 from turnwire.gateway import plugins
 from turnwire.gateway.commands import convert, show, verify

@@ -1,8 +1,7 @@
 """A seat with codecs on both sides and no sockets, so that a test reads as the dialogue."""
 
 from turnwire.adapters import conversation
-from turnwire.adapters.notice import Notice
-from turnwire.adapters.seat import Fail, Finish, Reconnect, SeatOptions, TellBot, TellServer
+from turnwire.adapters.seat import Fail, Finish, Notice, Reconnect, SeatOptions, TellBot, TellServer
 from turnwire.adapters.socha import PROTOCOL
 from turnwire.codecs import raw
 

@@ -6,7 +6,7 @@ from random import Random
 from turnwire.codecs import Message
 from turnwire.engines.blokus.grid import SIZE
 
-from ...model import Model
+from ...game import Model
 from . import lines
 
 MODEL = Model(lambda board, state: lines.read_state(state), lines.move_line)

@@ -7,7 +7,7 @@ from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 from turnwire.engines.piranhas.grid import Move
 
-from ...model import Model
+from ...game import Model
 from . import lines
 
 MODEL = Model(lambda board, state: lines.read_state(state), lines.move_line)

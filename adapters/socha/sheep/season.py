@@ -16,8 +16,7 @@ from turnwire.engines.sheep.board import Board
 from turnwire.engines.sheep.state import Move, State
 
 from ...conversation import line
-from ...move_fields import is_flat, move_fields, move_values, whole_number
-from ...moves import BadMove
+from ...moves import BadMove, is_flat, move_fields, move_values, whole_number
 from ...seat import SeatAction, TellBot
 from ..messages import GAME_TYPE_2011, field, text_of
 from ..trust import Trust

@@ -8,7 +8,7 @@ from turnwire.engines import IllegalMove
 from turnwire.engines.sheep.board import STANDARD_BOARD, Board
 from turnwire.engines.sheep.state import Move, State
 
-from ...model import Model
+from ...game import Model
 from . import season, wire
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import trio
 
-from turnwire.adapters.xmpp import OverXmpp
+from turnwire.adapters.game import OverXmpp
 from turnwire.codecs import Message
 
 from ...errors import Failure

@@ -1,24 +1,69 @@
-"""The objects that `turnwire.protocols` and `turnwire.games` entry points name."""
+"""The contract of a plugin: `GameProtocol` and `Game` describe an adapter to the gateway."""
 
 from argparse import ArgumentParser
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, Protocol
 
 from turnwire.codecs import Catalogue, Message
 
 from . import conversation
 from .console import Console
 from .host import Host, HostOptions
-from .move_fields import plain_move
+from .moves import plain_move
+from .playback import Playback
 from .seat import Seat, SeatOptions
+from .server_check import ServerCheck
 
-if TYPE_CHECKING:  # a game starts without these
-    from .model import Model
-    from .playback import Playback
-    from .server_check import ServerCheck
-    from .xmpp import OverXmpp
+
+class Position(Protocol):
+    """An engine's state. It never changes, so keeping one is all the copying a search needs."""
+
+    @property
+    def player(self) -> str:
+        """The seat to move."""
+
+    @property
+    def is_over(self) -> bool: ...
+
+    def legal_moves(self) -> Sequence[Any]: ...
+
+    def after(self, move: Any, /) -> "Position":
+        """Raises IllegalMove."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """What a Python bot needs to search with a game's engine."""
+
+    read_position: Callable[[Message, Message], Position]
+    """From the conversation's Board block (empty in most games) and a GameState block."""
+
+    move_line: Callable[[Any], Message]
+    """One of the engine's moves as the MOVE that a bot writes."""
+
+
+Setting = Literal["account", "password", "audience", "host", "port"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OverXmpp:
+    """Settings for carrying a protocol's native lines as XMPP chat messages.
+
+    The host has an account. Each account that writes to it is a connection, and its `peer`.
+    """
+
+    account: str
+    """The host's usual account. The part before the @ is what users call the host."""
+
+    password: str
+    flags: Mapping[Setting, Sequence[str]]
+    """How `turnwire serve` spells the settings of the host's login."""
+
+    unsigned: Callable[[str, str], str]
+    """From a client's line and its account to the body, as a stanza names its sender anyway."""
+
 
 Player = Callable[[Message, Sequence[Message], Random], Message]
 """Sees a GameState and the legal moves, as a bot would, and picks one."""
@@ -32,18 +77,14 @@ def _no_options(parser: ArgumentParser) -> None:
     pass
 
 
-def _plain_playback() -> "Playback":
-    from .playback import Playback
-
-    return Playback()
-
-
 def _any_move(state: Message, moves: Sequence[Message], random: Random) -> Message:
     return random.choice(moves)
 
 
 @dataclass(frozen=True, kw_only=True)
 class GameProtocol:
+    """A server's protocol, as a `turnwire.protocols` entry point names it."""
+
     name: str
     native_format: str
     catalogue: Catalogue
@@ -65,13 +106,13 @@ class GameProtocol:
     prints_traffic: bool = False
     """Whether its server and its automatic client print each message on stdout."""
 
-    playback: "Callable[[], Playback]" = _plain_playback
-    """A function, so that a game starts without loading the referee."""
+    playback: Callable[[], Playback] = Playback
+    """What `show`, `replay` and `verify` need."""
 
-    server_check: "Callable[[], ServerCheck] | None" = None
+    server_check: Callable[[], ServerCheck] | None = None
     """Tests somebody's server."""
 
-    xmpp: "OverXmpp | None" = None
+    xmpp: OverXmpp | None = None
     """Its native lines can also travel as XMPP chat messages."""
 
     client_arguments: Callable[[str, int, str], Sequence[str]] | None = None
@@ -80,6 +121,8 @@ class GameProtocol:
 
 @dataclass(frozen=True, kw_only=True)
 class Game:
+    """A game, as a `turnwire.games` entry point names it."""
+
     name: str
     summary: str
     protocol: GameProtocol
@@ -102,8 +145,7 @@ class Game:
     greedy: Player | None = None
     """A simple strategy that clearly beats chance."""
 
-    model: "Callable[[], Model] | None" = None
-    """A function, so that a game starts without loading it."""
+    model: Callable[[], Model] | None = None
 
     move_meaning: Callable[[Message], Message] = plain_move
     """A bot's MOVE in the one spelling that all which mean the same share. May raise BadMove."""
