@@ -9,16 +9,15 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
+import filelock
+
 from .errors import Failure, describe
 from .log import printable
-
-# Windows keeps readers out of a locked byte, so it lies beyond the end of any file.
-_LOCKED_BYTE = 2**40
 
 
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """Whatever happens meanwhile, the file holds either all that is old or all that is new."""
+    """Replace a file atomically: it holds either its old content or all of the new."""
     target = os.path.realpath(path)
     draft = f"{target}.{os.getpid()}.part"
     try:
@@ -34,31 +33,31 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             os.remove(draft)
 
 
-def claim(file: BinaryIO) -> bool:
-    """False if another writer has claimed it. Closing gives it up, as does any end of ours."""
+@contextlib.contextmanager
+def locked(path: str | os.PathLike[str], wait: bool = False) -> Iterator[bool]:
+    """Keep other turnwire processes from writing a file. Gives False if one is doing so.
+
+    The lock is a file beside it, because on Windows a lock on the file itself would stop readers.
+    """
+    lock = filelock.FileLock(f"{os.path.realpath(path)}.lock", blocking=wait, thread_local=False)
     try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            position = file.tell()
-            try:
-                file.seek(_LOCKED_BYTE)
-                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-            finally:
-                file.seek(position)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        return error.errno not in (errno.EACCES, errno.EAGAIN)  # some drives have no locks
-    return True
+        lock.acquire()
+        is_ours = True
+    except OSError as error:  # a drive that has no locks must not cost a game
+        is_ours = not isinstance(error, filelock.Timeout)
+    try:
+        yield is_ours
+    finally:
+        if lock.is_locked:
+            with contextlib.suppress(OSError):
+                os.remove(lock.lock_file)
+            lock.release()
 
 
 def write_output(
     path: str | None, pieces: Iterable[bytes], before_terminal: Callable[[], None] = lambda: None
 ) -> None:
-    """To stdout without a path. There, an empty piece says that the input is waiting: flush."""
+    """Write to a file, or to stdout without a path. On stdout, an empty piece flushes."""
     try:
         if path in (None, "-"):
             with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
@@ -83,7 +82,7 @@ def write_output(
 
 
 def write_lines(lines: Iterable[str], before_terminal: Callable[[], None] = lambda: None) -> None:
-    """For a person. Whatever a peer put into them cannot steer the terminal."""
+    """Print lines on stdout, with control characters escaped."""
     pieces = (f"{printable(line)}\n".encode(errors="backslashreplace") for line in lines)
     write_output(None, pieces, before_terminal)
 

@@ -41,7 +41,7 @@ _faults = 0
 
 
 def printable(text: str) -> str:
-    """Escape control characters, so that a peer's text cannot forge a line or steer the terminal."""
+    """Escape control characters, with which a peer could forge a line or steer the terminal."""
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 

@@ -10,13 +10,12 @@ import contextlib
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from typing import BinaryIO
 
 from ..errors import describe
-from ..files import claim
+from ..files import locked
 from ..pack.starters import BUILD_LOG
 
 # The contest's GUI never reads our output, and its pipe may hold as little as 4 kB.
@@ -31,10 +30,8 @@ def main(arguments: Sequence[str]) -> int:
         if _is_outdated(target, patterns.split()):
             _say(f"{target} is not rebuilt, as {BUILD_LOG} cannot be written: {describe(error)}")
         return 0 if os.path.exists(target) else 1
-    with log:
-        # The GUI may start both players from one folder at the same moment.
-        while not claim(log):
-            time.sleep(0.1)
+    # The GUI may start both players from one folder at the same moment.
+    with log, locked(BUILD_LOG, wait=True):
         if not _is_outdated(target, patterns.split()) or _build(command, log):
             return 0
         log.seek(0)

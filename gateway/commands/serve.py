@@ -10,7 +10,7 @@ from .. import plugins
 from ..log import Log, Say
 from ..net import tcp
 from ..net.traffic_log import open_traffic_log
-from ..net.xmpp.login import Account
+from ..net.xmpp.account import Account
 from ..server.admission import Admission, refusal_in
 from ..server.server import Server, new_host, open_server
 from . import common, crowd, running, web_option, xmpp_options

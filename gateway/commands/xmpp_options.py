@@ -11,7 +11,7 @@ from turnwire.adapters.game import GameProtocol, OverXmpp
 
 from ..errors import Failure, UsageError
 from ..net.tcp import Address
-from ..net.xmpp.login import PASSWORD_VARIABLE, USUAL_PORT, Account
+from ..net.xmpp.account import PASSWORD_VARIABLE, USUAL_PORT, Account
 from . import common
 from .arguments import Parser, server_address, server_port
 

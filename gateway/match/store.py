@@ -10,12 +10,11 @@ from typing import BinaryIO
 import msgspec
 
 from ..errors import Failure, UsageError, describe
-from ..files import claim, write_output
+from ..files import locked, write_output
 from . import folder, resuming
 from .folder import Description
 from .results import GameResult, Played
 
-_LOCK = ".lock"
 _LONGEST_RESULT = 1024 * 1024
 
 
@@ -36,7 +35,7 @@ class Store:
             if self.path.exists() and not self.path.is_dir():
                 raise Failure(f"{self.path} is a file; --out needs a folder")
             self.path.mkdir(parents=True, exist_ok=True)
-            if not claim(self._files.enter_context(open(self.path / _LOCK, "ab"))):  # noqa: SIM115
+            if not self._files.enter_context(locked(self.path / folder.RESULTS)):
                 raise Failure(f"another match is using {self.path}")
         if folder.is_match_folder(self.path):
             self.earlier = folder.read_match(self.path)[0]

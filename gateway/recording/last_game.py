@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..errors import Failure, describe
-from ..files import claim
+from ..files import locked
 
-FILE_NAME = re.compile(r"last-game(-[0-9]+)?\.(log|jsonl)")
+FILE_NAME = re.compile(r"last-game(-[0-9]+)?\.(log|jsonl)(\.lock)?")
 _MOST_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
 class LastGame:
+    """The paths of one gateway's pair of files."""
+
     log: str
     recording: str
 
@@ -28,19 +30,23 @@ def reserve_files(folder: str) -> Iterator[LastGame]:
         with contextlib.ExitStack() as stack:
             try:
                 # The lock on the log stands for both files, as a Recorder takes its own.
-                log = stack.enter_context(open(files.log, "ab"))
-                if not claim(log):
+                if not stack.enter_context(locked(files.log)):
                     continue
-                with open(files.recording, "ab") as recording:
-                    if not claim(recording):
+                with locked(files.recording) as is_free:
+                    if not (is_free and _remove(files.recording)):
                         continue
-                try:
-                    os.remove(files.recording)
-                except PermissionError:  # Windows does not remove a file that a program has open.
-                    continue
-                log.truncate(0)
+                open(files.log, "wb").close()
             except OSError as error:
                 raise Failure(f"cannot write {error.filename or stem}: {describe(error)}") from None
             yield files
             return
     raise Failure(f"{_MOST_AT_ONCE} other gateways are already writing to {folder}")
+
+
+def _remove(path: str) -> bool:
+    open(path, "ab").close()  # so that a folder that cannot be written is reported as such
+    try:
+        os.remove(path)
+    except PermissionError:  # Windows does not remove a file that a program has open
+        return False
+    return True

@@ -1,5 +1,6 @@
 """Appends to a recording as things happen."""
 
+import contextlib
 import os
 import time
 import zlib
@@ -13,7 +14,7 @@ import msgspec
 from turnwire.codecs.raw import content_fields
 
 from ..errors import Failure, describe
-from ..files import claim
+from ..files import locked
 from ..output import QUEUE_LIMIT, AppendedFile, Output
 from . import VERSION
 from .reader import is_blank
@@ -55,7 +56,9 @@ class Recorder(EntryWriter):
         self._has_stopped = False
         self._packer = zlib.compressobj(wbits=_GZIP_WINDOW) if path.endswith(".gz") else None
         try:
-            self._file = _open_blank(path)
+            with contextlib.ExitStack() as stack:
+                self._file = _open_blank(path, stack)
+                self._unlock = stack.pop_all().close
         except OSError as error:
             raise Failure(f"cannot write the recording {path}: {describe(error)}") from None
         self._output = Output(self._file.write, on_error=self._fail)
@@ -70,6 +73,7 @@ class Recorder(EntryWriter):
         else:
             self._stop("the rest was not read in time")
         self._has_stopped = True
+        self._unlock()
 
     def _write(self, line: dict[str, Any]) -> None:
         if self._has_stopped:
@@ -93,14 +97,13 @@ class Recorder(EntryWriter):
             self._warn(f"the recording {self._path} ends here: {reason}")
 
 
-def _open_blank(path: str) -> AppendedFile:
+def _open_blank(path: str, stack: contextlib.ExitStack) -> AppendedFile:
+    """The stack gets the lock. A device or FIFO needs none."""
     if os.path.isfile(path) and not is_blank(path):
         raise Failure(f"{path} already exists; remove it, or record to another name")
-    file = AppendedFile(path)
-    if os.path.isfile(path):
+    if os.path.isfile(path) or not os.path.exists(path):
         # A gateway that still waits for its bot has a blank recording too.
-        if not claim(file.opened()):
-            file.close()
+        if not stack.enter_context(locked(path)):
             raise Failure(f"another program is recording to {path}; record to another name")
-        file.opened().truncate(0)
-    return file
+        open(path, "wb").close()
+    return AppendedFile(path)

@@ -10,8 +10,8 @@ from turnwire.adapters.host import AUDIENCE
 from turnwire.codecs import Message
 
 from ..errors import Failure
+from ..net.xmpp.account import Account
 from ..net.xmpp.correspondent import Correspondent, bounce_of, sender_of
-from ..net.xmpp.login import Account
 from ..net.xmpp.stream import Lost, Stream
 from .server import Server
 

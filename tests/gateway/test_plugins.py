@@ -17,7 +17,7 @@ def install(monkeypatch):
             plugins._installed,
         )
         monkeypatch.setattr(
-            plugins, "_installed", lambda **by: installed(**by) + added.select(**by)
+            plugins, "_installed", lambda **by: [*installed(**by), *added.select(**by)]
         )
 
     return add

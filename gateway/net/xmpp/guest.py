@@ -10,8 +10,9 @@ from turnwire.codecs import Message
 
 from ...errors import Failure
 from ...log import Say
+from .account import Account
 from .correspondent import Correspondent, as_repeat, bounce_of, sender_of
-from .login import Account, connect
+from .login import connect
 from .stream import Lost, Stream
 
 _AFTER_A_BOUNCE = 0.5

@@ -2,48 +2,19 @@
 
 import base64
 import ipaddress
-import socket
 import ssl
-from dataclasses import dataclass, field
 
 import trio
 from scramp import ScramClient, ScramException  # type: ignore[import-untyped,unused-ignore]
 
-from turnwire.codecs import Limits, Message, xmpp
+from turnwire.codecs import Message, xmpp
 from turnwire.codecs.message import TEXT
 
 from ...errors import Failure, describe
 from ...log import Say
 from .. import tcp
-from ..tcp import Address
+from .account import PASSWORD_VARIABLE, Account
 from .stream import Lost, Stream, condition
-
-USUAL_PORT = 5222
-PASSWORD_VARIABLE = "TURNWIRE_XMPP_PASSWORD"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Account:
-    name: str
-    """As in `alice@example.org`."""
-
-    password: str = field(repr=False)
-    server: Address
-    patience: float
-    """Seconds for connecting, and again for logging in."""
-
-    limits: Limits
-    family: socket.AddressFamily = socket.AF_UNSPEC
-    ca_file: str | None = None
-    without_tls: bool = False
-
-    @property
-    def domain(self) -> str:
-        return self.name.partition("@")[2]
-
-    def describe_loss(self, cause: object) -> str:
-        return f"lost the XMPP server at {self.server}: {cause}"
-
 
 _TLS, _SASL, _BIND, _SESSION = (
     f"urn:ietf:params:xml:ns:xmpp-{name}" for name in ("tls", "sasl", "bind", "session")

@@ -13,9 +13,9 @@ from turnwire.codecs import Limits, xmpp
 from turnwire.gateway.errors import Failure
 from turnwire.gateway.net.tcp import Address
 from turnwire.gateway.net.xmpp import login
+from turnwire.gateway.net.xmpp.account import Account
 from turnwire.gateway.net.xmpp.correspondent import Correspondent, as_repeat
 from turnwire.gateway.net.xmpp.guest import GuestTransport
-from turnwire.gateway.net.xmpp.login import Account
 from turnwire.gateway.net.xmpp.stream import PATIENCE, Lost, Stream
 from turnwire.gateway.recording.tap import Traffic
 from turnwire.gateway.server.server import open_server
