@@ -104,6 +104,12 @@ class Playback:
     server_opens_with: tuple[str, ...] = ()
     """For a traffic log, which does not say who the server is: types that only a server sends."""
 
+    stream_roots: tuple[str, ...] = ()
+    """The root tags that mark an XML file as a stream of messages; the usual one comes first."""
+
+    torn_start: Callable[[bytes], int] | None = None
+    """Counts the bytes before the first whole message, in a file that starts inside a message."""
+
     from_conversation: Callable[[], Callable[[Passed], Sequence[Passed]]] | None = None
     """For a recording of the bot's conversation alone: gives the server's messages behind it."""
 

@@ -75,3 +75,6 @@ class Codec:
 
     secrets: SecretSyntax | None = None
     """Without it, a recording in this format has nothing masked."""
+
+    is_line_based: bool = True
+    """Whether line ends separate messages. If not, errors give byte offsets instead of lines."""

@@ -1,5 +1,7 @@
 """Recorded Software-Challenge traffic."""
 
+import re
+
 from turnwire.codecs import Message
 from turnwire.codecs.masking import MASK
 from turnwire.codecs.message import TEXT
@@ -16,6 +18,12 @@ from .xstream import MalformedMove
 
 # The Java clients number their objects, and a hint is a remark for whoever watches.
 _NO_PART_OF_A_MOVE = ("id", "hint")
+_TORN_ROOM = re.compile(rb"(?s)(?:(?!<room[\s>]).)*?</room>\s*(?=<room[\s>])")
+
+
+def _torn_start(head: bytes) -> int:
+    torn = _TORN_ROOM.match(head) if b"</room>" in head else None
+    return torn.end() if torn else 0
 
 
 def _kind(message: Message, from_server: bool) -> str:
@@ -79,5 +87,7 @@ PLAYBACK = Playback(
     id_fields=("roomId", "reservation", "reservationCode"),
     optional_fields=("gameType",),
     kind=_kind,
+    stream_roots=("protocol", "object-stream"),
+    torn_start=_torn_start,
     from_conversation=lambda: RubyLines().hear,
 )

@@ -19,4 +19,4 @@ _SECRETS = SecretSyntax(
     markup=rb"""<(?:[^"'>]|"[^"]*"|'[^']*')*""",
 )
 
-CODEC = Codec(XmlDecoder, XmlEncoder, secrets=_SECRETS)
+CODEC = Codec(XmlDecoder, XmlEncoder, secrets=_SECRETS, is_line_based=False)
