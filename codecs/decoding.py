@@ -1,4 +1,4 @@
-"""What all decoders share: staying failed, and reading text that is not UTF-8."""
+"""The base class of our decoders, which stays failed after an error and warns only once."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -6,29 +6,12 @@ from collections.abc import Iterator
 from .catalogue import Catalogue
 from .contract import Limits, ProtocolError, Warn
 from .message import Message
+from .text import BOM as BOM
+from .text import to_text
 
-# Python's cp1252 refuses five bytes that Windows itself maps to the same code point.
-_LATIN_1_TO_WINDOWS = {
-    byte: bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(0x80, 0xA0)
-}
-
-BOM = b"\xef\xbb\xbf"
+# Until their last callers use `text`.
 UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-NOT_UTF_8 = "text that is not UTF-8; reading it as windows-1252"
-
-
-def from_windows_1252(data: bytes) -> str:
-    return data.decode("latin-1").translate(_LATIN_1_TO_WINDOWS)
-
-
-def text_of_file(content: bytes) -> str:
-    """In whichever encoding an editor, a spreadsheet or PowerShell's > has saved it."""
-    if content.startswith(UTF_16_MARKS):
-        return content.decode("utf-16", "replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return from_windows_1252(content.removeprefix(BOM))
+text_of_file = to_text
 
 
 class BaseDecoder(ABC):
@@ -65,11 +48,7 @@ class BaseDecoder(ABC):
         return _then_raise(messages, self._failure) if self._failure else iter(messages)
 
     def _text(self, data: bytes) -> str:
-        try:
-            return data.decode()
-        except UnicodeDecodeError:
-            self._warn_once(NOT_UTF_8)
-            return from_windows_1252(data)
+        return to_text(data, self._warn_once)
 
     def _warn_once(self, warning: str) -> None:
         if warning not in self._warnings:

@@ -9,18 +9,19 @@ import xmltodict
 
 from . import json_values
 from .contract import Limits, ProtocolError, Unreadable, Warn
-from .decoding import NOT_UTF_8, from_windows_1252
+from .text import to_text
+from .xml.elements import xml_text
 
 
 def xml_to_json(document: bytes, limits: Limits, warn: Warn) -> bytes:
     """Raises ProtocolError, with the line, as does `json_to_xml`."""
-    text = _text(document, warn)
+    text = xml_text(document, document, warn)
     _inspect(text, limits, warn)
     return json.dumps(xmltodict.parse(text), indent=2, ensure_ascii=False).encode() + b"\n"
 
 
 def json_to_xml(document: bytes, limits: Limits, warn: Warn) -> bytes:
-    text = _text(document, warn)
+    text = to_text(document, warn)
     try:
         value = json.loads(text)
         json_values.refuse_repeated_keys(text)
@@ -37,14 +38,6 @@ def json_to_xml(document: bytes, limits: Limits, warn: Warn) -> bytes:
     except (ProtocolError, UnicodeEncodeError) as error:
         raise ProtocolError(f"the result would not be XML: {error}") from None
     return written.encode() + b"\n"
-
-
-def _text(document: bytes, warn: Warn) -> str:
-    try:
-        return document.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        warn(NOT_UTF_8)
-        return from_windows_1252(document)
 
 
 def _has_mixed_text(value: Any) -> bool:

@@ -1,10 +1,9 @@
 """Cuts a stream into lines, in linear time however the reads fall."""
 
 from collections.abc import Iterator
-from encodings import utf_16
 
 from .contract import Limits
-from .decoding import UTF_16_MARKS
+from .text import Recoder
 
 
 def split_at_bare_cr(line: bytes) -> list[bytes]:
@@ -17,22 +16,20 @@ class LineBuffer:
 
     def __init__(self, limits: Limits, relaxed: bool) -> None:
         self._limits = limits
-        self._relaxed = relaxed
+        self._recoder = Recoder() if relaxed else None
         self._buffer = bytearray()
-        self._may_be_utf_16 = relaxed
-        self._utf_16: utf_16.IncrementalDecoder | None = None
 
     def __len__(self) -> int:
         return len(self._buffer)
 
     def feed(self, data: bytes) -> Iterator[bytes]:
         """Yield whole lines, each with its line end."""
-        if self._relaxed:
-            data = self._as_utf_8(data).replace(b"\r", b"\n")
+        if self._recoder:
+            data = self._recoder.feed(data).replace(b"\r", b"\n")
         start = 0
         while end := data.find(b"\n", start) + 1:
             self._limits.check_size(len(self._buffer) + end - start)
-            yield self.take() + data[start:end]
+            yield self.take() + data[start:end] if self._buffer else data[start:end]
             start = end
         self._buffer += data[start:]
         self._limits.check_size(len(self._buffer))
@@ -42,14 +39,6 @@ class LineBuffer:
 
     def take(self) -> bytes:
         """Remove and return the unfinished line."""
-        rest = bytes(self._buffer)
+        rest = bytes(self._buffer) + (self._recoder.finish() if self._recoder else b"")
         self._buffer.clear()
         return rest
-
-    def _as_utf_8(self, data: bytes) -> bytes:
-        if self._may_be_utf_16:
-            data = self.take() + data
-            self._may_be_utf_16 = data in (b"", b"\xff", b"\xfe")
-            if data.startswith(UTF_16_MARKS):
-                self._utf_16 = utf_16.IncrementalDecoder("replace")
-        return self._utf_16.decode(data).encode() if self._utf_16 else data

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from . import raw
 from .catalogue import Catalogue
 from .contract import Codec, Limits, Warn
-from .decoding import BOM, BaseDecoder
+from .decoding import BaseDecoder
 from .line_buffer import LineBuffer, split_at_bare_cr
 from .message import Message
 
@@ -35,7 +35,7 @@ class LineDecoder(BaseDecoder):
         yield from self._read(self._buffer.take())
 
     def _read(self, line: bytes) -> Iterator[Message]:
-        text = self._text(line.removeprefix(BOM)).strip()
+        text = self._text(line).strip()
         if not text or (self._catalogue.relaxed and text.startswith(("//", "#"))):
             return
         try:

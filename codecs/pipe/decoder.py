@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from .. import dotted, json_values, raw
 from ..catalogue import Catalogue
 from ..contract import Limits, Unreadable, Warn
-from ..decoding import BOM, BaseDecoder
+from ..decoding import BaseDecoder
 from ..line_buffer import LineBuffer, split_at_bare_cr
 from ..message import LINES, Message
 from ..shapes import UNKNOWN, Shape
@@ -45,7 +45,7 @@ class PipeDecoder(BaseDecoder):
     def _read(self, line: bytes) -> Message | None:
         self._source += line
         self._limits.check_size(len(self._source))
-        text = self._text(line.removeprefix(BOM)).strip()
+        text = self._text(line).strip()
         try:
             message = self._line(text) if text and not text.startswith(("//", "#")) else None
         except Unreadable as problem:

@@ -30,4 +30,5 @@ def escape_type(text: str) -> str:
 def unescape(text: str, decode: Callable[[bytes], str] = bytes.decode) -> str:
     """A `%` without two hex digits stands for itself."""
     text = text.strip()
-    return decode(unquote_to_bytes(text)) if "%" in text else text
+    # The space keeps an escaped U+FEFF at the start from being dropped as a BOM.
+    return decode(unquote_to_bytes(" " + text))[1:] if "%" in text else text

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from .. import raw, xmpp
 from ..catalogue import Catalogue
 from ..contract import Limits, Unreadable, Warn
-from ..decoding import BOM, BaseDecoder
+from ..decoding import BaseDecoder
 from ..line_buffer import LineBuffer
 from ..masking import MASK, FieldMask
 from ..message import TEXT, Message
+from ..text import BOM
 from . import bodies
 
 

@@ -8,7 +8,7 @@ from ..catalogue import Catalogue
 from ..contract import Limits, Unreadable, Warn
 from ..decoding import BaseDecoder
 from ..message import Message
-from .elements import ElementReader
+from .elements import ElementReader, xml_text
 from .fields import ENVELOPE, WAY_OUT, from_element
 from .framing import Framer
 
@@ -75,7 +75,7 @@ class XmlDecoder(BaseDecoder):
 
     def _read_any(self, source: bytes) -> Message:
         if not source.isascii():
-            source = self._text(source).encode()
+            source = xml_text(source, self._framer.declaration, self._warn_once).encode()
         try:
             return self._reader.read(source)
         except Unreadable:

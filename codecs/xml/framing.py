@@ -9,8 +9,8 @@ from collections.abc import Callable
 
 from ..catalogue import Catalogue
 from ..contract import Limits, ProtocolError, Unreadable
-from ..decoding import BOM
 from ..message import Message
+from ..text import BOM
 
 _ROOTS = ("protocol", "object-stream")
 _SPACE = re.compile(rb"[ \t\r\n]*")
@@ -33,6 +33,7 @@ class Framer:
         self.buffer = bytearray()  # starts with the current message
         self.offset = 0  # of the buffer in the stream
         self.ended = False
+        self.declaration = b""
         self._parse = parse
         self._known = known
         self._limits = limits
@@ -156,6 +157,8 @@ class Framer:
 
     def _completes_message(self, markup: bytes) -> bool:
         if markup[1] in b"!?":
+            if not self._open and markup.startswith(b"<?xml "):
+                self.declaration = markup
             if not self._open and markup.startswith(b"<!["):
                 raise Unreadable("there is text outside any message")
             return False

@@ -1,0 +1,45 @@
+"""Bytes to text, for every file and stream: UTF-8, UTF-16 with a BOM, or else windows-1252."""
+
+from collections.abc import Callable
+from encodings import utf_16
+
+BOM = "\ufeff".encode()
+
+
+def to_text(data: bytes, warn: Callable[[str], None] | None = None) -> str:
+    """A whole file or one line, without its BOM. `warn` hears of windows-1252."""
+    data = data.removeprefix(BOM)
+    try:
+        # Not left to the library, which takes some short UTF-8 texts for windows-1252.
+        return data.decode()
+    except UnicodeDecodeError:
+        from charset_normalizer import from_bytes  # slow to import, and rarely needed
+
+    found = from_bytes(data, cp_isolation=["utf_16", "cp1252"], threshold=float("inf")).best()
+    if warn and not (found and found.bom):
+        warn("text that is not UTF-8; reading it as windows-1252")
+    # There is no answer for the five bytes that windows-1252 leaves undefined.
+    return data.decode("latin-1") if found is None else str(found)
+
+
+class Recoder:
+    """Turns a UTF-16 stream, as PowerShell's `>` writes it, into UTF-8. Others pass as is."""
+
+    def __init__(self) -> None:
+        self._start: bytes | None = b""  # held until it is clear whether it is a BOM
+        self._utf_16: utf_16.IncrementalDecoder | None = None
+
+    def feed(self, data: bytes) -> bytes:
+        if self._start is not None:
+            data, self._start = self._start + data, None
+            if data in (b"", b"\xff", b"\xfe"):
+                self._start = data
+                return b""
+            if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+                self._utf_16 = utf_16.IncrementalDecoder("replace")
+        return self._utf_16.decode(data).encode() if self._utf_16 else data
+
+    def finish(self) -> bytes:
+        """What is still held when the stream ends."""
+        held, self._start = self._start or b"", None
+        return held
