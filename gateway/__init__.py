@@ -1,6 +1,5 @@
-"""Everything that waits: sockets, child processes, clocks and commands.
+"""The layer with all input and output: sockets, child processes, clocks, pages and commands.
 
-A `Transport` moves bytes. A `Link` adds a queue and a `Tap` for recordings and logs, and a
-`Channel` adds a codec. A `Session` runs one seat between a bot's channel and a server's; a
-`Server` runs a host for many channels. Games and formats are reached only through `plugins`.
+Each subpackage has one job, and imports only those below it; `docs/architecture.md` lists them.
+Games and formats are reached only through `plugins`.
 """

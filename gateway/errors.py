@@ -1,3 +1,5 @@
+"""The errors that end a command with one line and an exit status."""
+
 import os
 
 
@@ -8,11 +10,13 @@ class Failure(Exception):
 
 
 class UsageError(Failure):
+    """The command line is wrong."""
+
     exit_status = 2
 
 
 def describe(error: OSError) -> str:
-    """The system's words without the error number."""
+    """The operating system's description of an error, without its number."""
     if isinstance(error.__cause__, ExceptionGroup):  # trio tried several addresses
         error = next((e for e in error.__cause__.exceptions if isinstance(e, OSError)), error)
     elif isinstance(error.__cause__, OSError):

@@ -10,20 +10,20 @@ _LONGEST_QUOTE = 300
 
 @dataclass(frozen=True)
 class Format:
-    """How messages are spelled on one side of the gateway."""
+    """A codec, the name that it is installed under, and the limits for its messages."""
 
     name: str
     codec: Codec
     limits: Limits
 
     def encoder_in_mid_stream(self, catalogue: Catalogue) -> Encoder:
-        """For messages by themselves, without an opening such as XML's root tag."""
+        """An encoder that has already written its opening, such as XML's root tag."""
         encoder = self.codec.encoder(catalogue, lambda _: None)
         encoder.encode(conversation.MOVE_REQUEST)
         return encoder
 
     def spell_move(self, message: Message) -> str:
-        """A bot's line as it would write it, to be quoted in an error."""
+        """A bot's move in this format, on one line, for quoting in an error."""
         content = raw.unwrap(message)
         if content is None:
             content = self.encoder_in_mid_stream(conversation.FROM_BOT).encode(message)

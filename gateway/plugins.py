@@ -74,11 +74,9 @@ def _working(load: Callable[[str], _T], group: str) -> list[_T]:
     return found
 
 
-_installed = functools.cache(metadata.entry_points)
-
-
+@functools.cache
 def _in_group(group: str) -> list[metadata.EntryPoint]:
-    return list(_installed(group=f"turnwire.{group}"))
+    return list(metadata.entry_points(group=f"turnwire.{group}"))
 
 
 def _typed(group: str, name: str, expected: type[_T]) -> _T:

@@ -12,6 +12,8 @@ from ..net.tcp import Address
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser that raises UsageError, and takes a bot's command after `--`."""
+
     def __init__(self, prog: str, description: str, usage: str, add_help: bool = True) -> None:
         # No abbreviations: a flag added later must not break a command that works today.
         super().__init__(prog, usage, description, add_help=add_help, allow_abbrev=False)

@@ -76,7 +76,7 @@ def _check_bot(game: Game, options: argparse.Namespace, log: Log) -> int:
     usual = argparse.ArgumentParser(add_help=False)
     game.add_host_options(usual)
     engine = argparse.Namespace(seed=options.seed, no_timeout=True, move_time=None, opponent=None)
-    local = seat_command.local_table(game, usual.parse_args([], engine), "")
+    local = seat_command.local_server(game, usual.parse_args([], engine), "")
     limit = options.move_time or protocol.move_time
     seating = Seating(
         protocol,

@@ -89,7 +89,7 @@ def add_seed(add: Callable[..., object]) -> None:
 
 
 def add_game(parser: Parser, arguments: Sequence[str]) -> Game | None:
-    """Declare GAME, and find it early, because a game brings options of its own."""
+    """Declare GAME, and look it up before parsing, because a game adds options of its own."""
     names = plugins.names("games")
     parser.add_argument("game", metavar="GAME", help=f"one of: {', '.join(names)}")
     named = next((word for word in split_at_dashes(arguments)[0] if word in names), None)

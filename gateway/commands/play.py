@@ -12,7 +12,7 @@ from ..errors import UsageError
 from ..log import Log
 from ..net.tcp import Address
 from ..session.seating import Local, Remote
-from . import common, crowd, running, seat_command, xmpp_options
+from . import common, listening, remote, running, seat_command
 from .arguments import Parser, server_address, server_port
 from .caller import SHELL, Caller
 from .remote import remote_server
@@ -31,7 +31,7 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     if named := common.add_game(parser, arguments):
         named.protocol.add_seat_options(parser)
         named.add_host_options(parser)
-        xmpp_options.add_guest_options(parser, named.protocol)
+        remote.add_guest_options(parser, named.protocol)
     add("--connect", type=server_address, metavar="HOST:PORT", help="the server (our own engine)")
     add("-h", "--host", help="the server's host")
     add("-p", "--port", type=server_port, help="the server's port")
@@ -44,7 +44,7 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
             help=f"IPv{version} only",
         )
     common.add_listen(parser, "where any number of bots connect")
-    crowd.add_max_connections(parser)
+    listening.add_max_connections(parser)
     add("--human", action="store_true", help="play yourself, here or with --web")
     add("-a", "--auto", action="store_true", help="let the built-in player play")
     seat_command.add_seating_options(parser)
@@ -53,7 +53,7 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     options = parser.parse_with_bot(["--help"] if wants_help else arguments)
     game = plugins.game(options.game)
     server: Local | Remote
-    if address := xmpp_options.guest_address(options) or _address(game, options):
+    if address := remote.guest_address(options) or _address(game, options):
         advice = "Start the server" + (", or name none to use our engine" if game.host else "")
         server = remote_server(address, options, game.protocol, advice)
     else:
@@ -61,7 +61,9 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
         options.no_timeout |= options.human and not options.move_time
         if game.seats_with:
             game = replace(game, seats=game.seats_with(vars(options)))
-        server = seat_command.local_table(game, options, "; name a server with --connect HOST:PORT")
+        server = seat_command.local_server(
+            game, options, "; name a server with --connect HOST:PORT"
+        )
     return seat_command.seat_bots(
         options, log, game.protocol, game, server, many=True, caller=caller
     )

@@ -16,11 +16,11 @@ from ..proxy.relay import Relay
 from ..recording.tap import Tap, Traffic
 from ..server.admission import Admission, refusal_in, refusal_message
 from ..server.drain import SHUTTING_DOWN, Drain, GuessFromTraffic
-from . import common, crowd, running, web_option, xmpp_options
+from . import common, listening, remote, running, web_option
 from .arguments import Parser, server_address, split_at_dashes
 from .remote import xmpp_guest
 
-_LAST_WORDS = 2.0
+_EXIT_TIMEOUT = 2.0
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -35,7 +35,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     names = plugins.names("protocols")
     add("protocol", metavar="PROTOCOL", help=f"one of: {', '.join(names)}")
     if named := next((word for word in split_at_dashes(arguments)[0] if word in names), None):
-        xmpp_options.add_guest_options(parser, plugins.protocol(named))
+        remote.add_guest_options(parser, plugins.protocol(named))
     add("--connect", type=server_address, metavar="HOST:PORT", help="the server")
     common.add_connect_timeout(parser)
     add(
@@ -46,12 +46,12 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     )
     add("--server-format", default="native", metavar="F", help="the server's (native)")
     common.add_listen(parser, "where any number of clients connect")
-    crowd.add_max_connections(parser)
+    listening.add_max_connections(parser)
     add("--stdio", action="store_true", help="speak on this program's stdin and stdout")
     common.add_logging(parser)
     common.add_size_limits(parser)
     options = parser.parse_with_bot(arguments)
-    address = xmpp_options.guest_address(options) or options.connect
+    address = remote.guest_address(options) or options.connect
     if address is None:
         parser.error("the following arguments are required: --connect")
     common.check_attachment(options, log)
@@ -79,7 +79,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
             if is_one:
                 await _relay_one(relay, options, traffic, log)
             else:
-                admission = crowd.new_admission(
+                admission = listening.new_admission(
                     options, 2, refusal_in(protocol, client_format), log.say
                 )
                 await _relay_many(
@@ -136,14 +136,14 @@ async def _relay_one(relay: Relay, options: argparse.Namespace, traffic: Traffic
 
             async def child_is_gone() -> None:
                 await child.wait()
-                await trio.sleep(_LAST_WORDS)
+                await trio.sleep(_EXIT_TIMEOUT)
 
             async def child_is_late() -> None:
                 await server_done.wait()
                 await trio.sleep(child.longest_stall)
 
             await relay_until(child.transport, tap, child_is_gone, child_is_late)
-            with trio.move_on_after(_LAST_WORDS):
+            with trio.move_on_after(_EXIT_TIMEOUT):
                 await child.wait()
             if child.exit_status:
                 raise Failure(await child.describe_departure())

@@ -1,4 +1,4 @@
-"""The run around a command: signals, and turning failures into a line and an exit status."""
+"""Running a command: handling signals, and turning failures into a line and an exit status."""
 
 import contextlib
 import signal
@@ -56,7 +56,7 @@ def only_failure(error: Exception) -> Failure:
 
 
 def run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:
-    """A signal cancels the job, which then says goodbye and ends its child processes.
+    """Run a job on trio. A signal cancels it; it then closes its connections and children.
 
     While the job offers a drain, the first SIGTERM begins that instead.
     """

@@ -25,6 +25,7 @@ from ..session.terminal import Person
 from . import common, web_option
 from .arguments import Parser
 from .caller import SHELL, Caller, OpenBot
+from .listening import seat_many
 
 
 def add_seating_options(parser: Parser) -> None:
@@ -55,7 +56,7 @@ def add_seating_options(parser: Parser) -> None:
     common.add_size_limits(parser)
 
 
-def local_table(game: Game, options: argparse.Namespace, advice: str) -> Local:
+def local_server(game: Game, options: argparse.Namespace, advice: str) -> Local:
     host_options = common.host_options(game, options, advice)
     new_host(game, host_options)  # so that wrong options are reported before a bot connects
     opponent = None if options.opponent is None else split_command(options.opponent)
@@ -71,16 +72,16 @@ def seat_bots(
     many: bool,
     caller: Caller = SHELL,
 ) -> int:
-    """Without `game`, the seat finds out which it is. With `many`, a listener serves any number."""
+    """Run the command. Without `game`, the seat detects it. `many` lets any number connect."""
     common.check_attachment(options, log)
     logic = _python_bot(options, log, caller)
     local = server if isinstance(server, Local) else None
     new_seat = game.seat if game else protocol.seat
     assert new_seat
-    is_inside = options.human or options.auto
+    is_in_process = options.human or options.auto
     builtin_format = common.format_named("pipe", options, protocol)
     bot_format = common.format_named(
-        "pipe" if is_inside or logic else options.format, options, protocol
+        "pipe" if is_in_process or logic else options.format, options, protocol
     )
     if bot_format.codec.only_for:
         raise UsageError(
@@ -92,7 +93,7 @@ def seat_bots(
         new_seat,
         seat=_seat(options.seat, local.game if local else game, is_needed=bool(local)),
         seat_options={} if local else vars(options),
-        legal_moves=is_inside or not options.no_legal_moves,
+        legal_moves=is_in_process or not options.no_legal_moves,
         move_time=common.move_time_of(options, protocol),
         bot_format=bot_format,
         builtin_format=builtin_format,
@@ -107,14 +108,18 @@ def seat_bots(
     with common.open_traffic(
         options, protocol, log, seating.server_format, bot_format, **header
     ) as traffic:
-        is_attached = logic or is_inside or options.stdio or options.bot
-        is_crowd = many and not (is_attached or caller.wants_one_game)
+        is_attached = logic or is_in_process or options.stdio or options.bot
+        is_for_many = many and not (is_attached or caller.wants_one_game)
 
         async def play() -> bool:
             is_at_a_page = options.human and options.web
             person = web_option.page_person(game, builtin_format) if game and is_at_a_page else None
             async with web_option.showing(
-                options, traffic, log.say, person=person, may_stay=caller is SHELL and not is_crowd
+                options,
+                traffic,
+                log.say,
+                person=person,
+                may_stay=caller is SHELL and not is_for_many,
             ):
                 if person is None:
                     return await seat()
@@ -123,9 +128,7 @@ def seat_bots(
                 return await seating.play(person, traffic.new_tap(bot_leg=True), log.say)
 
         async def seat() -> bool:
-            if is_crowd:
-                from .many_bots import seat_many  # xml_proxy starts without it
-
+            if is_for_many:
                 await seat_many(seating, options, traffic, log.say)
                 return True
             if logic:
@@ -134,11 +137,11 @@ def seat_bots(
                     caller.on_ready(None)
                     return await seating.play(bot, tap, log.say)
                 return False  # the bot's program was stopped
-            if not is_inside:
+            if not is_in_process:
                 return await _attach(seating, options, traffic, log, caller.on_ready)
             caller.on_ready(None)
             assert game
-            return await _play_inside(seating, game, options, traffic, log)
+            return await _play_in_process(seating, game, options, traffic, log)
 
         return caller.run(play)
 
@@ -184,7 +187,7 @@ def _seat(wanted: str | None, game: Game | None, is_needed: bool) -> str | None:
     raise UsageError(f"{game.name} has no seat '{wanted}', only {', '.join(game.seats)}")
 
 
-async def _play_inside(
+async def _play_in_process(
     seating: Seating, game: Game, options: argparse.Namespace, traffic: Traffic, log: Log
 ) -> bool:
     tap = traffic.new_tap(bot_leg=True)

@@ -13,7 +13,7 @@ from ..net.traffic_log import open_traffic_log
 from ..net.xmpp.account import Account
 from ..server.admission import Admission, refusal_in
 from ..server.server import Server, new_host, open_server
-from . import common, crowd, running, web_option, xmpp_options
+from . import common, listening, remote, running, web_option
 from .arguments import Parser, listen_address
 
 
@@ -28,7 +28,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         named.add_host_options(parser)
     xmpp = named.protocol.xmpp if named else None
     if xmpp:
-        xmpp_options.add_host_options(parser, xmpp)
+        remote.add_host_options(parser, xmpp)
     add = parser.add_argument
     is_taken = xmpp and any("-p" in flags for flags in xmpp.flags.values())
     add(
@@ -37,7 +37,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         metavar="[HOST:]PORT",
         help="where clients connect (on loopback, the protocol's usual port or a free one)",
     )
-    crowd.add_max_connections(parser)
+    listening.add_max_connections(parser)
     add("--format", default="native", metavar="F", help=f"{common.format_choices()} (native)")
     common.add_seed(add)
     common.add_clock(parser)
@@ -46,26 +46,28 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     options = parser.parse_args(arguments)
     game = plugins.game(options.game)
     protocol, host_options = game.protocol, common.host_options(game, options, "")
-    wire = common.format_named(options.format, options, protocol)
+    format = common.format_named(options.format, options, protocol)
     host = new_host(game, host_options)
-    login = xmpp_options.host_login(options, protocol.xmpp)
+    login = remote.host_login(options, protocol.xmpp)
     address = options.listen or tcp.Address(None, protocol.port)
     purpose = f"for {game.name} players (seed {host_options.seed})"
 
     async def serve() -> bool:
         async with (
             open_traffic_log(common.traffic_log_encoder(protocol, options), log.say) as traffic_log,
-            open_server(host, wire, protocol.catalogue, traffic, log.say, traffic_log) as server,
+            open_server(host, format, protocol.catalogue, traffic, log.say, traffic_log) as server,
         ):
             if options.no_timeout:
                 server.handshake_time = math.inf
             with trio.CancelScope() as pages:
-                async with web_option.showing(options, traffic, log.say, host=(game, server, wire)):
+                async with web_option.showing(
+                    options, traffic, log.say, host=(game, server, format)
+                ):
                     if login:
                         await _serve_over_xmpp(server, *login, purpose, log.say)
                     else:
-                        admission = crowd.new_admission(
-                            options, 1, refusal_in(protocol, wire), log.say
+                        admission = listening.new_admission(
+                            options, 1, refusal_in(protocol, format), log.say
                         )
                         await _serve_over_tcp(server, admission, address, purpose, log.say)
                     if server.drain.wanted.is_set():  # the pages must not wait for a visitor
@@ -75,7 +77,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         return True
 
     header = common.game_header(game, host_options, host_options.move_time)
-    with common.open_traffic(options, protocol, log, wire, None, **header) as traffic:
+    with common.open_traffic(options, protocol, log, format, None, **header) as traffic:
         return running.run_until_stopped(serve)
 
 
@@ -97,7 +99,7 @@ async def _serve_over_xmpp(
     server: Server, account: Account, audience: str, purpose: str, say: Say
 ) -> None:
     from ..net.xmpp.login import connect
-    from ..server.xmpp import Hosting  # these load TLS and SCRAM
+    from ..server.xmpp import Hosting  # these need an extra
 
     with contextlib.closing(await connect(account, say)) as stream:
         say(f"logged in at {account.server} as {account.name}, waiting {purpose}")

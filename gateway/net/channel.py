@@ -1,4 +1,4 @@
-"""Messages over a link."""
+"""A channel: messages over a link."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
@@ -10,25 +10,27 @@ from ..log import Say
 from .link import Link
 
 MESSAGES_A_TURN = 32
-"""After so many from one read, a flood must let the other games go on."""
+"""How many messages of one read are handled before other tasks get their turn."""
 
 
 class Channel:
+    """One connection, as messages: a link with a decoder and an encoder."""
+
     def __init__(
         self,
         link: Link,
-        wire: Format,
+        format: Format,
         incoming: Catalogue,
         outgoing: Catalogue,
         peer: str,
         say: Say,
     ) -> None:
         self.link = link
-        self.decoder = wire.codec.decoder(
-            incoming, wire.limits, lambda warning: say(f"warning: {peer} sent {warning}")
+        self.decoder = format.codec.decoder(
+            incoming, format.limits, lambda warning: say(f"warning: {peer} sent {warning}")
         )
         self.observer: Callable[[Message, bool], None] | None = None
-        self._encoder = wire.codec.encoder(outgoing, lambda warning: say(f"warning: {warning}"))
+        self._encoder = format.codec.encoder(outgoing, lambda warning: say(f"warning: {warning}"))
         self._input_ended = False
 
     @property
@@ -45,11 +47,11 @@ class Channel:
         return self._observed(messages, sent=False)
 
     def send(self, messages: Iterable[Message]) -> None:
-        """In one write, so that the peer wakes once."""
+        """Send the messages in one write, so that the peer wakes once."""
         self.link.send(b"".join(map(self._encoder.encode, self._observed(messages, sent=True))))
 
     def finish(self, reason: str, abrupt: bool = False) -> None:
-        """Nothing more will be sent. The reason goes into the recording."""
+        """End our stream of messages. The reason goes into the recording."""
         self.link.close_reason = reason
         if not abrupt:
             self.link.send(self._encoder.finish())

@@ -1,4 +1,4 @@
-"""A transport that can be written to without waiting, and whose traffic is tapped."""
+"""A link: a transport with a send queue, whose traffic is copied to a tap."""
 
 import contextlib
 from collections.abc import AsyncIterator, Callable
@@ -16,7 +16,10 @@ _CUT_OFF = "cut off by turnwire before it hung up"
 
 
 class Link:
-    """What the peer cannot take at once waits in a backlog; whoever fills it calls `has_room`."""
+    """One connection, as bytes. `send` never waits: what the peer cannot take yet is queued.
+
+    A task that causes output awaits `has_room`, so a slow reader slows only that task.
+    """
 
     def __init__(self, transport: Transport, tap: Tap, peer: Side, nursery: trio.Nursery) -> None:
         self.on_output_broken: Callable[[], None] = lambda: None
@@ -53,7 +56,7 @@ class Link:
                 self._nursery.start_soon(self._write_backlog, self._writer)
 
     async def receive(self) -> bytes:
-        """Empty at the end of the input, whether the peer closed or was lost."""
+        """The next bytes; empty at the end of the input, whether the peer closed or was lost."""
         try:
             data = await self._transport.receive()
         except OSError as error:
@@ -70,7 +73,7 @@ class Link:
             await self._progress.park()
 
     async def close_output(self, stall: float) -> bool:
-        """Send the backlog first. False if the peer took nothing of it for `stall` seconds."""
+        """Send the backlog, then close our side. False if the peer stalls for `stall` seconds."""
         self._can_send = False
         while self._backlog:
             with trio.move_on_after(stall) as waiting:

@@ -1,4 +1,4 @@
-"""Listening and connecting."""
+"""Listening and connecting over TCP."""
 
 import contextlib
 import errno
@@ -24,6 +24,8 @@ Handle = Callable[[SocketTransport], Awaitable[object]]
 
 
 class Address(NamedTuple):
+    """A host and a port."""
+
     host: str | None
     """None is loopback."""
 
@@ -43,7 +45,7 @@ async def listening(
             address.port, host=address.host or LOOPBACK, backlog=_BACKLOG
         )
     except UnicodeError:
-        raise Failure(f"cannot listen on {address}: that is no host name") from None
+        raise Failure(f"cannot listen on {address}: that is not a host name") from None
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise Failure(
@@ -90,11 +92,11 @@ async def accept_until(
     handlers: trio.Nursery,
     say: Say,
 ) -> None:
-    """Takes over the listeners, and closes them. The handlers go on.
+    """Accept clients until `closing_time`, then close the listeners. The handlers go on.
 
     `choose` is asked in the order of arrival, which trio does not keep between tasks.
     """
-    complaint = Throttle(say, trio.current_time)
+    throttled = Throttle(say, trio.current_time)
 
     async def handle_alone(handle: Handle, transport: SocketTransport) -> None:
         try:
@@ -105,7 +107,7 @@ async def accept_until(
             transport.close()
 
     def accept_waiting(listener: socket.socket, most: int) -> bool:
-        """False if the system lacks something for the next one, which then stays in the backlog."""
+        """False if the system is out of resources; the next client then stays in the backlog."""
         for _ in range(most):
             try:
                 transport = SocketTransport.accept(listener)
@@ -114,7 +116,7 @@ async def accept_until(
             except ConnectionError:  # it has left already
                 continue
             except OSError as error:
-                complaint.say(f"warning: new connections have to wait: {describe(error)}")
+                throttled.say(f"warning: new connections have to wait: {describe(error)}")
                 return False
             else:
                 handlers.start_soon(handle_alone, choose(transport), transport)

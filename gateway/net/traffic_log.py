@@ -14,7 +14,7 @@ from ..output import Output, open_standard, write_all
 from .transport import SocketTransport, Transport
 
 Observer = Callable[[Message, bool], None]
-"""Is shown each message, and whether we sent it."""
+"""Called with each message, and whether we sent it."""
 
 _LONGEST_STALL = 10.0
 
@@ -43,7 +43,7 @@ class TrafficLog:
 
 @contextlib.asynccontextmanager
 async def open_traffic_log(encoder: Encoder | None, say: Say) -> AsyncIterator[TrafficLog | None]:
-    """Without `encoder` there is no traffic log."""
+    """The traffic log on stdout; None without an `encoder`."""
     if encoder is None:
         yield None
         return

@@ -1,4 +1,4 @@
-"""Moving bytes, over a socket or anything else that a bot is attached by."""
+"""Transports: the byte streams that links are built on."""
 
 import contextlib
 import socket
@@ -27,26 +27,34 @@ def acknowledge_at_once(tcp: socket.socket | trio.socket.SocketType) -> None:
 
 
 class Transport(Protocol):
-    """Reading and writing raise OSError when the peer is gone."""
+    """A two-way byte stream. Reading and writing raise OSError when the peer is gone.
+
+    A subclass inherits defaults for all but `send` and `receive`.
+    """
 
     def send_now(self, data: bytes) -> int:
         """Send as much as is possible without waiting, which may be nothing; return how much."""
+        return 0
 
     async def send(self, data: bytes) -> None: ...
 
     async def receive(self) -> bytes:
-        """Empty at the end of the input."""
+        """The next bytes that arrive; empty at the end of the input."""
 
     def expect_more(self) -> None:
-        """The peer has more to say before we will answer."""
+        """A hint that the peer will send more before we answer."""
+        return
 
-    async def close_output(self) -> None: ...
+    async def close_output(self) -> None:
+        """Tell the peer that we will send no more, while reading goes on."""
+        return
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        return
 
 
 class SocketTransport:
-    """On a plain socket, because trio's cannot send without a trip through the scheduler."""
+    """A transport on a plain socket; trio's own cannot send without yielding to the scheduler."""
 
     def __init__(self, plain: socket.socket, read_size: int = READ_SIZE) -> None:
         plain.setblocking(False)
@@ -57,7 +65,7 @@ class SocketTransport:
 
     @classmethod
     def adopt(cls, stream: trio.SocketStream) -> "SocketTransport":
-        """The stream has set TCP_NODELAY."""
+        """Take over the socket of a trio stream, which has set TCP_NODELAY already."""
         return cls(socket.socket(fileno=stream.socket.detach()))
 
     @classmethod
@@ -111,7 +119,7 @@ class SocketTransport:
                 return False
 
     def discard_input(self) -> None:
-        """What has arrived so far, without waiting."""
+        """Drop what has arrived so far, without waiting."""
         with contextlib.suppress(OSError):
             self._socket.recv(READ_SIZE)
 
@@ -139,14 +147,17 @@ def socket_pair() -> tuple[socket.socket, socket.socket]:
     return ends
 
 
-class StdioTransport:
+class StdioTransport(Transport):
+    """Our own stdin and stdout.
+
+    Threads do the waiting. That works alike for pipes, files and terminals, on Windows too, and
+    leaves a shared terminal in blocking mode.
+    """
+
     def __init__(self) -> None:
         if not (sys.__stdin__ and sys.__stdout__):
             raise Failure("stdin or stdout is closed, so there is nobody to play with")
         self._input, self._output = open_standard(0), open_standard(1)
-
-    def send_now(self, data: bytes) -> int:
-        return 0
 
     async def send(self, data: bytes) -> None:
         await trio.to_thread.run_sync(write_all, self._output, data, abandon_on_cancel=True)
@@ -159,15 +170,6 @@ class StdioTransport:
             if data is not None:
                 return data
             await trio.lowlevel.wait_readable(self._input.fileno())
-
-    def expect_more(self) -> None:
-        pass
-
-    async def close_output(self) -> None:
-        """The program exits next, which closes it."""
-
-    def close(self) -> None:
-        """The descriptors belong to the program."""
 
 
 Connect = Callable[[], Awaitable[Transport]]

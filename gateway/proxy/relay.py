@@ -24,19 +24,21 @@ _LAST_SILENCE = 10.0
 
 @dataclass(frozen=True)
 class Relay:
+    """Connects each client to the server, and translates in both directions."""
+
     catalogue: Catalogue
     client_format: Format
     server_format: Format
     connect: Connect
     refusal: Callable[[str], Message] | None = None
-    """From a reason to the message for a client that broke a limit, if its format has one."""
+    """Makes the message for a client that broke a limit, if its format has one."""
 
     @property
     def is_tap(self) -> bool:
         return self.client_format.name == self.server_format.name
 
     async def run(self, client: Transport, tap: Tap, say: Say, server_done: trio.Event) -> None:
-        """Until both directions have ended. `server_done` is set when the server's has.
+        """Relay until both directions have ended. `server_done` is set when the server's has.
 
         `tap` is for the client's leg, which is left out where it would only repeat the server's.
         """
@@ -85,7 +87,7 @@ class Relay:
 
 
 class _Pump:
-    """One direction."""
+    """Passes on one direction of a relay."""
 
     def __init__(self, source: Channel, sink: Channel, name: str, copies: bool) -> None:
         self.sink = sink

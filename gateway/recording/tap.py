@@ -41,6 +41,8 @@ _STDERR_END = 64 * 1024
 
 @dataclass
 class Traffic:
+    """The destinations and secrets that all taps of one command share."""
+
     recorder: EntryWriter | None = None
     verbose: Say | None = None
     secrets: Sequence[str] = ()
@@ -58,7 +60,7 @@ class Traffic:
 
 
 class Tap:
-    """One connection's part of the traffic. On the bot's leg the gateway is the server."""
+    """Masks and records one connection's bytes. On the bot's leg, the gateway is the server."""
 
     def __init__(self, traffic: Traffic, number: int, bot_leg: bool = False) -> None:
         self.traffic = traffic
@@ -83,7 +85,7 @@ class Tap:
         self._event("client", "open", details)
 
     def open_server_leg(self, is_first: bool) -> "Tap":
-        """For a connection to the server on behalf of the bot that this tap is for."""
+        """A tap for a connection to the server, on behalf of this tap's bot."""
         tap = Tap(self.traffic, self.number) if is_first else self.traffic.new_tap()
         tap.opened(**({} if is_first else {"continues": self.number}))
         return tap
@@ -97,7 +99,7 @@ class Tap:
             self._chunk(sender, self._start_of_stderr(data) if sender == "stderr" else data)
 
     def note(self, text: str) -> None:
-        """A remark of the gateway's. Its empty `text` lets a reader take it for a chunk."""
+        """Record a remark. Its empty `text` lets an older reader treat it as a chunk."""
         for recorder in self._recorders:
             note = mask_text(text, self.traffic.secrets)
             recorder.entry(self._origins["server"], text="", note=note)

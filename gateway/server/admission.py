@@ -1,4 +1,4 @@
-"""Lets in any number of clients, up to a limit and until a drain."""
+"""Admitting clients, up to a limit that the open files allow, and until a drain."""
 
 import contextlib
 import sys
@@ -22,12 +22,14 @@ _MOST_LINGERING = 16
 
 @dataclass(frozen=True)
 class Admission:
+    """Accepts clients up to a limit, and refuses the rest with a message."""
+
     limit: int
     refusal: Callable[[str], bytes]
-    """From the reason to all that a client is sent when there is no room for it."""
+    """Turns the reason for a refusal into the bytes that the client is sent."""
 
-    hesitation: float = 0.0
-    """How long a silent client must stay to be let in, where a health check would do harm."""
+    probe_time: float = 0.0
+    """Seconds that a silent client must stay connected, to tell it from a health check."""
 
     async def admit_all(
         self,
@@ -36,10 +38,10 @@ class Admission:
         drain: Drain,
         say: Say,
     ) -> None:
-        """Returns when drained. `handle` must have the drain watch its connection."""
+        """Run `handle` for each client until drained. It must register with `drain.watching`."""
         full = f"the gateway is at its limit of {self.limit} connections (--max-connections)"
         refusal = self.refusal(f"{full}; try again later")
-        complaint = Throttle(say, trio.current_time)
+        throttled = Throttle(say, trio.current_time)
         inside = lingering = 0
 
         def choose(client: SocketTransport) -> tcp.Handle:
@@ -61,44 +63,44 @@ class Admission:
 
         async def refuse(client: SocketTransport) -> None:
             nonlocal lingering
-            complaint.say(f"refused a connection: {full}")
+            throttled.say(f"refused a connection: {full}")
             lingering += 1
-            await _turn_away(client, refusal, may_linger=lingering <= _MOST_LINGERING)
+            await _send_refusal(client, refusal, may_linger=lingering <= _MOST_LINGERING)
             lingering -= 1
 
         with offered(drain):
-            async with trio.open_nursery() as guests:
-                await tcp.accept_until(drain.wanted, listeners, choose, guests, say)
-                await drain.see_everybody_off(guests)
+            async with trio.open_nursery() as handlers:
+                await tcp.accept_until(drain.wanted, listeners, choose, handlers, say)
+                await drain.wait_for_games(handlers)
 
     async def _stays(self, client: SocketTransport) -> bool:
-        if self.hesitation:
-            with trio.move_on_after(self.hesitation):
+        if self.probe_time:
+            with trio.move_on_after(self.probe_time):
                 return await client.has_input()
         return True
 
 
-def encoded(messages: Sequence[Message], wire: Format, catalogue: Catalogue) -> bytes:
-    """A whole stream."""
-    encoder = wire.codec.encoder(catalogue, lambda _: None)
+def encoded(messages: Sequence[Message], format: Format, catalogue: Catalogue) -> bytes:
+    """The messages as a complete stream, with its opening and ending."""
+    encoder = format.codec.encoder(catalogue, lambda _: None)
     return b"".join(map(encoder.encode, messages)) + encoder.finish()
 
 
-def refusal_message(protocol: GameProtocol, wire: Format) -> Callable[[str], Message] | None:
-    """None for a format with fixed messages, as any of them would mislead."""
-    return None if wire.codec.only_for else protocol.refusal
+def refusal_message(protocol: GameProtocol, format: Format) -> Callable[[str], Message] | None:
+    """The protocol's refusal; None for a format whose fixed messages cannot express one."""
+    return None if format.codec.only_for else protocol.refusal
 
 
-def refusal_in(protocol: GameProtocol, wire: Format) -> Callable[[str], bytes]:
-    refusal = refusal_message(protocol, wire)
-    return lambda reason: encoded([refusal(reason)], wire, protocol.catalogue) if refusal else b""
+def refusal_in(protocol: GameProtocol, format: Format) -> Callable[[str], bytes]:
+    refusal = refusal_message(protocol, format)
+    return lambda reason: encoded([refusal(reason)], format, protocol.catalogue) if refusal else b""
 
 
 async def _ignore(client: SocketTransport) -> None:
     pass
 
 
-async def _turn_away(client: SocketTransport, refusal: bytes, may_linger: bool) -> None:
+async def _send_refusal(client: SocketTransport, refusal: bytes, may_linger: bool) -> None:
     """Read on for a moment: closing with unread input can destroy what we sent."""
     with contextlib.suppress(OSError):
         client.send_now(refusal)

@@ -11,7 +11,7 @@ from ..net.transport import SocketTransport
 SHUTTING_DOWN = "the gateway is shutting down"
 
 _TIME_TO_BEGIN = 5.0
-_GLANCE = 0.25
+_POLL_INTERVAL = 0.25
 _LONGEST_SILENCE = 5 * 60.0
 _LONGEST_GUESS = 60 * 60.0
 
@@ -19,6 +19,8 @@ _offered: trio.lowlevel.RunVar["Drain | None"] = trio.lowlevel.RunVar("drain", N
 
 
 class Drain:
+    """Knows which connections are in a game, and on shutdown closes the others."""
+
     def __init__(self, say: Say, give_up_on_absentees: Callable[[], None] = lambda: None) -> None:
         self.wanted = trio.Event()
         self._say = say
@@ -29,28 +31,28 @@ class Drain:
     def watching(
         self, is_in_game: Callable[[], bool], dismiss: Callable[[], None]
     ) -> Iterator[None]:
-        """Around the life of one connection. `dismiss` may be called more than once."""
+        """Register a connection for as long as it lives. `dismiss` may be called repeatedly."""
         self._watched[dismiss] = is_in_game
         try:
             yield
         finally:
             del self._watched[dismiss]
 
-    async def see_everybody_off(self, guests: trio.Nursery) -> None:
-        """Once nobody is let in any more. Some of the `guests` may not be watched yet."""
+    async def wait_for_games(self, handlers: trio.Nursery) -> None:
+        """Wait for the games to end. Some of the `handlers` may not have registered yet."""
         playing = sum(is_in_game() for is_in_game in self._watched.values())
         self._say(
             f"draining: no new connections, and those in a game ({playing}) may finish it. "
             "Ctrl-C or a second signal stops at once"
         )
         too_late_to_begin = trio.current_time() + _TIME_TO_BEGIN
-        while self._watched or guests.child_tasks:
+        while self._watched or handlers.child_tasks:
             if trio.current_time() >= too_late_to_begin:
                 self._give_up_on_absentees()
                 for dismiss, is_in_game in list(self._watched.items()):
                     if not is_in_game():
                         dismiss()
-            await trio.sleep(_GLANCE)
+            await trio.sleep(_POLL_INTERVAL)
         self._say("drained: no game is left")
 
 
@@ -74,22 +76,22 @@ def begin() -> bool:
 
 
 class GuessFromTraffic:
-    """Where nobody knows whether a client is in a game: it is while it gets news, for a time."""
+    """Guesses that a client is in a game while it is being sent data, for at most an hour."""
 
     def __init__(self, client: SocketTransport) -> None:
         self._client = client
         self._sent = 0
         self._first_asked: float | None = None
-        self._last_news = 0.0
+        self._last_sent_at = 0.0
 
     def __call__(self) -> bool:
         now = trio.current_time()
         if self._first_asked is None:
             self._first_asked = now
         if self._sent != self._client.bytes_sent:
-            self._sent, self._last_news = self._client.bytes_sent, now
+            self._sent, self._last_sent_at = self._client.bytes_sent, now
         return (
             self._sent > 0
-            and now - self._last_news < _LONGEST_SILENCE
+            and now - self._last_sent_at < _LONGEST_SILENCE
             and now - self._first_asked < _LONGEST_GUESS
         )

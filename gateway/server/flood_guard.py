@@ -22,7 +22,7 @@ class FloodGuard:
         self._last = 0.0
 
     def note(self, actions: Sequence[HostAction]) -> None:
-        """Takes what one message has led to. Raises ProtocolError."""
+        """Count one message by the actions that it caused. Raises ProtocolError for a flood."""
         for action in actions:
             if type(action) is not Send or action.connection != self._connection:
                 self._count = 0

@@ -38,13 +38,11 @@ from ..recording.tap import Tap, Traffic
 from .drain import SHUTTING_DOWN, Drain, GuessFromTraffic
 from .flood_guard import HANDSHAKE_TIME, FloodGuard
 
-_GOODBYE_TIME = 2.0
+_CLOSE_TIMEOUT = 2.0
 _HOST_FAULT = "the server had an internal error"
 # A client slows only its own requests by not reading, so other people's games need a hard stop.
-_HOPELESS_BACKLOG = 8 * BACKLOG_LIMIT
-_UNREAD = (
-    f"it does not read, and has left more than the limit of {_HOPELESS_BACKLOG >> 20} MiB unread"
-)
+_MOST_UNREAD = 8 * BACKLOG_LIMIT
+_UNREAD = f"it does not read, and has left more than the limit of {_MOST_UNREAD >> 20} MiB unread"
 
 
 @dataclass
@@ -67,7 +65,7 @@ class Server:
     def __init__(
         self,
         host: Host,
-        wire: Format,
+        format: Format,
         catalogue: Catalogue,
         traffic: Traffic,
         say: Say,
@@ -78,7 +76,7 @@ class Server:
         self.handshake_time = HANDSHAKE_TIME
         self.say_fault = say
         self._host = host
-        self._wire = wire
+        self._format = format
         self._catalogue = catalogue
         self._traffic = traffic
         self._say = say
@@ -152,7 +150,9 @@ class Server:
         tap.opened()
         async with open_link(transport, tap, "client") as link:
             catalogue = self._catalogue
-            channel = Channel(link, self._wire, catalogue, catalogue, f"client {number}", self._say)
+            channel = Channel(
+                link, self._format, catalogue, catalogue, f"client {number}", self._say
+            )
             channel.observer = self._traffic_log.observer(transport) if self._traffic_log else None
             connection = self._connections[number] = _Connection(channel, trio.CancelScope())
             fault: str | None = _UNREAD
@@ -168,7 +168,7 @@ class Server:
                 self.say_fault(report_fault(error))
             if number in self._connections:
                 self._call(partial(self._host.closed, number, fault), connection)
-            await link.hang_up(_GOODBYE_TIME)
+            await link.hang_up(_CLOSE_TIMEOUT)
 
     def handle_soon(self, transport: Transport, seat: str | None, peer: str | None = None) -> None:
         if self.drain.wanted.is_set():
@@ -243,7 +243,7 @@ class Server:
                 case Send(number, message) if connection := self._connections.get(number):
                     owner = connection
                     connection.channel.send([message])
-                    if connection.channel.link.backlog > _HOPELESS_BACKLOG:
+                    if connection.channel.link.backlog > _MOST_UNREAD:
                         connection.reading.cancel()
                 case Close(number, reason, abrupt) if connection := self._connections.pop(
                     number, None
@@ -281,12 +281,12 @@ def new_host(game: Game, options: HostOptions) -> Host:
 @contextlib.asynccontextmanager
 async def open_server(
     host: Host,
-    wire: Format,
+    format: Format,
     catalogue: Catalogue,
     traffic: Traffic,
     say: Say,
     traffic_log: TrafficLog | None = None,
 ) -> AsyncIterator[Server]:
     async with trio.open_nursery() as nursery:
-        yield Server(host, wire, catalogue, traffic, say, traffic_log, nursery)
+        yield Server(host, format, catalogue, traffic, say, traffic_log, nursery)
         nursery.cancel_scope.cancel()

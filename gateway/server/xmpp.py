@@ -10,15 +10,16 @@ from turnwire.adapters.host import AUDIENCE
 from turnwire.codecs import Message
 
 from ..errors import Failure
+from ..net.transport import Transport
 from ..net.xmpp.account import Account
 from ..net.xmpp.correspondent import Correspondent, bounce_of, sender_of
 from ..net.xmpp.stream import Lost, Stream
 from .server import Server
 
-_GOODBYE_TIME = 2.0
+_CLOSE_TIMEOUT = 2.0
 
 
-class _Connection:
+class _Connection(Transport):
     """The transport for one account."""
 
     def __init__(
@@ -43,9 +44,6 @@ class _Connection:
         except (trio.EndOfChannel, trio.ClosedResourceError):
             return b""
 
-    def expect_more(self) -> None:
-        return None
-
     async def close_output(self) -> None:
         self.close()
 
@@ -54,10 +52,12 @@ class _Connection:
         if forget:
             forget()
             self._lines.close()
-            self._post(self.correspondent.farewell())
+            self._post(self.correspondent.unavailable())
 
 
 class Hosting:
+    """Routes stanzas between one XMPP stream and the connections of a `Server`."""
+
     def __init__(self, stream: Stream, account: Account, audience: str, server: Server) -> None:
         self._stream = stream
         self._account = account
@@ -97,12 +97,12 @@ class Hosting:
             await self._stream.send(first, *(self._posted.receive_nowait() for _ in waiting))
         self._is_leaving = True
         await self._stream.end()
-        whole.deadline = trio.current_time() + _GOODBYE_TIME  # for the server to end its side
+        whole.deadline = trio.current_time() + _CLOSE_TIMEOUT  # for the server to end its side
 
     async def _read(self) -> None:
         try:
             while True:
-                await self._hear(await self._stream.receive_news())
+                await self._hear(await self._stream.receive_stanza())
         except Lost:
             if not self._is_leaving:
                 raise

@@ -22,11 +22,13 @@ _BEYOND_MOVE_TIME = 1.0
 
 
 class BotSide:
+    """Carries the conversation between a seat and its bot, with the hints and the fallback."""
+
     def __init__(
         self,
         bot: BotEndpoint,
         link: Link,
-        wire: Format,
+        format: Format,
         seat: Seat,
         move_time: float | None,
         perform: Callable[[Sequence[SeatAction]], None],
@@ -35,24 +37,24 @@ class BotSide:
         writes_lines: bool = True,
     ) -> None:
         self._bot = bot
-        self._format = wire.name
+        self._format = format.name
         self._seat = seat
         self._move_time = move_time
         self._perform = perform
         self._say = say
-        self._channel = Channel(link, wire, conversation.FROM_BOT, seat.catalogue, "the bot", say)
+        self._channel = Channel(link, format, conversation.FROM_BOT, seat.catalogue, "the bot", say)
         self._clock = clock = AlarmClock()
         self._hints = Hints(
             clock, move_time, (lambda _: None) if bot.is_person else say, writes_lines
         )
         self._fallback = Fallback(clock, fallback_after, seat.desk, self._stand_in, say)
-        self._last_call = clock.new_alarm(self._go_on_without)
+        self._give_up = clock.new_alarm(self._go_on_without)
         self._is_script = None if bot.may_be_script else False  # None: not known yet
         self._asked = trio.lowlevel.ParkingLot()
         self._times_asked = 0
         self._owes_move = False
         self._is_over = False
-        self._is_deaf = False
+        self._has_stopped_reading = False
         self._input_ended = trio.Event()
         self._is_gone = trio.Event()
         self._departure: str | None = None
@@ -65,11 +67,11 @@ class BotSide:
 
     @property
     def tasks(self) -> list[Callable[[], Awaitable[None]]]:
-        """What must run for as long as the session does."""
+        """The tasks that must run for as long as the session does."""
         return [self._read, self._await_departure, self._clock.run]
 
     def tell(self, messages: Sequence[Message]) -> None:
-        if self._is_deaf:
+        if self._has_stopped_reading:
             messages = [m for m in messages if m.type in ("Result", "END")]
         # RAW from a seat is a fixed line of one format, and would only be noise in the others.
         self._channel.send(
@@ -83,14 +85,14 @@ class BotSide:
             self._asked.unpark_all()
             self._fallback.asked()
             if self._departure:
-                self._last_call.set(0)
+                self._give_up.set(0)
 
     async def has_room(self) -> None:
-        """A bot that does not read slows the server, unless the game can go on without it."""
+        """Wait for a bot that is not reading, or give it up if the fallback can play for it."""
         if not self._fallback.is_possible:
             await self._channel.link.has_room()
         elif self._channel.link.backlog > BACKLOG_LIMIT:
-            self._is_deaf = True
+            self._has_stopped_reading = True
             self._lose("the bot has stopped reading")
 
     def end(self, reason: str, has_result: bool) -> None:
@@ -101,8 +103,8 @@ class BotSide:
         if has_result and self._departure and not (self._may_run_out or self._fallback.is_possible):
             self._say(f"{self._departure} before the result came")
 
-    async def see_off(self) -> None:
-        """Let the bot read all that it was sent."""
+    async def wait_for_exit(self) -> None:
+        """Wait for the bot to read all that it was sent, and to leave."""
         if not await self._channel.link.close_output(self._bot.longest_stall):
             self._say("the bot has stopped reading, and misses the end of the game")
         await self._bot.wait_until_done(self._input_ended, is_behind=self._owes_move)
@@ -142,7 +144,7 @@ class BotSide:
             self._hints.settled()
 
     def _detect_script(self, messages: list[Message]) -> None:
-        """A bot answers when asked. Moves that are there beforehand come from a file."""
+        """Moves that arrive before they are asked for come from a file, not from a bot."""
         if self._is_script is None and (moves := sum(map(is_move, messages))):
             desk = self._seat.desk
             self._is_script = moves > desk.awaits_move + desk.late_answers
@@ -164,12 +166,12 @@ class BotSide:
         self._departure = departure
         if self._fallback.is_possible:
             self._say(f"{departure}; the gateway plays on for it")
-            self._last_call.set(0)
+            self._give_up.set(0)
         elif self._seat.desk.awaits_move or not self._seat.has_begun:
             self._go_on_without()
         elif not self._may_run_out:
             # Its last move may have been the last it had to make; then the result still counts.
-            self._last_call.set((self._move_time or 0) + _BEYOND_MOVE_TIME)
+            self._give_up.set((self._move_time or 0) + _BEYOND_MOVE_TIME)
 
     def _go_on_without(self) -> None:
         if self._fallback.is_possible:

@@ -1,10 +1,7 @@
-"""Bots that live in the gateway: a built-in player, and a person at the terminal.
-
-Both read and write real pipe lines, so they see exactly what any other bot would.
-"""
+"""Players inside the gateway's process, and the built-in player in particular."""
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from random import Random
 
@@ -15,15 +12,18 @@ from turnwire.adapters.game import Game
 from turnwire.codecs import Limits, Message
 
 from ..formats import Format
+from ..net.transport import Transport
 
 
-class InProcessBot(ABC):
+class InProcessBot(Transport):
+    """An endpoint that is its own transport. It reads real lines, so it sees what any bot would."""
+
     may_be_script = False
     longest_stall = math.inf
 
-    def __init__(self, game: Game, wire: Format) -> None:
+    def __init__(self, game: Game, format: Format) -> None:
         self.transport = self
-        self._decoder = wire.codec.decoder(game.lines, Limits(), lambda _: None)
+        self._decoder = format.codec.decoder(game.lines, Limits(), lambda _: None)
 
     @abstractmethod
     def _hear(self, message: Message) -> None: ...
@@ -39,15 +39,6 @@ class InProcessBot(ABC):
     async def send(self, data: bytes) -> None:
         self.send_now(data)
 
-    def expect_more(self) -> None:
-        return None
-
-    async def close_output(self) -> None:
-        return None
-
-    def close(self) -> None:
-        return None
-
     async def describe_departure(self) -> str:
         return "the player's input or output ended"
 
@@ -56,13 +47,15 @@ class InProcessBot(ABC):
 
 
 class BuiltinBot(InProcessBot):
+    """Plays the move that the game's `player` function picks."""
+
     is_person = False
 
-    def __init__(self, game: Game, wire: Format, random: Random) -> None:
-        super().__init__(game, wire)
+    def __init__(self, game: Game, format: Format, random: Random) -> None:
+        super().__init__(game, format)
         self._player = game.player
         self._random = random
-        self._encoder = wire.codec.encoder(conversation.FROM_BOT, lambda _: None)
+        self._encoder = format.codec.encoder(conversation.FROM_BOT, lambda _: None)
         self._state = Message("GameState")
         self._moves: Sequence[Message] = ()
         self._answer, self._answers = trio.open_memory_channel[bytes](math.inf)

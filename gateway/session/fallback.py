@@ -1,4 +1,4 @@
-"""The clock of `--fallback-after`."""
+"""The timer of `--fallback-after`."""
 
 from collections.abc import Callable
 
@@ -37,7 +37,7 @@ class Fallback:
 
     @property
     def is_possible(self) -> bool:
-        """As the latest request showed; before the first, we take it that there is an engine."""
+        """Whether an engine knew the legal moves at the last request; assumed before the first."""
         return self._desk.has_fallback
 
     def asked(self) -> None:

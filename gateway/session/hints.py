@@ -1,4 +1,4 @@
-"""Tells a beginner why no move arrives, while there is still time to see it."""
+"""Hints for beginners on why no move arrives: a missing newline or flush, or slowness."""
 
 import math
 
@@ -20,7 +20,7 @@ _LATE = "the bot has used up its {:g} s for this move"
 
 
 class Hints:
-    """Each hint is given once a game."""
+    """Logs each hint when it is due, at most once a game."""
 
     def __init__(
         self, clock: AlarmClock, move_time: float | None, say: Say, writes_lines: bool = True

@@ -27,7 +27,7 @@ from .endpoints import BotEndpoint
 from .session import AbortRequest, SessionSetup, run_session
 from .terminal import Person
 
-_TIME_FOR_A_VERDICT = 1.0
+_WAIT_FOR_RESULT = 1.0
 # As long as the contest's server waits, so that a host with a rule of its own applies that.
 _MOVE_TIMES_OF_SILENCE = 5
 _SHORTEST_MOVE_TIME = 0.5  # a bot also needs time to start
@@ -35,11 +35,15 @@ _SHORTEST_MOVE_TIME = 0.5  # a bot also needs time to start
 
 @dataclass(frozen=True)
 class Remote:
+    """Somebody else's server."""
+
     connect: Callable[[Say], Awaitable[Transport]]
 
 
 @dataclass(frozen=True)
 class Local:
+    """Our own engine, in this process."""
+
     game: Game
     host_options: HostOptions
     opponent: Sequence[str] | None
@@ -48,6 +52,8 @@ class Local:
 
 @dataclass(frozen=True)
 class Seating:
+    """All that is needed to seat a bot: the protocol, the formats, the server and the options."""
+
     protocol: GameProtocol
     new_seat: NewSeat
     seat: str | None
@@ -65,7 +71,7 @@ class Seating:
     fallback_after: float | None = None
     bot_writes_lines: bool = True
     watch: Callable[[Message], None] | None = None
-    """Is shown each message for the bot, and none for its opponents."""
+    """Called with each message for the bot, and none for its opponents."""
 
     async def play(self, bot: BotEndpoint, tap: Tap, say: Say) -> bool:
         """True if the game came to a result."""
@@ -105,12 +111,12 @@ class Seating:
         if not (may_hang and self.move_time and isinstance(self.server, Local)):
             return await run_session(seat, bot, connect, tap, setup, say, abort)
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._call_off_if_silent, seat.desk, self.move_time, abort)
+            nursery.start_soon(self._abort_if_silent, seat.desk, self.move_time, abort)
             has_result = await run_session(seat, bot, connect, tap, setup, say, abort)
             nursery.cancel_scope.cancel()
         return has_result
 
-    async def _call_off_if_silent(self, desk: MoveDesk, limit: float, abort: AbortRequest) -> None:
+    async def _abort_if_silent(self, desk: MoveDesk, limit: float, abort: AbortRequest) -> None:
         """Some hosts only repeat the request or pass the turn, and would do so for ever."""
         checks, heard = 0, desk.moves_heard
         while checks <= _MOVE_TIMES_OF_SILENCE:
@@ -119,7 +125,7 @@ class Seating:
             checks = checks + 1 if owes_move and heard == desk.moves_heard else 0
             heard = desk.moves_heard
         reason = f"the bot at seat {self.seat} is silent long after its {limit:g} s for a move"
-        abort.after(_TIME_FOR_A_VERDICT, reason)
+        abort.after(_WAIT_FOR_RESULT, reason)
 
     async def _play_here(self, local: Local, bot: BotEndpoint, tap: Tap, say: Say) -> bool:
         host = new_host(local.game, local.host_options)
@@ -174,7 +180,7 @@ class Seating:
             connect = functools.partial(_connect_in_process, server, self.seat)
             if not await self._run(bot, connect, tap, say, AbortRequest()):
                 # Some servers give us the win; others would wait for ever for a newcomer.
-                abort.after(_TIME_FOR_A_VERDICT, f"the opponent at {self.seat} left the game")
+                abort.after(_WAIT_FOR_RESULT, f"the opponent at {self.seat} left the game")
 
 
 async def _connect_in_process(server: Server, seat: str | None) -> Transport:

@@ -1,4 +1,4 @@
-"""One game: a seat between one bot and one server."""
+"""A session: one game, with a seat between one bot and one server."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -30,12 +30,14 @@ from .bot_side import BotSide
 from .endpoints import BotEndpoint
 
 _INTERRUPTED = Fail("the gateway was stopped")
-_TORN = Fail("the server closed the connection without a result, in the middle of a message")
-_GOODBYE_TIME = 0.5
+_CUT_OFF = Fail("the server closed the connection without a result, in the middle of a message")
+_CLOSE_TIMEOUT = 0.5
 
 
 @dataclass(frozen=True)
 class SessionSetup:
+    """The formats, limits and reporting of one session."""
+
     bot_format: Format
     server_format: Format
     server_catalogue: Catalogue
@@ -47,7 +49,7 @@ class SessionSetup:
     fallback_after: float | None = None
     bot_writes_lines: bool = True
     watch: Callable[[Message], None] | None = None
-    """Is shown each message for the bot."""
+    """Called with each message for the bot."""
 
 
 class AbortRequest:
@@ -77,7 +79,7 @@ async def run_session(
     say: Say,
     abort: AbortRequest,
 ) -> bool:
-    """True if the game came to a result. Either way, the ending has been reported.
+    """Play one game, and log how it ended. True if it came to a result.
 
     `tap` is for the bot's leg; the first connection to the server gets the same number.
     """
@@ -87,6 +89,8 @@ async def run_session(
 
 
 class _Session:
+    """Tells the seat what the server sends, and performs the actions that the seat returns."""
+
     def __init__(
         self, seat: Seat, bot: BotEndpoint, link: Link, tap: Tap, setup: SessionSetup, say: Say
     ) -> None:
@@ -113,23 +117,23 @@ class _Session:
         self._is_reconnecting = False
 
     async def run(self, connect: Connect, abort: AbortRequest) -> bool:
-        async def end_when_called_off() -> None:
+        async def end_when_aborted() -> None:
             self._end(Fail(await abort.wait()))
 
         async with trio.open_nursery() as nursery:
             for task in self._bot.tasks:
                 nursery.start_soon(self._guarded, task)
-            nursery.start_soon(end_when_called_off)
+            nursery.start_soon(end_when_aborted)
             try:
                 self._perform(self._seat.bot_attached())
                 with self._playing:
                     while self._ending is None:
-                        await self._guarded(lambda: self._visit_server(connect))
-                await self._bot.see_off()
+                        await self._guarded(lambda: self._run_connection(connect))
+                await self._bot.wait_for_exit()
             finally:
                 self._end(_INTERRUPTED)
-                with trio.move_on_after(_GOODBYE_TIME, shield=True):
-                    await self._bot_link.close_output(_GOODBYE_TIME)
+                with trio.move_on_after(_CLOSE_TIMEOUT, shield=True):
+                    await self._bot_link.close_output(_CLOSE_TIMEOUT)
             nursery.cancel_scope.cancel()
         return isinstance(self._ending, Finish)
 
@@ -146,7 +150,7 @@ class _Session:
             self._say(f"error: {report}")
         self._end(Fail(report))
 
-    async def _visit_server(self, connect: Connect) -> None:
+    async def _run_connection(self, connect: Connect) -> None:
         try:
             transport = await connect()
         except Failure as failure:
@@ -154,15 +158,15 @@ class _Session:
             return
         tap = self._bot_tap.open_server_leg(is_first=not self._is_reconnecting)
         self._is_reconnecting = False
-        wire, catalogue = self._setup.server_format, self._setup.server_catalogue
+        format, catalogue = self._setup.server_format, self._setup.server_catalogue
         async with open_link(transport, tap, "server") as link:
-            self._server = Channel(link, wire, catalogue, catalogue, "the server", self._say)
+            self._server = Channel(link, format, catalogue, catalogue, "the server", self._say)
             if self._setup.traffic_log:
                 self._server.observer = self._setup.traffic_log.observer(transport)
             try:
                 self._perform(self._seat.server_connected())
                 while not (self._ending or self._is_reconnecting):
-                    self._perform(await self._hear_server(self._server))
+                    self._perform(await self._read_server(self._server))
                     if not self._seat.desk.awaits_move:
                         link.expect_more()
                     await self._bot.has_room()
@@ -174,15 +178,15 @@ class _Session:
                     self._end(_INTERRUPTED)
                 self._server.finish(self._close_reason or "connecting again")
                 self._server = None
-                await link.hang_up(_GOODBYE_TIME)
+                await link.hang_up(_CLOSE_TIMEOUT)
 
-    async def _hear_server(self, channel: Channel) -> list[SeatAction]:
-        """All that follows from one read, so that the bot gets it in one write."""
+    async def _read_server(self, channel: Channel) -> list[SeatAction]:
+        """The actions for all messages of one read, so that the bot gets them in one write."""
         actions: list[SeatAction] = []
         try:
             for message in await channel.receive():
                 if message.type == raw.RAW and channel.ended and not channel.decoder.ended:
-                    return [*actions, _TORN]
+                    return [*actions, _CUT_OFF]
                 actions += self._seat.from_server(message)
                 if actions and isinstance(actions[-1], Finish | Fail | Reconnect):
                     return actions
@@ -192,10 +196,10 @@ class _Session:
 
     def _perform(self, actions: Sequence[SeatAction]) -> None:
         if self._ending is None:
-            self._carry_out(actions)
+            self._dispatch(actions)
 
-    def _carry_out(self, actions: Sequence[SeatAction]) -> None:
-        """Messages first: a log line must not delay a move."""
+    def _dispatch(self, actions: Sequence[SeatAction]) -> None:
+        """Send the messages first, so that logging cannot delay a move."""
         if self._server and (to_server := [a.message for a in actions if type(a) is TellServer]):
             self._server.send(to_server)
         if to_bot := [a.message for a in actions if type(a) is TellBot]:
@@ -227,7 +231,7 @@ class _Session:
             report = f"error: {error}"
         self._close_reason = error or "the game is over"
         self._seat.desk.withdraw()
-        self._carry_out(self._seat.close(error))
+        self._dispatch(self._seat.close(error))
         self._bot.end(self._close_reason, has_result=error is None)
         self._playing.cancel()
         if error or self._setup.reports_result:

@@ -17,17 +17,19 @@ from .builtin import InProcessBot
 
 
 class Person(InProcessBot):
+    """Draws the game with its `Console`, and reads typed moves."""
+
     is_person = True
 
-    def __init__(self, game: Game, wire: Format) -> None:
-        super().__init__(game, wire)
+    def __init__(self, game: Game, format: Format) -> None:
+        super().__init__(game, format)
         self.console = game.console()
         self._keyboard = StdioTransport()
         self._is_typing = os.isatty(0)
-        self._buffer = LineBuffer(wire.limits, relaxed=True)
+        self._buffer = LineBuffer(format.limits, relaxed=True)
         self._lines: list[bytes] = []
         self._is_asked = False
-        self._news = trio.lowlevel.ParkingLot()
+        self._changed = trio.lowlevel.ParkingLot()
 
     async def receive(self) -> bytes:
         while (line := await self._next_line()) is not None:
@@ -37,7 +39,7 @@ class Person(InProcessBot):
             while not self._is_typing and not (
                 self._is_asked if fields else self.console.state.lines
             ):
-                await self._news.park()
+                await self._changed.park()
             if fields and self._is_asked:
                 self._is_asked = False
                 return f"MOVE|{fields}\n".encode()
@@ -60,7 +62,7 @@ class Person(InProcessBot):
             self._is_asked = message.type == "MOVE_REQUEST"
         if lines := self.console.show(message):
             self._print(lines)
-        self._news.unpark_all()
+        self._changed.unpark_all()
 
     def _print(self, lines: Sequence[str]) -> None:
         prompt = ("Your move> " if self._is_typing else "Your move>\n") if self._is_asked else ""

@@ -73,7 +73,7 @@ def test_a_capture_converts_there_and_back_and_still_verifies(tmp_path):
 @pytest.mark.parametrize(
     ("words", "error"),
     [
-        ("play poker --jid alice", "'alice' is no account"),
+        ("play poker --jid alice", "'alice' is not an account"),
         ("play poker --jid alice@localhost", "give the password of alice@localhost"),
         ("play poker --password x", "name your account with --jid"),
         ("play poker --players 24", "from 2 to 23"),

@@ -11,13 +11,10 @@ from turnwire.gateway.errors import Failure, UsageError
 
 @pytest.fixture
 def install(monkeypatch):
-    def add(name, value, group="turnwire.codecs"):
-        added, installed = (
-            metadata.EntryPoints([metadata.EntryPoint(name, value, group)]),
-            plugins._installed,
-        )
+    def add(name, value, group="codecs"):
+        point, installed = metadata.EntryPoint(name, value, group), plugins._in_group
         monkeypatch.setattr(
-            plugins, "_installed", lambda **by: [*installed(**by), *added.select(**by)]
+            plugins, "_in_group", lambda of: installed(of) + [point] * (of == group)
         )
 
     return add
@@ -42,7 +39,7 @@ def test_an_unknown_name_lists_the_choices():
     ("value", "problem"), [("nowhere:X", "is broken"), ("os:sep", "is not a Game")]
 )
 def test_a_broken_plugin_is_named_and_the_rest_work(install, value, problem):
-    install("odd", value, "turnwire.games")
+    install("odd", value, "games")
     with pytest.raises(Failure, match=f"game odd {problem}"):
         plugins.game("odd")
     assert {"gomoku", "kierki", "sheep"} <= set(plugins.games_with_engines())

@@ -1,4 +1,4 @@
-"""The exchange with one other account, as lines."""
+"""The chat with one other account: stanzas as lines, and presence."""
 
 from collections.abc import Callable
 
@@ -12,7 +12,7 @@ _REPEAT = "turnwire-repeat"
 
 
 def as_repeat(stanza: Message) -> Message:
-    """Marked so that our own host drops it if the first has arrived after all."""
+    """A copy that is marked, so that our own host drops it if the original did arrive."""
     return Message(stanza.type, stanza.data | {"id": _REPEAT}, stanza.lines)
 
 
@@ -27,6 +27,8 @@ def bounce_of(stanza: Message) -> str | None:
 
 
 class Correspondent:
+    """The other account. It turns our lines into stanzas for it, and its stanzas into lines."""
+
     def __init__(self, account: str, as_body: Callable[[str], str] = str) -> None:
         self.account = account
         self._as_body = as_body
@@ -74,6 +76,6 @@ class Correspondent:
         self._greeted_by = stanza.data["from"]
         return [self.presence()]
 
-    def farewell(self) -> list[Message]:
+    def unavailable(self) -> list[Message]:
         gone = Message("presence", {"to": self.account, "type": "unavailable"})
         return [gone] if self._knows_our_presence else []

@@ -1,4 +1,4 @@
-"""Our account's exchange with a host's, as a transport."""
+"""The client's side over XMPP: a transport from our account to the account of a game's host."""
 
 import math
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from turnwire.codecs import Message
 
 from ...errors import Failure
 from ...log import Say
+from ..transport import Transport
 from .account import Account
 from .correspondent import Correspondent, as_repeat, bounce_of, sender_of
 from .login import connect
@@ -21,7 +22,7 @@ _AFTER_SILENCE = 3.0
 
 
 class Guest:
-    """Connects for one client at a time, because each would get all of the account's messages."""
+    """Logs in for one client at a time; a second would get all of the account's messages too."""
 
     def __init__(self, account: Account, host: str, use: OverXmpp) -> None:
         self.has_failed = False
@@ -50,8 +51,8 @@ class Guest:
         return GuestTransport(stream, self._account, host, say, when_failed, when_closed)
 
 
-class GuestTransport:
-    """Until the host has answered, our last line is repeated: it may not be online yet."""
+class GuestTransport(Transport):
+    """Lines to and from the host. Our last is repeated until it answers, as it may be offline."""
 
     def __init__(
         self,
@@ -73,9 +74,6 @@ class GuestTransport:
         self._repeat_at = self._give_up_at = math.inf
         self._has_repeated = False
         self._is_over = self._is_leaving = False
-
-    def send_now(self, data: bytes) -> int:
-        return 0
 
     async def send(self, data: bytes) -> None:
         stanzas = self._host.stanzas_for(data)
@@ -104,15 +102,12 @@ class GuestTransport:
         while not self._is_over:
             self._repeat = trio.move_on_at(self._repeat_at)
             with self._repeat:
-                stanza = await self._stream.receive_news()
+                stanza = await self._stream.receive_stanza()
                 if sender_of(stanza) == self._host.account and (line := await self._hear(stanza)):
                     return line
                 continue
             await self._try_again()
         return b""
-
-    def expect_more(self) -> None:
-        return None
 
     async def close_output(self) -> None:
         self._is_leaving = True

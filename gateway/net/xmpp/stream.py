@@ -17,7 +17,7 @@ PATIENCE = 15.0
 
 _PING = "urn:xmpp:ping"
 _STANZA_ERRORS = "urn:ietf:params:xml:ns:xmpp-stanzas"
-_GOODBYE_TIME = 1.0
+_CLOSE_TIMEOUT = 1.0
 _TIME_TO_CONFIRM = 2.0
 
 
@@ -31,7 +31,7 @@ def condition(error: Message) -> str:
 
 
 class Stream:
-    """Sending and receiving raise Lost. One task may receive, and may be cancelled at any time."""
+    """An XMPP stream. Sending and receiving raise Lost. One task may receive, and be cancelled."""
 
     def __init__(self, tcp: trio.SocketStream, limits: Limits) -> None:
         self._tcp = tcp
@@ -71,7 +71,7 @@ class Stream:
             raise Lost(self._fault)
         return stanza
 
-    async def receive_news(self) -> Message:
+    async def receive_stanza(self) -> Message:
         """The next message or presence. Meanwhile, pings are sent and answered."""
         while True:
             with trio.move_on_at(self._heard_at + PATIENCE * (1 + self._has_pinged)) as silence:
@@ -102,7 +102,7 @@ class Stream:
 
     async def end(self) -> None:
         """Say that we will send no more."""
-        with trio.move_on_after(_GOODBYE_TIME):
+        with trio.move_on_after(_CLOSE_TIMEOUT):
             try:
                 await self._send(xmpp.CLOSING_TAG)
             except Lost as loss:

@@ -104,7 +104,7 @@ async def test_pings_are_answered_and_sent_and_silence_is_a_loss(ends, clock, nu
 
     nursery.start_soon(answer_once)
     with pytest.raises(Lost, match="not answered a ping"):
-        await Stream(ends.near, Limits()).receive_news()
+        await Stream(ends.near, Limits()).receive_stanza()
     assert trio.current_time() >= 3 * PATIENCE
 
 
@@ -131,16 +131,16 @@ async def test_what_arrives_while_the_server_is_checked_is_kept_in_order(ends):
     await ends.say(f"{OPENING}<message id='1'/><message id='2'/>")
     await ends.say("<iq type='error' id='alive1'/><message id='3'/>")
     await (stream := Stream(ends.near, Limits())).check_alive()
-    assert [(await stream.receive_news()).data["id"] for _ in range(3)] == ["1", "2", "3"]
+    assert [(await stream.receive_stanza()).data["id"] for _ in range(3)] == ["1", "2", "3"]
 
 
 async def test_a_stanza_has_a_size_limit_and_a_body_stays_one_line(ends):
     await ends.say(f"{OPENING}<message><body>5\n6</body></message><message><body>{'x' * 500}")
     with contextlib.closing(Stream(ends.near, Limits(size=300))) as stream:
-        line = Correspondent("a@h").line_from(await stream.receive_news())
+        line = Correspondent("a@h").line_from(await stream.receive_stanza())
         assert line.decode() == "5\u240a6\n"
         with pytest.raises(Lost, match="too large"):
-            await stream.receive_news()
+            await stream.receive_stanza()
 
 
 def test_a_repeat_counts_only_if_the_first_was_lost():

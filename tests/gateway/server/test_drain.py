@@ -33,17 +33,17 @@ async def test_a_connection_has_five_seconds_to_begin_and_goes_when_its_game_end
             await trio.sleep_forever()
         left[start] = trio.current_time()
 
-    async with trio.open_nursery() as guests:
-        guests.start_soon(stay, 4, 7)
-        guests.start_soon(stay, 6, 9)
-        await drain.see_everybody_off(guests)
+    async with trio.open_nursery() as handlers:
+        handlers.start_soon(stay, 4, 7)
+        handlers.start_soon(stay, 6, 9)
+        await drain.wait_for_games(handlers)
     assert left == {4: 7, 6: 5}
 
 
 async def test_what_happens_often_is_logged_seldom_and_counted(clock):
     log = []
-    complaint = Throttle(log.append, trio.current_time)
+    throttled = Throttle(log.append, trio.current_time)
     for _ in range(21):
-        complaint.say("full")
+        throttled.say("full")
         await trio.sleep(1)
     assert log == ["full", *["full; 9 more since the last such line"] * 2]

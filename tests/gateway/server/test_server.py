@@ -81,9 +81,9 @@ async def test_a_drain_waits_for_no_gomoku_player_who_cannot_return(
             await end.send(f"{request}player_name:{request[0]}\nREADY|\n")
             await end.through("READY_STATUS")
         await stayer.through("GAME_START")
-        async with trio.open_nursery() as others, trio.open_nursery() as guests:
+        async with trio.open_nursery() as others, trio.open_nursery() as handlers:
             others.start_soon(drop)
-            await server.drain.see_everybody_off(guests)
+            await server.drain.wait_for_games(handlers)
     assert trio.current_time() == pytest.approx(ends_at, abs=1)
 
 
@@ -173,8 +173,8 @@ async def test_a_server_outlives_a_fault_in_any_other_call(clock, far_end, said,
     async with connected(host, 4, far_end, said) as (server, ends):
         await ends[2].send("HELLO|\n")
         with trio.move_on_after(6):
-            async with trio.open_nursery() as guests:
-                await server.drain.see_everybody_off(guests)
+            async with trio.open_nursery() as handlers:
+                await server.drain.wait_for_games(handlers)
         await ends[2].send("AGAIN|\n")
         await ends[3].through("AGAIN")
     assert 1 <= tracebacks(said).count(f"KeyError: 'a bug in {name}'") <= 2

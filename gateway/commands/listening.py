@@ -1,23 +1,52 @@
-"""`turnwire play --listen`: a game for each bot that connects."""
+"""Listening for any number of clients: the limit of connections, and `play --listen`."""
 
 import argparse
+import gc
+from collections.abc import Callable
 from dataclasses import replace
 
 import trio
 
 from turnwire.adapters import conversation
+from turnwire.adapters.options import whole_number
 from turnwire.adapters.seat import Seat, SeatOptions
 
 from ..log import Say
 from ..net import tcp
 from ..net.transport import SocketTransport
 from ..recording.tap import Traffic
-from ..server.admission import encoded
+from ..server.admission import USUAL_CONNECTIONS, Admission, encoded, make_room
 from ..server.drain import Drain
 from ..session.endpoints import SocketBot
 from ..session.seating import Local, Seating
+from .arguments import Parser
 from .common import USUAL_ADDRESS
-from .crowd import new_admission
+
+# A full search for garbage stops every game. Python's usual first threshold is crossed by the
+# objects of a few moves, which need no search; this one only by games that come and go.
+_COLLECTOR_THRESHOLDS = (25_000, 1, 2)
+
+
+def add_max_connections(parser: Parser) -> None:
+    parser.add_argument(
+        "--max-connections",
+        type=whole_number(1, 1_000_000, "number"),
+        metavar="N",
+        help=f"refuse more clients at once ({USUAL_CONNECTIONS}, or what open files allow)",
+    )
+
+
+def new_admission(
+    options: argparse.Namespace,
+    files_each: int,
+    refusal: Callable[[str], bytes],
+    say: Say,
+    probe_time: float = 0.0,
+) -> Admission:
+    """Also raises the limit of open files, and tunes the garbage collector."""
+    gc.set_threshold(*_COLLECTOR_THRESHOLDS)
+    return Admission(make_room(options.max_connections, files_each, say), refusal, probe_time)
+
 
 # A health check that joined a game would end it for whoever was waiting there.
 _LONGEST_HEALTH_CHECK = 0.1
@@ -26,7 +55,7 @@ _LONGEST_HEALTH_CHECK = 0.1
 async def seat_many(
     seating: Seating, options: argparse.Namespace, traffic: Traffic, say: Say
 ) -> None:
-    """Returns when drained."""
+    """Play a game for each bot that connects, until drained."""
 
     def refusal(reason: str) -> bytes:
         lines = [conversation.BEGIN_GAME, conversation.error(reason), conversation.END_GAME]
