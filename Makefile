@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 MITMPROXY := $(VENV)/mitmproxy/bin/mitmdump
+RELEASE := 087108e
+BASELINE := $(VENV)/$(RELEASE)
 SOURCE := adapters codecs engines examples gateway
 PACKAGES := $(addprefix -p turnwire.,$(SOURCE))
 # Only a strict editable install shows mypy the package mapping. It links file by file, so it is
@@ -10,10 +12,15 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
 	--config-settings editable_mode=strict --editable
 FOLDERS := $(shell find $(SOURCE) -type d ! -name __pycache__)
 
-.PHONY: demo test lint bench schemas install clean
+.PHONY: demo quick test lint bench schemas install clean
 
 demo: $(VENV)/installed
 	$(BIN)/python -m turnwire.examples.demo
+
+# The tests that start no process: codecs, engines, adapters and the gateway's core.
+quick: install
+	TURNWIRE_EXAMPLES=10 $(BIN)/python -m pytest -n auto -m 'not slow' $(PYTEST_FLAGS) \
+		tests/codecs tests/engines tests/adapters $(addprefix tests/gateway/,net proxy server session)
 
 test: install
 	$(BIN)/python -m pytest -n 4 $(PYTEST_FLAGS)
@@ -26,8 +33,8 @@ lint: install $(VENV)/lint-tools
 	$(BIN)/mypy --strict benchmarks docs/plugin-example specs/generate_schemas.py
 	$(BIN)/lint-imports
 
-bench: install $(MITMPROXY)
-	$(BIN)/python -m benchmarks --mitmdump $(MITMPROXY)
+bench: install $(MITMPROXY) $(BASELINE)
+	$(BIN)/python -m benchmarks --mitmdump $(MITMPROXY) --baseline $(BASELINE)/bin/python
 
 schemas: install
 	$(BIN)/python specs/generate_schemas.py
@@ -53,6 +60,10 @@ $(VENV)/lint-tools: pyproject.toml | $(VENV)/test-tools
 $(MITMPROXY): | $(BIN)/python
 	$(PYTHON) -m venv $(VENV)/mitmproxy
 	$(VENV)/mitmproxy/bin/python -m pip install --quiet --disable-pip-version-check mitmproxy
+
+$(BASELINE): | $(BIN)/python
+	$(PYTHON) -m venv $@
+	$@/bin/python -m pip install --quiet --disable-pip-version-check 'git+file://$(CURDIR)@$(RELEASE)'
 
 clean:
 	rm -rf $(VENV) build dist *.egg-info

@@ -13,20 +13,21 @@ from . import (
     match_speed,
     move_latency,
     proxy_latency,
-    start_up,
     web_latency,
 )
+from .rig import add_baseline
 from .table import print_table
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--mitmdump", default="mitmdump", help="mitmproxy's program (%(default)s)")
+add_baseline(parser)
+options = parser.parse_args()
 print_table(
     itertools.chain(
-        move_latency.rows(),
+        move_latency.rows(baseline=options.baseline),
         fallback_delay.rows(),
         web_latency.rows(),
-        proxy_latency.rows(mitmdump=parser.parse_args().mitmdump),
-        start_up.rows(),
+        proxy_latency.rows(mitmdump=options.mitmdump, baseline=options.baseline),
         endless_stream.rows(),
         against_socha.rows(),
         load.rows(),

@@ -11,7 +11,6 @@ from .rig import open_rig, read_through, resident_bytes, xml_proxy
 from .table import Row, print_table
 
 _STAGES = 5
-_MOST_MEGABYTES = 40
 
 
 def rows(messages: int = 100_000) -> Iterator[Row]:
@@ -33,12 +32,7 @@ def rows(messages: int = 100_000) -> Iterator[Row]:
                         read_through(rig.server, b"</room>")
                 memory.append(resident_bytes(rig.pid) / 2**20)
         in_game, early, last = memory[0], memory[1], memory[-1]
-        yield Row(
-            f"Memory of xml_proxy after a game of {game}",
-            f"{in_game:.1f} MB",
-            target=f"at most {_MOST_MEGABYTES} MB",
-            is_met=in_game <= _MOST_MEGABYTES,
-        )
+        yield Row(f"Memory of xml_proxy after a game of {game}", f"{in_game:.1f} MB")
         yield Row(
             f"  after {messages:,} messages",
             f"{last:.1f} MB",

@@ -27,7 +27,7 @@ from .rig import Command, resident_bytes, turnwire
 from .table import Row, print_table, times_row
 
 _CAPTURES = {"sheep": "sheep/hunt-1", "blokus": "socha/blokus-random"}
-_KILOBYTES_A_GAME = 200
+_KILOBYTES_A_GAME = 100
 _HAPROXY = """
 global
     maxconn {connections}

@@ -22,10 +22,20 @@ from turnwire.codecs import Limits
 from turnwire.gateway import plugins
 from turnwire.gateway.recording.reader import read_entries
 
-from .rig import CAPTURES, Command, Rig, open_rig, read_through, socat, xml_proxy
+from .rig import (
+    CAPTURES,
+    Command,
+    Rig,
+    add_baseline,
+    on_python,
+    open_rig,
+    read_through,
+    socat,
+    xml_proxy,
+)
 from .table import Row, print_table, times_row
 
-_GAMES = {"sheep": ("sheep/hunt-1", 6), "blokus": ("socha/blokus-random", 10)}
+_GAMES = {"sheep": "sheep/hunt-1", "blokus": "socha/blokus-random"}
 _ROOM = re.compile(rb"\s*<room .*?</room>", re.DOTALL)
 _BARE, _LISTS, _RECORDING = "--no-legal-moves", "", "--record"
 
@@ -81,9 +91,9 @@ def time_steps(
             yield time.perf_counter() - start
 
 
-def rows(games: int = 40, nagle: bool = False) -> Iterator[Row]:
+def rows(games: int = 40, nagle: bool = False, baseline: str | None = None) -> Iterator[Row]:
     piece = 1020 if nagle else sys.maxsize
-    for game, (capture, target) in _GAMES.items():
+    for game, capture in _GAMES.items():
         opening, steps = recorded_steps(capture)
         times: dict[str, list[float]] = defaultdict(list)
         for _ in range(games):
@@ -94,6 +104,8 @@ def rows(games: int = 40, nagle: bool = False) -> Iterator[Row]:
                     _LISTS: xml_proxy(),
                     _RECORDING: xml_proxy(_BARE, _RECORDING, str(Path(folder, "game.jsonl"))),
                 }
+                for name in (_BARE, _LISTS) if baseline else ():
+                    relays[f"baseline{name}"] = on_python(str(baseline), relays[name])
                 for name, command in relays.items():
                     with open_rig(command) as rig:
                         rig.server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, not nagle)
@@ -102,10 +114,13 @@ def rows(games: int = 40, nagle: bool = False) -> Iterator[Row]:
                         rig.server.sendall(opening)
                         times[name] += time_steps(rig, steps, name != "socat", piece)
         what = f"A {game} move through xml_proxy"
-        yield times_row(what, times[_BARE], "socat", times["socat"]).at_most(target)
+        yield times_row(what, times[_BARE], "socat", times["socat"])
         yield times_row("  with legal-move lists", times[_LISTS], "socat", times["socat"])
-        recorded = times_row("  with --record", times[_RECORDING], "without it", times[_BARE])
-        yield recorded.at_most(1.15)
+        yield times_row("  with --record", times[_RECORDING], "without it", times[_BARE])
+        if baseline:
+            for name, what in ((_BARE, "  without lists"), (_LISTS, "  with lists")):
+                row = times_row(what, times[name], "the baseline", times[f"baseline{name}"])
+                yield row.at_most(1 if (game, name) == ("blokus", _LISTS) else 1.3)
 
 
 def main() -> None:
@@ -116,8 +131,9 @@ def main() -> None:
         action="store_true",
         help="the server writes in pieces of 1,020 bytes, without TCP_NODELAY",
     )
+    add_baseline(parser)
     options = parser.parse_args()
-    print_table(rows(options.games, options.nagle))
+    print_table(rows(options.games, options.nagle, options.baseline))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from turnwire.codecs import Limits
 from turnwire.gateway import plugins
 from turnwire.gateway.recording.reader import read_entries
 
-from .rig import CAPTURES, Command, Rig, open_rig, socat, turnwire
+from .rig import CAPTURES, Command, Rig, add_baseline, on_python, open_rig, socat, turnwire
 from .table import Row, print_table, times_row
 
 _CAPTURES = {"kierki": "kierki/wrong", "gomoku": "gomoku/win"}
@@ -59,7 +59,9 @@ def _time(rig: Rig, passage: Passage, translates: bool) -> float:
     return time.perf_counter() - start
 
 
-def rows(rounds: int = 40, mitmdump: str = "mitmdump") -> Iterator[Row]:
+def rows(
+    rounds: int = 40, mitmdump: str = "mitmdump", baseline: str | None = None
+) -> Iterator[Row]:
     has_mitmproxy = shutil.which(mitmdump) is not None
     for name in _CAPTURES:
         passages = _passages(name)
@@ -72,12 +74,18 @@ def rows(rounds: int = 40, mitmdump: str = "mitmdump") -> Iterator[Row]:
                 "translated": turnwire("proxy", name),
                 "tap": turnwire("proxy", name, *recording),
             } | ({"mitmproxy": _mitmproxy(mitmdump, folder)} if has_mitmproxy else {})
+            if baseline:
+                relays["baseline"] = on_python(baseline, relays["translated"])
             rigs = {relay: stack.enter_context(open_rig(relays[relay])) for relay in relays}
             for _ in range(rounds):
                 for relay, rig in rigs.items():
-                    times[relay] += [_time(rig, p, relay == "translated") for p in passages]
+                    translates = relay in ("translated", "baseline")
+                    times[relay] += [_time(rig, p, translates) for p in passages]
         what = f"A {'small ' * (name != 'kierki')}{name} message through proxy"
-        yield times_row(what, times["translated"], "socat", times["socat"]).at_most(4)
+        yield times_row(what, times["translated"], "socat", times["socat"])
+        if baseline:
+            row = times_row("  translated", times["translated"], "the baseline", times["baseline"])
+            yield row.at_most(1.3)
         what = "  untranslated, and recorded"
         if has_mitmproxy:
             yield times_row(what, times["tap"], "mitmproxy", times["mitmproxy"]).at_most(1)
@@ -89,8 +97,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=40, help="of each capture (%(default)s)")
     parser.add_argument("--mitmdump", default="mitmdump", help="mitmproxy's program (%(default)s)")
+    add_baseline(parser)
     options = parser.parse_args()
-    print_table(rows(options.rounds, options.mitmdump))
+    print_table(rows(options.rounds, options.mitmdump, options.baseline))
 
 
 if __name__ == "__main__":

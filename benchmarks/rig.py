@@ -1,5 +1,6 @@
 """Stands on both sides of a relay, as its server and as its bot."""
 
+import argparse
 import contextlib
 import re
 import shutil
@@ -36,6 +37,15 @@ def xml_proxy(*flags: str) -> Command:
 def turnwire(*words: str) -> Command:
     program = [sys.executable, "-m", "turnwire.gateway", *words]
     return lambda bot, server: [*program, "--listen", str(bot), "--connect", f"127.0.0.1:{server}"]
+
+
+def on_python(python: str, command: Command) -> Command:
+    """The same command, from the turnwire that another interpreter has installed."""
+    return lambda bot, server: [python, *command(bot, server)[1:]]
+
+
+def add_baseline(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--baseline", metavar="PYTHON", help="compare with this Python's turnwire")
 
 
 def socat(bot: int, server: int) -> list[str]:

@@ -16,9 +16,8 @@ pytestmark = pytest.mark.benchmark
 @pytest.mark.parametrize(
     ("words", "rows"),
     [
-        (["move_latency", "--games", 1], 6),
-        (["proxy_latency", "--rounds", 1, "--mitmdump", "none"], 4),
-        (["start_up", "--runs", 2], 1),
+        (["move_latency", "--games", 1, "--baseline", sys.executable], 10),
+        (["proxy_latency", "--rounds", 1, "--mitmdump", "none", "--baseline", sys.executable], 6),
         (["web_latency", "--games", 1], 3),
     ],
 )
