@@ -6,7 +6,6 @@ PATTERNS is one word, such as "*.c *.h". Users' start scripts call this module, 
 name and its arguments.
 """
 
-import contextlib
 import os
 import subprocess
 import sys
@@ -16,10 +15,11 @@ from typing import BinaryIO
 
 from ..errors import describe
 from ..files import locked
+from ..output import write_text
 from ..pack.starters import BUILD_LOG
 
 # The contest's GUI never reads our output, and its pipe may hold as little as 4 kB.
-_MOST_SHOWN = 3000
+_MAX_SHOWN_BYTES = 3000
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -28,15 +28,15 @@ def main(arguments: Sequence[str]) -> int:
         log = open(BUILD_LOG, "a+b", buffering=0)  # noqa: SIM115
     except OSError as error:
         if _is_outdated(target, patterns.split()):
-            _say(f"{target} is not rebuilt, as {BUILD_LOG} cannot be written: {describe(error)}")
+            write_text(f"{target} is not rebuilt: cannot write {BUILD_LOG}: {describe(error)}\n")
         return 0 if os.path.exists(target) else 1
     # The GUI may start both players from one folder at the same moment.
     with log, locked(BUILD_LOG, wait=True):
         if not _is_outdated(target, patterns.split()) or _build(command, log):
             return 0
         log.seek(0)
-        output = log.read(_MOST_SHOWN).decode(errors="replace")
-    _say(f"{output.rstrip()}\nThe build failed. Its whole output is in {BUILD_LOG}.")
+        output = log.read(_MAX_SHOWN_BYTES).decode(errors="replace")
+    write_text(f"{output.rstrip()}\nThe build failed. Its full output is in {BUILD_LOG}.\n")
     return 1
 
 
@@ -64,11 +64,6 @@ def _build(command: Sequence[str], log: BinaryIO) -> bool:
     except OSError as error:
         log.write(os.fsencode(f"cannot start {command[0]}: {describe(error)}\n"))
         return False
-
-
-def _say(text: str) -> None:
-    with contextlib.suppress(OSError):
-        print(text, file=sys.stderr)
 
 
 if __name__ == "__main__":

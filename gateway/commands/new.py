@@ -34,10 +34,10 @@ def _run(arguments: Sequence[str]) -> int:
 
 
 def _write(folder: Path, files: dict[str, str]) -> None:
-    """All files or none."""
+    """Write all of the files, or none."""
     if taken := [name for name in files if os.path.lexists(folder / name)]:
         raise Failure(
-            f"{folder} already holds {', '.join(taken)}, so nothing was written; "
+            f"{folder} already contains {', '.join(taken)}, so nothing was written; "
             "name another folder"
         )
     if os.path.isfile(folder):
@@ -50,7 +50,7 @@ def _write(folder: Path, files: dict[str, str]) -> None:
                     undo.callback(os.remove, folder / name)
                     file.write(text.encode("utf-8", "surrogateescape"))
                 if text.startswith("#!"):
-                    with contextlib.suppress(OSError):  # a USB stick may know no modes
+                    with contextlib.suppress(OSError):  # a USB stick may not support file modes
                         (folder / name).chmod(0o755)
             undo.pop_all()
     except OSError as error:

@@ -12,6 +12,7 @@ from ..errors import Failure, UsageError
 from ..files import write_lines, write_output
 from ..log import Log
 from ..pack import archive, libraries, python_source
+from ..pack.folder import is_earlier_pack
 from ..pack.parameters import MARK
 from ..pack.plan import Plan, plan_for_class, plan_for_command
 from . import running
@@ -29,7 +30,7 @@ def _python_version(text: str) -> str:
     found = re.fullmatch(r"3\.([1-9][0-9])(\.[0-9]+)?", text.strip())
     if not found or int(found[1]) < _OLDEST_MINOR_VERSION:
         raise argparse.ArgumentTypeError(
-            f"'{text}' is no version from 3.{_OLDEST_MINOR_VERSION} on, such as 3.12"
+            f"'{text}' is not a Python version of 3.{_OLDEST_MINOR_VERSION} or newer, such as 3.12"
         )
     return f"3.{found[1]}"
 
@@ -57,7 +58,7 @@ def _parser() -> Parser:
         action="append",
         default=[],
         metavar="PROGRAM",
-        help="you know that the image has this besides Python, such as node",
+        help="a program that the image has besides Python, such as node",
     )
     return parser
 
@@ -68,7 +69,7 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     if options.logic_class and options.bot:
         raise UsageError("choose either --logic_class or a command after --")
     if not os.path.isdir(folder):
-        raise Failure(f"{folder} is no folder (a bot's file or command goes after --)")
+        raise Failure(f"{folder} is not a folder (a bot's file or command goes after --)")
     output = options.output or Path(f"{folder.resolve().name or 'bot'}.zip")
     _check_output(output)
     if options.logic_class:
@@ -77,27 +78,24 @@ def _run(arguments: Sequence[str], log: Log) -> int:
         plan = plan_for_command(folder, options.bot, options.image_has, log.say)
     if plan.left_out:
         log.say(f"left out: {', '.join(plan.left_out)}")
-    wishes = libraries.requirements_of(plan.files.get("requirements.txt", b""), python)
-    lib = libraries.fetch(wishes, python, log.say) | libraries.own_files()
-    for doubt in python_source.doubts(plan.files, lib, python):
-        log.say(f"warning: {doubt}")
-    content = archive.make_zip(plan.files, lib, python, _command(plan, options.fallback_after))
+    requirements = libraries.requirements_of(plan.files.get("requirements.txt", b""))
+    lib = libraries.fetch(requirements, python, log.say) | libraries.own_files()
+    for warning in python_source.portability_warnings(plan.files, lib, python):
+        log.say(f"warning: {warning}")
+    fallback = ["--fallback-after", f"{options.fallback_after:g}"] if options.fallback_after else []
+    bot = ["--", *plan.bot] if plan.bot else []
+    command = [*plan.gateway, *fallback, *bot, MARK, *plan.parameters]
+    content = archive.make_zip(plan.files, lib, python, command)
     write_output(os.path.abspath(output), [content])
     write_lines(_summary(output, len(content), plan, python, options.image_has))
     return 0
 
 
-def _command(plan: Plan, fallback_after: float | None) -> list[str]:
-    fallback = ["--fallback-after", f"{fallback_after:g}"] if fallback_after else []
-    bot = ["--", *plan.bot] if plan.bot else []
-    return [*plan.gateway, *fallback, *bot, MARK, *plan.parameters]
-
-
 def _check_output(output: Path) -> None:
     if os.path.isdir(output) or not os.path.isdir(output.parent):
-        raise Failure(f"cannot write {output}; name a file in a folder that exists with -o")
-    if os.path.exists(output) and os.path.getsize(output) and not archive.is_ours(output):
-        raise Failure(f"{output} exists and is no earlier pack; move it, or name another with -o")
+        raise Failure(f"cannot write {output}; give -o a file in a folder that exists")
+    if os.path.exists(output) and os.path.getsize(output) and not is_earlier_pack(output):
+        raise Failure(f"{output} exists and is not an earlier pack; move it, or use -o")
 
 
 def _summary(output: Path, size: int, plan: Plan, python: str, image_has: list[str]) -> list[str]:

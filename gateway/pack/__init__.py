@@ -1,13 +1,12 @@
-"""Making the ZIP that is uploaded to the contest.
+"""Starter bots (`starters`), and the ZIP that `turnwire pack` makes for the contest.
 
-    start.sh    the main file; it finds Python and hands over to `launch`
-    bot/        the user's folder (`folder`), and what was built from it (`compilers`, `c_source`)
+    start.sh    the main file (`archive`); it finds Python and runs `commands.packed`
+    bot/        the user's folder (`folder`), and what was built from it (`compilers`)
     lib/        turnwire and the packages that it and the bot need (`libraries`)
 
-`plan` decides how the bot is started, and refuses what the contest's machine cannot run.
-`python_bots` tells it what kind of bot a Python file is.
-`archive` writes it all down. In the contest, `parameters` sorts the arguments for `launch`.
+`plan` decides how the bot is started, using what `python_source` finds in its Python files.
+In the contest, `parameters` separates the gateway's flags from the bot's.
 """
 
 Files = dict[str, bytes]
-"""Contents by path, with / between folders."""
+"""File contents by path, with / between folders."""

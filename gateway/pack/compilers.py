@@ -1,7 +1,9 @@
-"""Building a bot's source into something that runs on the contest's machine."""
+"""Compiles a bot in C, C++, Rust or Java for the contest's machine."""
 
 import importlib.util
 import platform
+import posixpath
+import re
 import shutil
 import subprocess
 import sys
@@ -11,14 +13,24 @@ from pathlib import Path, PurePosixPath
 from ..errors import Failure, describe
 from ..log import Say
 from . import Files
-from .c_source import C_SUFFIXES, CPP_SUFFIXES, parts_of
 
-_RUST = {".rs"}
-NATIVE_SUFFIXES = C_SUFFIXES | CPP_SUFFIXES | _RUST
+_C, _CPP, _RUST = {".c"}, {".cpp", ".cc", ".cxx"}, {".rs"}
+NATIVE_SUFFIXES = _C | _CPP | _RUST
 _STATIC = ("-O2", "-static", "-s", "-pthread")
-_ZIG_ADVICE = "install the extra zig: python -m pip install ziglang"
 _STDERR = 2
 _RUST_TARGET = "x86_64-unknown-linux-musl"
+_TOKEN = re.compile(
+    rb"""
+      (?P<comment> //(?:\\\n|[^\n])* | /\*.*?\*/ )
+    | (?P<text> (?:u8|[uUL])?R"(?P<mark>[^\s()\\]{0,16})\(.*?\)(?P=mark)"
+              | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*' )
+    | \d[\w.']* | \w+   # matched whole, so that the ' in 1'000 does not open a literal
+    """,
+    re.DOTALL | re.VERBOSE,
+)
+_MAIN_OR_BRACE = re.compile(
+    rb"(?<![\w:.>])main\s*\((?:[^(){};]|\([^(){};]*\))*\)[^(){};]*(?=\{)|[{}]"
+)
 
 
 def build_program(folder: Path, source: str, files: Files, say: Say) -> bytes:
@@ -35,30 +47,26 @@ def build_program(folder: Path, source: str, files: Files, say: Say) -> bytes:
 def build_classes(folder: Path, source: str, say: Say) -> Files:
     with tempfile.TemporaryDirectory() as scratch:
         say(f"building {source} with javac")
-        if not _succeeds(["javac", "-encoding", "UTF-8", "-d", scratch, f"./{source}"], folder):
-            raise Failure(f"{source} does not build; the compiler's reasons are above")
+        _compile(["javac", "-encoding", "UTF-8", "-d", scratch, f"./{source}"], folder, source)
         classes = Path(scratch).rglob("*.class")
         return {path.relative_to(scratch).as_posix(): path.read_bytes() for path in classes}
 
 
 def _build_c(folder: Path, source: str, files: Files, program: Path, say: Say) -> None:
     name, compiler = _c_compiler(source, program.parent)
-    sources, skipped = parts_of(
-        source, files, lambda part: _output([*compiler, "-E", f"./{part}"], folder) or b""
-    )
+    sources, skipped = _select_sources(source, files, compiler, folder)
     if skipped:
         say(f"not built: {', '.join(skipped)}")
     say(f"building {', '.join(sources)} with {name}")
     paths = [f"./{part}" for part in sources]
-    if not _succeeds([*compiler, *_STATIC, "-o", str(program), *paths, "-lm"], folder):
-        raise Failure(f"{source} does not build; the compiler's reasons are above")
+    _compile([*compiler, *_STATIC, "-o", str(program), *paths, "-lm"], folder, source)
 
 
 def _c_compiler(source: str, scratch: Path) -> tuple[str, list[str]]:
-    """Its name and command. zig is slow, so an empty program shows whether it is needed."""
+    """A compiler's name and command: the local one if it links statically, or else zig."""
     suffix = PurePosixPath(source).suffix
-    local, standard = ("cc", []) if suffix in C_SUFFIXES else ("c++", ["-std=gnu++20"])
-    problem = f"nothing here can build {source} for Linux"
+    local, standard = ("cc", []) if suffix in _C else ("c++", ["-std=gnu++20"])
+    problem = f"no installed compiler can build {source} for Linux"
     if _is_like_the_contest() and shutil.which(local):
         (scratch / f"empty{suffix}").write_text("int main(void) { return 0; }\n")
         trial = [local, *standard, *_STATIC, "-o", "empty", f"empty{suffix}", "-lm"]
@@ -68,9 +76,9 @@ def _c_compiler(source: str, scratch: Path) -> tuple[str, list[str]]:
             f"{local} cannot build even an empty program with {' '.join([*standard, '-static'])}"
         )
     if not importlib.util.find_spec("ziglang"):
-        raise Failure(f"{problem}; {_ZIG_ADVICE}")
+        raise Failure(f"{problem}; install zig with: python -m pip install ziglang")
     zig = [sys.executable, "-P", "-m", "ziglang", local, "-target", "x86_64-linux-musl"]
-    return "zig (the first time, that takes minutes)", [*zig, *standard]
+    return "zig (the first run takes minutes)", [*zig, *standard]
 
 
 def _build_rust(folder: Path, source: str, program: Path, say: Say) -> None:
@@ -82,8 +90,7 @@ def _build_rust(folder: Path, source: str, program: Path, say: Say) -> None:
         command += ["--target", _RUST_TARGET, "-Clinker=rust-lld"]
         advice = f". Building for Linux needs: rustup target add {_RUST_TARGET}"
     say(f"building {source} with rustc")
-    if not _succeeds([*command, f"./{source}"], folder):
-        raise Failure(f"{source} does not build; the compiler's reasons are above{advice}")
+    _compile([*command, f"./{source}"], folder, source, advice)
 
 
 def _is_like_the_contest() -> bool:
@@ -91,7 +98,7 @@ def _is_like_the_contest() -> bool:
 
 
 def _output(command: list[str], folder: Path) -> bytes | None:
-    """None if it fails. Its complaints are not shown."""
+    """The command's stdout, or None if it fails."""
     try:
         done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
     except OSError:
@@ -99,9 +106,66 @@ def _output(command: list[str], folder: Path) -> bytes | None:
     return None if done.returncode else done.stdout
 
 
-def _succeeds(command: list[str], folder: Path) -> bool:
+def _compile(command: list[str], folder: Path, source: str, advice: str = "") -> None:
     try:
         done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=_STDERR)
     except OSError as error:
         raise Failure(f"cannot start the compiler {command[0]}: {describe(error)}") from None
-    return done.returncode == 0
+    if done.returncode:
+        raise Failure(f"{source} does not compile; see the compiler's messages above{advice}")
+
+
+def _select_sources(
+    source: str, files: Files, compiler: list[str], folder: Path
+) -> tuple[list[str], list[str]]:
+    """The files that make up the program, and a note on each other C or C++ file."""
+    main = PurePosixPath(source)
+    suffixes = _C if main.suffix in _C else _CPP
+    parts, skipped = [], {}
+    for name, content in files.items():
+        path = PurePosixPath(name)
+        if name == source or path.suffix not in _C | _CPP:
+            continue
+        if path.parent != main.parent:
+            skipped[name] = f"not beside {main.name}"
+        elif path.suffix not in suffixes:
+            skipped[name] = "another language"
+        elif _has_main(content, [*compiler, "-E", f"./{name}"], folder):
+            skipped[name] = "has a main of its own"
+        else:
+            parts.append(name)
+    included = _included([source, *parts], files)
+    return (
+        [source, *(name for name in parts if name not in included)],
+        [f"{name} ({reason})" for name, reason in skipped.items() if name not in included],
+    )
+
+
+def _has_main(content: bytes, preprocess: list[str], folder: Path) -> bool:
+    code = _without(content, "comment", "text")
+    # Only the compiler knows whether a main under #ifdef TEST is there.
+    if re.search(rb"\bmain\b", code) and re.search(rb"#\s*if", code):
+        code = _without(_output(preprocess, folder) or content, "comment", "text")
+    depth = 0
+    for found in _MAIN_OR_BRACE.findall(code):
+        if found.startswith(b"main") and depth == 0:
+            return True
+        depth += {b"{": 1, b"}": -1}.get(found, 0)
+    return False
+
+
+def _included(sources: list[str], files: Files) -> set[str]:
+    included: set[str] = set()
+    pending = list(sources)
+    while pending:
+        name = pending.pop()
+        for target in re.findall(rb'#\s*include\s*"([^"]+)"', _without(files[name], "comment")):
+            path = posixpath.join(posixpath.dirname(name), target.decode(errors="replace"))
+            if (path := posixpath.normpath(path)) in files and path not in included:
+                included.add(path)
+                pending.append(path)
+    return included
+
+
+def _without(content: bytes, *kinds: str) -> bytes:
+    return _TOKEN.sub(lambda token: b" " if token.lastgroup in kinds else token[0], content)

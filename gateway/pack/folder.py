@@ -1,46 +1,55 @@
-"""Reading the user's folder, without what has no use in the contest."""
+"""Reads the bot's folder, leaves out what is useless in the contest, and recognises programs."""
 
 import gzip
 import os
 import re
+import struct
+import zipfile
 import zlib
 from collections.abc import Collection
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from turnwire.codecs.decoding import BOM, UTF_16_MARKS
+from turnwire.codecs.text import BOM, Recoder
 
 from ..errors import Failure, describe
 from ..recording import last_game
-from . import Files, programs
-from .archive import is_ours
+from . import Files
 from .starters import BUILD_LOG
 
+ZIP_COMMENT = b"Made by turnwire pack"
 _SOURCE_SUFFIXES = {".c", ".cc", ".cpp", ".h", ".hpp", ".java", ".js", ".py", ".rb", ".rs", ".sh"}
-_LARGEST_TOTAL = 500 * 2**20
+_MAX_TOTAL_SIZE = 500 * 2**20
+_ELF = b"\x7fELF"
+_ELF_64_LITTLE_ENDIAN = _ELF + b"\x02\x01"
+_X86_64 = b"\x3e\x00"
+_PT_INTERP = 3  # the ELF segment that names a dynamic loader
+_MACH_O = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
+# A Java class has the same first bytes, followed by its version, which is 45 or more.
+_MACH_O_UNIVERSAL = re.compile(rb"\xca\xfe\xba\xbe\0\0\0[\x01-\x10]")
 
 
 def read_folder(folder: Path, wanted: Collection[str]) -> tuple[Files, list[str]]:
-    """The files, and a word on each that was left out. Those in `wanted` always come along."""
+    """The files, and a note on each one left out. Those in `wanted` are always included."""
     files: Files = {}
     left_out = []
     total = 0
-    waiting = [folder]
+    pending = [folder]
     try:
         paths = [folder / name for name in wanted]
-        while waiting:
-            for path in sorted(waiting.pop().iterdir()):
+        while pending:
+            for path in sorted(pending.pop().iterdir()):
                 name = path.relative_to(folder).as_posix()
                 if name in wanted or path.name == "__pycache__":
                     continue
                 if reason := _reason_to_leave_out(path, name):
                     left_out.append(f"{name} ({reason})")
                 else:
-                    (waiting if path.is_dir() else paths).append(path)
+                    (pending if path.is_dir() else paths).append(path)
         for path in paths:
             total += path.stat().st_size
-            if total > _LARGEST_TOTAL:
+            if total > _MAX_TOTAL_SIZE:
                 raise Failure(
-                    f"{folder} holds more than {_LARGEST_TOTAL >> 20} MiB; "
+                    f"{folder} holds more than {_MAX_TOTAL_SIZE >> 20} MiB; "
                     "give the bot a folder of its own"
                 )
             files[path.relative_to(folder).as_posix()] = _for_linux(path)
@@ -66,11 +75,11 @@ def _reason_to_leave_out(path: Path, name: str) -> str | None:
         return "for this computer"
     if path.name == BUILD_LOG or last_game.FILE_NAME.fullmatch(path.name):
         return "written by the start script"
-    if is_ours(path):
+    if is_earlier_pack(path):
         return "an earlier pack"
     with path.open("rb") as file:
         start = file.read(64)
-    if system := programs.foreign_system(start):
+    if system := foreign_system(start):
         return f"built for {system}"
     return "a recording" if _is_recording(path, start) else None
 
@@ -86,14 +95,14 @@ def _is_recording(path: Path, start: bytes) -> bool:
 
 
 def _for_linux(path: Path) -> bytes:
-    """Source and scripts lose what a Windows editor adds. Data stays as it is."""
+    """The file's content. Source files and scripts get LF line ends and no BOM."""
     content = path.read_bytes()
-    text = content.removeprefix(BOM)
-    if path.suffix.lower() not in _SOURCE_SUFFIXES and not text.startswith(b"#!"):
+    if path.suffix.lower() not in _SOURCE_SUFFIXES and not content.startswith((b"#!", BOM + b"#!")):
         return content
-    if content.startswith(UTF_16_MARKS):
+    if Recoder().feed(content) != content:
         raise Failure(f"{path} is saved as UTF-16, which Linux cannot run; save it as UTF-8")
-    return content if b"\0" in content else text.replace(b"\r\n", b"\n")
+    # Not decoded: a source may declare its own encoding, and a script may carry binary data.
+    return content if b"\0" in content else content.removeprefix(BOM).replace(b"\r\n", b"\n")
 
 
 def name_inside(folder: Path, word: str) -> str | None:
@@ -104,3 +113,42 @@ def name_inside(folder: Path, word: str) -> str | None:
         if os.path.isfile(whole) and whole.is_relative_to(os.path.abspath(folder)):
             return whole.relative_to(os.path.abspath(folder)).as_posix()
     return None
+
+
+def is_earlier_pack(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == ZIP_COMMENT
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return False
+
+
+def is_executable(content: bytes) -> bool:
+    return content.startswith((_ELF, b"#!"))
+
+
+def foreign_system(content: bytes) -> str | None:
+    """The system that a program was built for; None for Linux on x86-64 and for other files."""
+    if content.startswith(b"MZ") and b"\0" in content[:64]:
+        return "Windows"
+    if content.startswith(_MACH_O) or _MACH_O_UNIVERSAL.match(content):
+        return "macOS"
+    is_x86_64 = content.startswith(_ELF_64_LITTLE_ENDIAN) and content[18:20] == _X86_64
+    return "another processor" if content.startswith(_ELF) and not is_x86_64 else None
+
+
+def needs_shared_libraries(content: bytes) -> bool:
+    if not content.startswith(_ELF_64_LITTLE_ENDIAN) or len(content) < 64:
+        return False
+    start, size, count = struct.unpack_from("<Q14xHH", content, 32)
+    kinds = (content[at : at + 4] for at in (start + size * index for index in range(count)))
+    return _PT_INTERP.to_bytes(4, "little") in kinds
+
+
+def interpreter_of(content: bytes) -> str | None:
+    """The program that a script's #! line names."""
+    if not content.startswith(b"#!"):
+        return None
+    words = content[2:200].partition(b"\n")[0].decode(errors="replace").split()
+    names = (PurePosixPath(word).name for word in words if not word.startswith("-"))
+    return next((name for name in names if name != "env"), None)

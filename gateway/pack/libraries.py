@@ -1,39 +1,45 @@
-"""turnwire as it is installed here, and other packages as they are published for Linux.
+"""The ZIP's `lib` folder: turnwire as it is installed here, and Linux wheels that uv fetches."""
 
-pip's --platform picks the wheels, but pip still judges markers such as `os_name == "nt"` by the
-system it runs on. So dependencies are followed here, and pip fetches without them.
-"""
-
-import email
+import ast
+import functools
+import importlib.util
+import os
 import re
 import subprocess
 import sys
 import tempfile
-import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib import metadata, resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name, parse_wheel_filename
-from packaging.version import Version
+from packaging.utils import canonicalize_name
 
-from turnwire.codecs.decoding import text_of_file
+from turnwire.codecs.text import to_text
 
 from ..errors import Failure
 from ..log import Say
 from . import Files
 
 _PACKAGES = ("adapters", "codecs", "engines", "examples", "gateway")
+_NOT_NEEDED_TO_PLAY = {"packaging", "rich", "uv", "xmltodict"}
 # The contest's guide for Python names this one. A newer wheel might fail only when it is imported.
-_PLATFORM = "manylinux2014_x86_64"
-# The same or older systems by their glibc's version, which pip does not derive from that name.
-_PLATFORMS = (_PLATFORM, *(f"manylinux_2_{minor}_x86_64" for minor in range(17, 4, -1)))
+_PLATFORM = "x86_64-manylinux2014"
+# uv does not read pip's configuration. These environment variables of uv mean the same.
+_PIP_SETTINGS = {
+    "cert": "SSL_CERT_FILE",
+    "client-cert": "SSL_CLIENT_CERT",
+    "constraint": "UV_CONSTRAINT",
+    "extra-index-url": "UV_EXTRA_INDEX_URL",
+    "index-url": "UV_INDEX_URL",
+    "proxy": "HTTP_PROXY HTTPS_PROXY",
+    "trusted-host": "UV_INSECURE_HOST",
+}
 
 
 def own_files() -> Files:
-    """Read through importlib, because an editable install lists no files."""
+    """turnwire's files, read through importlib because an editable install lists none."""
     installed = metadata.distribution("turnwire")
     info = f"turnwire-{installed.version}.dist-info"
     heading = f"Metadata-Version: 2.1\nName: turnwire\nVersion: {installed.version}\n"
@@ -42,143 +48,108 @@ def own_files() -> Files:
         f"{info}/entry_points.txt": (installed.read_text("entry_points.txt") or "").encode(),
     }
     for package in _PACKAGES:
-        files.update(_walk(resources.files(f"turnwire.{package}"), f"turnwire/{package}"))
+        files.update(_walk(resources.files(f"turnwire.{package}"), f"turnwire/{package}/"))
     return files
 
 
-def _walk(folder: Traversable, name: str) -> Iterator[tuple[str, bytes]]:
+def _walk(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, bytes]]:
     for child in folder.iterdir():
         if child.is_file():
-            yield f"{name}/{child.name}", child.read_bytes()
+            yield prefix + child.name, child.read_bytes()
         elif child.is_dir() and child.name != "__pycache__":
-            yield from _walk(child, f"{name}/{child.name}")
+            yield from _walk(child, f"{prefix}{child.name}/")
 
 
-def requirements_of(listing: bytes, python: str) -> list[Requirement]:
-    """turnwire's own, and those in the bot's requirements.txt."""
+def requirements_of(listing: bytes) -> list[str]:
+    """The requirements in the bot's requirements.txt, and those that turnwire needs to play."""
     found, extras = [], {""}
-    for number, line in enumerate(text_of_file(listing).splitlines(), 1):
+    for number, line in enumerate(to_text(listing).splitlines(), 1):
         if not (text := re.sub(r"(^|\s)#.*", "", line).strip()):
             continue
         try:
             requirement = Requirement(text)
         except InvalidRequirement:
             raise Failure(
-                f"requirements.txt, line {number}: '{text}' names no package; "
-                "write one a line, such as numpy or numpy==2.2.6"
+                f"requirements.txt, line {number}: '{text}' is not a package name; "
+                "write one package per line, such as numpy or numpy==2.2.6"
             ) from None
         if canonicalize_name(requirement.name) == "turnwire":
             extras |= requirement.extras
         else:
-            found.append(requirement)
-    own = map(Requirement, metadata.requires("turnwire") or [])
-    return applying(found, python, {""}) + applying(own, python, extras)
+            found.append(text)
+    for own in map(Requirement, metadata.requires("turnwire") or []):
+        applies = not own.marker or any(own.marker.evaluate({"extra": e}) for e in extras)
+        if applies and own.name not in _NOT_NEEDED_TO_PLAY:
+            found.append(f"{own.name}{own.specifier}")
+    return found
 
 
-def applying(wishes: Iterable[Requirement], python: str, extras: set[str]) -> list[Requirement]:
-    """Those that hold on the contest's machine."""
-    machine = {
-        "implementation_name": "cpython",
-        "implementation_version": f"{python}.0",
-        "os_name": "posix",
-        "platform_machine": "x86_64",
-        "platform_python_implementation": "CPython",
-        "platform_release": "",
-        "platform_system": "Linux",
-        "platform_version": "",
-        "python_full_version": f"{python}.0",
-        "python_version": python,
-        "sys_platform": "linux",
-    }
-    return [
-        wish
-        for wish in wishes
-        if not wish.marker or any(wish.marker.evaluate(machine | {"extra": e}) for e in extras)
-    ]
+def fetch(requirements: list[str], python: str, say: Say) -> Files:
+    """The unpacked wheels of these requirements and of all that they depend on."""
+    say(f"fetching packages for Python {python}")
+    installed = _versions(sys.path)
+    with tempfile.TemporaryDirectory() as scratch:
+        pins, skip, target = (Path(scratch, name) for name in ("pins.txt", "skip.txt", "lib"))
+        # uv keeps the versions that it finds in its output file, wherever they fit.
+        pins.write_text("".join(f"{name}=={version}\n" for name, version in installed.items()))
+        skip.write_text("turnwire")  # a plugin depends on it, but it must not come from an index
+        uv = functools.partial(_run_uv, python, scratch, _pip_settings())
+        done = uv("compile", "-", "-o", pins, "--excludes", skip, stdin="\n".join(requirements))
+        if done.returncode == 0:
+            done = uv("install", "--no-deps", "-r", pins, "--target", target)
+        if done.returncode:
+            advice = "Packing needs a package index, and packages with wheels for that system"
+            if unfit := re.search(r"([\w.-]+)\S* has no (usable )?wheels", done.stderr):
+                newest = uv("compile", "-", "--no-deps", "--no-annotate", stdin=unfit[1]).stdout
+                advice = f"Try {newest.split()[-1]} in requirements.txt" if newest else advice
+            reason = " ".join(done.stderr.partition("hint:")[0].removeprefix("error:").split())
+            raise Failure(
+                f"cannot fetch wheels for Python {python} on {_PLATFORM}: "
+                f"{reason.rstrip('.')}. {advice}"
+            )
+        for name, version in sorted(_versions([str(target)]).items()):
+            if installed.get(name, version) != version:
+                say(f"packing {name} {version}, although you have {installed[name]}")
+        unwanted = ("bin/", ".lock")  # launchers for this computer's Python, and uv's lock
+        return {name: data for name, data in _walk(target) if not name.startswith(unwanted)}
 
 
-def fetch(wishes: list[Requirement], python: str, say: Say) -> Files:
-    """The packages with all that they need, unpacked."""
-    files: Files = {}
-    fetched: dict[str, tuple[Version, list[Requirement]]] = {}
-    followed: set[Requirement] = set()
-    while wishes := [w for w in wishes if w not in followed and _name(w) != "turnwire"]:
-        followed.update(wishes)
-        if missing := [wish for wish in wishes if _name(wish) not in fetched]:
-            say(f"fetching {', '.join(sorted(set(map(_name, missing))))} for Python {python}")
-            with tempfile.TemporaryDirectory() as scratch:
-                for wheel in _download(missing, python, Path(scratch), say):
-                    name, version, _, _ = parse_wheel_filename(wheel.name)
-                    fetched[name] = version, _unpack(wheel, files)
-        further = []
-        for wish in wishes:
-            version, needs = fetched[_name(wish)]
-            if not wish.specifier.contains(version, prereleases=True):
-                raise Failure(
-                    f"one package needs {wish}, but {version} was chosen; "
-                    f"add a version of {wish.name} that suits all to requirements.txt"
-                )
-            further += applying(needs, python, {"", *wish.extras})
-        wishes = further
-    return files
+def _versions(path: list[str]) -> dict[str, str]:
+    """The version of each package on `path`, except for damaged ones and local builds."""
+    found = (f"{d.name}=={d.version}" for d in metadata.distributions(path=path[::-1]))
+    pins = (re.fullmatch(r"(?a)([^\W_][\w.-]*)==(\d+(\.\d+)*(\.?[a-z]+\d+)*)", p) for p in found)
+    return {canonicalize_name(pin[1]): pin[2] for pin in pins if pin}
 
 
-def _name(wish: Requirement) -> str:
-    return canonicalize_name(wish.name)
+def _pip_settings() -> dict[str, str]:
+    """What pip's files and variables say about downloads. Empty if pip is not installed."""
+    command = [sys.executable, "-P", "-X", "utf8", "-m", "pip", "config", "list"]
+    listing = subprocess.run(command, capture_output=True, encoding="utf-8").stdout
+    settings = {"cert": os.environ.get("REQUESTS_CA_BUNDLE", "")}
+    for section in ("global", "install", "download", ":env:"):
+        for name, value in re.findall(rf"(?m)^{section}\.([\w-]+)=(.*)", listing):
+            settings[name] = os.path.expanduser(ast.literal_eval(value).replace("\n", " ").strip())
+    return {name: value for name, value in settings.items() if value}
 
 
-def _download(wishes: list[Requirement], python: str, target: Path, say: Say) -> list[Path]:
-    """The versions that the bot was tried with here, if they exist for the contest."""
-    command = [sys.executable, "-P", "-m", "pip", "download", "--quiet", "--no-input", "--no-deps"]
-    command += ["--disable-pip-version-check", "--only-binary=:all:", "--dest", str(target)]
-    command += [f"--platform={platform}" for platform in _PLATFORMS]
-    command += ["--implementation", "cp", "--python-version", python]
-    loose = [f"{w.name} @ {w.url}" if w.url else f"{w.name}{w.specifier}" for w in wishes]
-    pins = dict(filter(None, map(_installed_version, wishes)))
-    for words in ([*(f"{name}=={version}" for name, version in pins.items()), *loose], loose):
-        done = subprocess.run(
-            [*command, *words], capture_output=True, text=True, errors="replace", check=False
-        )
-        if done.returncode == 0 or not pins:
-            break
-    if done.returncode:
-        raise Failure(_why_not_fetched(done.stderr, python))
-    wheels = sorted(target.glob("*.whl"))
-    for name, version, _, _ in (parse_wheel_filename(wheel.name) for wheel in wheels):
-        if pins.get(name, version) != version:
-            say(f"packing {name} {version}, although you have {pins[name]}")
-    return wheels
-
-
-def _why_not_fetched(complaint: str, python: str) -> str:
-    reason = (complaint.strip().splitlines() or ["no reason given"])[-1]
-    advice = "Packing needs pip, the internet, and packages that are published for that system"
-    if offer := re.search(r"requirement ([\w.-]+).*\(from versions: (?:.*, )?(\d.*)\)", complaint):
-        advice = (
-            "The contest's image is not known to run wheels for a newer Linux, but another "
-            f"version has such wheels: try {offer[1]}=={offer[2]} in requirements.txt"
-        )
-    elif "No matching distribution" in reason:
-        advice += "; an older version, or one for another --python, may have such wheels"
-    return f"pip cannot fetch wheels for Python {python} on {_PLATFORM}: {reason}. {advice}"
-
-
-def _installed_version(wish: Requirement) -> tuple[str, Version] | None:
+def _run_uv(
+    python: str, cache: str, pip: dict[str, str], *arguments: str | Path, stdin: str = ""
+) -> "subprocess.CompletedProcess[str]":
+    """Run `uv pip` for the contest's machine, with the index, proxy and certificates of pip."""
+    uv = [sys.executable, "-P", "-m", "uv"] if importlib.util.find_spec("uv") else ["uv"]
+    command = [*uv, "pip", *arguments, "--python", sys.executable, "--cache-dir", cache]
+    command += ["--python-platform", _PLATFORM, "--python-version", python, "--only-binary=:all:"]
+    command += ["--index-strategy=unsafe-best-match", "--system-certs"]  # as pip behaves
+    command += ["--no-config", "--color=never"]
+    for link in pip.get("find-links", "").split():
+        if "://" in link or os.path.exists(link):  # pip skips a missing folder, and uv fails
+            command.append(f"--find-links={link}")
+    if pip.get("no-index", "").lower() in ("1", "true", "yes", "on"):
+        command.append("--no-index")
+    env = {key: pip[name] for name in pip for key in _PIP_SETTINGS.get(name, "").split()}
+    timeout = pip.get("timeout") or pip.get("default-timeout", "30")
+    env = os.environ | env | {"UV_HTTP_TIMEOUT": timeout.partition(".")[0], "UV_NO_WRAP": "1"}
     try:
-        version = Version(metadata.version(wish.name))
-    except (metadata.PackageNotFoundError, ValueError):
-        return None
-    return (_name(wish), version) if version in wish.specifier and not wish.url else None
-
-
-def _unpack(wheel: Path, files: Files) -> list[Requirement]:
-    """Add the wheel's importable files, and return what it requires."""
-    needs: list[str] = []
-    with zipfile.ZipFile(wheel) as archive:
-        for entry in archive.infolist():
-            name = re.sub(r"^[^/]+\.data/(purelib|platlib)/", "", entry.filename)
-            if not entry.is_dir() and not re.match(r"[^/]+\.data/", name):
-                files[name] = archive.read(entry)
-                if re.fullmatch(r"[^/]+\.dist-info/METADATA", name):
-                    needs = email.message_from_bytes(files[name]).get_all("Requires-Dist", [])
-    return [Requirement(need) for need in needs]
+        return subprocess.run(command, input=stdin, env=env, capture_output=True, encoding="utf-8")
+    except OSError:
+        raise Failure("packing needs uv; install it with: python -m pip install uv") from None

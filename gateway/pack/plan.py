@@ -1,4 +1,4 @@
-"""Deciding how the bot is started in the contest, and whether it can be."""
+"""Decides how the bot is started in the contest, and refuses what cannot run there."""
 
 import os
 import re
@@ -8,9 +8,16 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from ..errors import Failure
 from ..log import Say
-from . import Files, compilers, programs, python_bots
+from . import Files, compilers, python_source
 from .archive import PYTHON
-from .folder import name_inside, read_folder
+from .folder import (
+    foreign_system,
+    interpreter_of,
+    is_executable,
+    name_inside,
+    needs_shared_libraries,
+    read_folder,
+)
 from .parameters import CONTEST_FLAGS
 from .starters import LANGUAGES
 
@@ -21,21 +28,23 @@ _LAUNCH = ("-P", "-m", "turnwire.gateway.commands.packed")
 
 @dataclass
 class Plan:
+    """The bot's files, and the parts of the command that starts it."""
+
     files: Files
     left_out: list[str]
     gateway: Sequence[str]
     """The command that takes the contest's flags."""
 
     bot: Sequence[str] = ()
-    """The command that the gateway starts, unless the bot lives inside it."""
+    """A line bot's command; empty for a bot class."""
 
     parameters: Sequence[str] = ()
-    """For a bot inside the gateway, as if the team had entered them in the contest."""
+    """A bot class's arguments, passed as if the team had entered them in the contest."""
 
 
 @dataclass
 class _PythonCall:
-    """python OPTIONS FILE ARGUMENTS, or with -m MODULE in place of its file."""
+    """A parsed command: `python OPTIONS FILE ARGUMENTS`, or with `-m MODULE` for FILE."""
 
     options: Sequence[str]
     file: str
@@ -55,7 +64,7 @@ def plan_for_class(folder: Path, logic_class: str) -> Plan:
     files, left_out = read_folder(folder, [file])
     if not re.search(rb"\b%b\b" % name.encode(), files[file]):
         raise Failure(f"there is no class {name} in {file}")
-    _check_import(file, python_bots.Program(file, files))
+    _check_import(file, python_source.Program(file, files))
     where = file if where.endswith(".py") or "/" in where.replace("\\", "/") else where
     return Plan(files, left_out, [PYTHON, *_LAUNCH, "--logic_class", f"{where}:{name}"])
 
@@ -71,15 +80,15 @@ def plan_for_command(
         own_file = name_inside(folder, program) or name_inside(folder, f"{program}.exe")
         bare = PureWindowsPath(program).name.removesuffix(".exe")
         if not own_file and bare in (*_INTERPRETERS.values(), "bash", "java", *image_has):
-            program = bare  # the image has it in a place of its own
+            program = bare  # its path in the image will differ
     inside = {word: name for word in arguments if (name := name_inside(folder, word))}
     arguments = [inside.get(word, word) for word in arguments]
     for word in arguments:
         is_file = PurePosixPath(word).suffix in _INTERPRETERS or os.path.isfile(word)
         if is_file and word not in inside.values():
-            raise Failure(f"{word} is not in {folder}, and only what is in there gets packed")
+            raise Failure(f"{word} is not in {folder}, and only that folder is packed")
     files, left_out = read_folder(folder, {*inside.values(), *filter(None, [own_file])})
-    words = _start_of(own_file, folder, files, say) if own_file else [program]
+    words = _command_for(own_file, folder, files, say) if own_file else [program]
     if not (own_file and words[0].startswith("./")):
         _check_image(words[0], folder, image_has)
     if own_file and own_file.endswith(".java"):
@@ -99,7 +108,7 @@ def _starter_in(folder: Path) -> str:
     return found[0]
 
 
-def _start_of(name: str, folder: Path, files: Files, say: Say) -> list[str]:
+def _command_for(name: str, folder: Path, files: Files, say: Say) -> list[str]:
     """The command for one of the bot's files. A program built from it is added to `files`."""
     path = PurePosixPath(name)
     if path.suffix in compilers.NATIVE_SUFFIXES:
@@ -110,21 +119,21 @@ def _start_of(name: str, folder: Path, files: Files, say: Say) -> list[str]:
         return ["java", path.stem]
     if b"commands.xml_proxy" in files[name] and path.stem == "start":
         raise Failure(f"{name} starts a gateway, and the ZIP gets one of its own; name the bot")
-    interpreter = programs.interpreter_of(files[name])
+    interpreter = interpreter_of(files[name])
     if path.suffix == ".py" or _IS_PYTHON.fullmatch(interpreter or ""):
         return ["python", name]
     if interpreter or path.suffix in _INTERPRETERS:
         return [interpreter or _INTERPRETERS[path.suffix], name]
-    if system := programs.foreign_system(files[name]):
+    if system := foreign_system(files[name]):
         raise Failure(
             f"{name} is a program for {system}, and the contest runs Linux on x86-64. "
             "Name its source instead, as in: turnwire pack -- bot.c"
         )
     if path.suffix.lower() in (".bat", ".cmd", ".ps1"):
         raise Failure(f"{name} is a script for Windows, and the contest runs Linux; name the bot")
-    if not programs.is_executable(files[name]):
-        raise Failure(f"{name} is no Linux program and has no #! line; name its interpreter first")
-    if programs.needs_shared_libraries(files[name]):
+    if not is_executable(files[name]):
+        raise Failure(f"{name} is not a Linux program and has no #! line; name its interpreter")
+    if needs_shared_libraries(files[name]):
         say(
             f"warning: {name} needs shared libraries, which the image may lack or have in older "
             "versions. If you built it, link it with -static, or name its source instead"
@@ -136,7 +145,7 @@ def _check_image(program: str, folder: Path, image_has: Collection[str]) -> None
     if program in ("python", "sh", "bash", *image_has):
         return
     if PureWindowsPath(program).name != program or PureWindowsPath(program).suffix:
-        raise Failure(f"{program} is not in {folder}, and only what is in there gets packed")
+        raise Failure(f"{program} is not in {folder}, and only that folder is packed")
     raise Failure(
         f"the bot needs {program} and turnwire needs Python, but the contest's Python image is "
         f"not known to have {program}. Put {program} for Linux into the folder and start the bot "
@@ -145,27 +154,27 @@ def _check_image(program: str, folder: Path, image_has: Collection[str]) -> None
 
 
 def _python_plan(plan: Plan, say: Say) -> Plan:
-    """A bot of the Python API has the gateway inside, and is ready before the clock starts."""
+    """Start a bot of the Python API as a class, which is loaded before the clock starts."""
     plan.bot = [PYTHON, *plan.bot[1:]]
     call = _python_call(plan.bot[1:], plan.files)
     if call is None:
         return plan
-    program = python_bots.Program(call.file, plan.files)
+    program = python_source.Program(call.file, plan.files)
     if not program.uses_api:
         if not program.reads_stdin:
             say(
-                f"warning: {call.file} does not seem to read stdin, where the game's lines come. "
+                f"warning: {call.file} does not seem to read stdin, where the game's lines arrive. "
                 "If a class of the Python API plays, name it: --logic_class FILE:CLASS"
             )
         return plan
     parameters = [word for word in call.arguments if word != "--stdio"]
     if flag := next((word for word in parameters if word.partition("=")[0] in CONTEST_FLAGS), None):
-        raise Failure(f"the contest gives host, port and reservation itself; leave out {flag}")
+        raise Failure(f"the contest sets host, port and reservation itself; leave out {flag}")
     if program.starts_itself:
         bot = ["--module", call.module] if call.module else ["--script", call.file]
     else:
         _check_import(call.file, program)
-        bot = ["--logic_class", _only_class(call, program.players)]
+        bot = ["--logic_class", _only_class(call, program.bot_classes)]
         say(f"{bot[1]} plays; code under `if __name__ == '__main__'` is not run")
     return Plan(plan.files, plan.left_out, [PYTHON, *call.options, *_LAUNCH, *bot], (), parameters)
 
@@ -182,22 +191,22 @@ def _python_call(words: Sequence[str], files: Files) -> _PythonCall | None:
     return None
 
 
-def _only_class(call: _PythonCall, players: list[str]) -> str:
+def _only_class(call: _PythonCall, classes: list[str]) -> str:
     module = call.file.removesuffix(".py").replace("/", ".")
     where = module if call.module else call.file
-    if len(players) != 1:
-        found = f"may be {' or '.join(players)}" if players else "is not to be found there"
+    if len(classes) != 1:
+        found = f"may be {' or '.join(classes)}" if classes else "was not found"
         raise Failure(
             f"{call.file} uses the Python API, and the class that plays {found}; "
-            "name the class, in place of a command after --: --logic_class FILE:CLASS"
+            "name the class with --logic_class FILE:CLASS, and give no command after --"
         )
     stem = PurePosixPath(call.file).stem
     if not call.module and (not call.file.endswith(".py") or "." in stem or stem == "__main__"):
-        raise Failure(f"Python cannot import {players[0]} from {call.file}; rename that to bot.py")
-    return f"{where}:{players[0]}"
+        raise Failure(f"Python cannot import {classes[0]} from {call.file}; rename it to bot.py")
+    return f"{where}:{classes[0]}"
 
 
-def _check_import(file: str, program: python_bots.Program) -> None:
+def _check_import(file: str, program: python_source.Program) -> None:
     if line := program.line_that_plays_on_import:
         raise Failure(
             f"{file}, line {line}, starts a game of its own as soon as the class is loaded; "

@@ -14,6 +14,8 @@ _BUILD_COMMENT = f"Builds the bot if one of these files has changed. Errors go t
 
 @dataclass(frozen=True)
 class Language:
+    """A starter bot's files, and the commands that build and run it."""
+
     name: str
     source: str
     command: str
@@ -75,7 +77,7 @@ def language_named(name: str) -> Language:
         if name.strip().casefold() in (language.name, *language.aliases):
             return language
     choices = ", ".join(language.name for language in LANGUAGES)
-    raise UsageError(f"there is no starter bot in '{name}'; choose from {choices}")
+    raise UsageError(f"there is no starter bot for '{name}'; choose from {choices}")
 
 
 def build_command(language: Language, on_windows: bool) -> str:
@@ -85,7 +87,7 @@ def build_command(language: Language, on_windows: bool) -> str:
 
 
 def starter_files(language: Language, python: str) -> dict[str, str]:
-    """By name. `python` is the interpreter that has turnwire."""
+    """The files' texts by name. `python` is the interpreter that has turnwire installed."""
     files = {name: _template(name) for name in (language.source, *language.headers)}
     files["start.sh"] = _start_sh(language, python)
     files["start.bat"] = _start_bat(language, python)

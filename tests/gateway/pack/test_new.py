@@ -25,7 +25,7 @@ def test_the_folder_is_named_after_the_language(tmp_path, monkeypatch, capfd):
 def test_nothing_is_written_if_one_name_is_taken(tmp_path, capfd, name):
     (tmp_path / name).write_text("mine")
     assert new.run(["c", str(tmp_path)]) == 1
-    assert f"already holds {name}" in capfd.readouterr().err
+    assert f"already contains {name}" in capfd.readouterr().err
     assert names_in(tmp_path) == [name]
     assert (tmp_path / name).read_text() == "mine"
 

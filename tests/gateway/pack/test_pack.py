@@ -11,7 +11,9 @@ import pytest
 from tests.gateway.pack.support import succeed
 from tests.support.programs import needs, posix_only
 from turnwire.gateway.commands import new, pack
-from turnwire.gateway.pack import compilers, libraries, programs
+from turnwire.gateway.errors import Failure
+from turnwire.gateway.pack import compilers, libraries
+from turnwire.gateway.pack.folder import needs_shared_libraries
 
 WINDOWS = b"MZ\x90\0" + bytes(100)
 LINUX = b"\x7fELF\x02\x01".ljust(18, b"\0") + b"\x3e\0" + bytes(100)
@@ -93,8 +95,8 @@ def test_what_has_no_use_there_is_left_out_and_named(capfd):
         ({"node": LINUX, "bot.js": b""}, ["--", "./node", "bot.js"], "-- ./node bot.js"),
         ({"bot.rb": b""}, ["--image-has", "ruby"], "-- ruby bot.rb"),
         ({"bot.sh": b""}, ["--fallback-after", "1.7"], "--fallback-after 1.7 -- sh bot.sh"),
-        ({"bot.py": API_BOT}, [], "launch --logic_class bot.py:Mine"),
-        ({"bot.py": API_BOT + b"Mine.main()"}, [], "launch --script bot.py"),
+        ({"bot.py": API_BOT}, [], "packed --logic_class bot.py:Mine"),
+        ({"bot.py": API_BOT + b"Mine.main()"}, [], "packed --script bot.py"),
         ({"b.py": API_BOT + b"Mine.main()"}, ["--", "python", "-m", "b", "3"], "--module b 3"),
         ({"b.py": API_BOT}, ["--", "python", "-u", "b.py", "--stdio", "3"], "b.py:Mine 3"),
         ({"a/b.py": API_BOT}, ["--logic_class", "a.b:Mine"], "--logic_class a.b:Mine"),
@@ -124,9 +126,13 @@ def test_how_the_bot_is_started(files, words, command):
         ({}, ["--", "./bot"], "./bot is not in"),
         ({}, ["--", "python", "typo.py"], "typo.py is not in"),
         ({"../b.py": b""}, ["--", "python", "../b.py"], "../b.py is not in"),
-        ({"bot.py": b""}, ["bot.py"], "bot.py is no folder"),
+        ({"bot.py": b""}, ["bot.py"], "bot.py is not a folder"),
         ({"bot.py": b""}, ["-o", "no/bot.zip"], "a folder that exists"),
-        ({"bot.py": b"", "requirements.txt": b"\n-e ."}, [], "line 2: '-e .' names no package"),
+        (
+            {"bot.py": b"", "requirements.txt": b"\n-e ."},
+            [],
+            "line 2: '-e .' is not a package name",
+        ),
         ({"bot.py": API_BOT + API_BOT}, [], "name the class"),
         ({"bot.py": API_BOT + b"class Better(Mine): ..."}, [], "may be Mine or Better"),
         ({"bot.py": b"import other", "other.py": API_BOT}, [], "name the class"),
@@ -239,7 +245,7 @@ def test_c_is_built_from_its_parts_and_a_dynamic_program_gets_a_warning(capfd):
     main = b'#include "table.c"\nint part(void);\nint main(void) { return part() - table; }'
     parts = {"part.c": b"int part(void) { return 3; }", "table.c": b"int table = 3;"}
     write({"bot.c": main, "old.c": main} | parts)
-    assert not programs.needs_shared_libraries(packed()["bot/bot-linux"])
+    assert not needs_shared_libraries(packed()["bot/bot-linux"])
     assert "building bot.c, part.c with" in capfd.readouterr().err
     succeed("cc", "-o", "dynamic", "bot.c", "part.c")
     packed("--", "./dynamic")
@@ -250,8 +256,13 @@ def test_c_is_built_from_its_parts_and_a_dynamic_program_gets_a_warning(capfd):
 def builds(monkeypatch):
     """Each build's command. All of them fail, and zig seems to be installed."""
     commands = []
+
+    def fail(command, *_):
+        commands.append(command)
+        raise Failure("it does not compile")
+
     monkeypatch.setattr(compilers, "_is_like_the_contest", lambda: True)
-    monkeypatch.setattr(compilers, "_succeeds", lambda command, _: commands.append(command))
+    monkeypatch.setattr(compilers, "_compile", fail)
     monkeypatch.setattr("importlib.util.find_spec", lambda _: True)
     return commands
 

@@ -49,7 +49,7 @@ PARAMETERS = ["3", "-i", "100", "--seed", "5", "-level", "3", "-heuristic", "--d
 
 @pytest.fixture(scope="module")
 def wheels():
-    return libraries.fetch(libraries.requirements_of(b"", VERSION), VERSION, print)
+    return libraries.fetch(libraries.requirements_of(b""), VERSION, print)
 
 
 @pytest.fixture
