@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from turnwire.codecs import Message
 from turnwire.codecs.shapes import spell
 
 
 class Console:
-    """Serves any game as it stands. A game overrides `draw`, `parse` and `spell` to read better."""
+    """A text interface that works for any game. A game may override `draw`, `parse` and `spell`."""
 
     how_to_move = "Type a move's fields, as in key:value;key:value"
     numbers: tuple[str, ...] = ()
@@ -29,7 +30,7 @@ class Console:
         return self.draw()
 
     def parse(self, text: str) -> str | None:
-        """The fields of the move that the person typed, in pipe syntax; None if it is no move."""
+        """The fields of the move that the person typed, in pipe syntax; None for other text."""
         words = re.split(r"[\s,;]+", text)
         if len(words) == len(self.numbers) and all(word.isdecimal() for word in words):
             return ";".join(map(":".join, zip(self.numbers, words, strict=True)))
@@ -40,7 +41,7 @@ class Console:
         return " ".join(str(move.data.get(key)) for key in self.numbers) or _fields(move)
 
     def answer(self, command: str) -> list[str]:
-        """The reply to a line that is no move."""
+        """The reply to a line that is not a move."""
         if command == "moves":
             return ["  ".join(map(self.spell, self.moves)) or "No moves are listed just now."]
         if command == "board":
@@ -70,6 +71,13 @@ class Console:
                 verdict = {"win": "You win.", "loss": "You lose.", "draw": "It is a draw."}
                 return ["", *self.draw(), verdict.get(message.lines[-1].data["result"], "")]
         return []
+
+    def _lines(self, name: str) -> list[dict[str, Any]]:
+        """The fields of each such line in the state."""
+        return [line.data for line in self.state.each(name)]
+
+    def _final_scores(self, result: Message) -> str:
+        return ", ".join(f"{s.data['seat']} {s.data['parts'][-1]}" for s in result.each("SCORE"))
 
 
 def _fields(line: Message) -> str:

@@ -31,13 +31,16 @@ class StoodIn(Notice, frozen=True):
 
 
 class MoveRules(Protocol):
+    """What the desk needs to know about the turn in which a move is asked for."""
+
     def legal_moves(self) -> Sequence[Message] | None:
         """None if we cannot tell."""
 
     def encode_move(self, move: Message) -> Message:
         """The bot's MOVE in the server's terms, or BadMove."""
 
-    def example_move(self) -> Message: ...
+    def example_move(self) -> Message:
+        return (self.legal_moves() or [Message("MOVE")])[0]
 
 
 def is_move(message: Message) -> bool:

@@ -14,6 +14,8 @@ from ..playback import Playback
 from .console import GomokuConsole
 from .host import GomokuHost
 from .messages import CATALOGUE
+from .model import MODEL
+from .playback import PLAYBACK
 from .player import longest_line
 from .room import RECONNECT_TIME
 from .seat import GomokuSeat
@@ -36,18 +38,6 @@ def _add_host_options(parser: ArgumentParser) -> None:
     )
 
 
-def _model() -> Model:
-    from .model import MODEL
-
-    return MODEL
-
-
-def _playback() -> Playback:
-    from .playback import PLAYBACK
-
-    return PLAYBACK
-
-
 PROTOCOL = GameProtocol(
     name="gomoku",
     native_format="json",
@@ -55,7 +45,7 @@ PROTOCOL = GameProtocol(
     port=10000,
     move_time=60.0,
     add_seat_options=_add_seat_options,
-    playback=_playback,
+    playback=lambda: PLAYBACK,
 )
 GAME = Game(
     name="gomoku",
@@ -67,7 +57,7 @@ GAME = Game(
     seats=COLORS,
     add_host_options=_add_host_options,
     greedy=longest_line,
-    model=_model,
+    model=lambda: MODEL,
     move_meaning=move_meaning,
     console=GomokuConsole,
     web_folder=__name__,

@@ -9,7 +9,7 @@ from turnwire.codecs import Message
 from turnwire.engines.gomoku import COLORS, SIZE, Color, State
 
 from .. import conversation
-from ..moves import MoveDesk
+from ..base_seat import CLOSED_EARLY, BaseSeat
 from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
 from .lobby import Lobby
@@ -17,17 +17,15 @@ from .messages import Board, message
 from .view import LINES, View
 
 
-class GomokuSeat:
+class GomokuSeat(BaseSeat):
     catalogue = LINES
 
     def __init__(self, options: SeatOptions) -> None:
-        self.desk = MoveDesk(options)
-        self._options = options
+        super().__init__(options)
         self._lobby = Lobby(options.extra.get("name"), options.extra.get("room"))
         self._color: Color | None = None
         self._state = State()
         self._last: tuple[int, int] | None = None
-        self._shown: Message | None = None
         self._is_our_turn = False
         self._is_paused = False
         self._resend_on_resume = False
@@ -35,9 +33,6 @@ class GomokuSeat:
     @property
     def has_begun(self) -> bool:
         return self._color is not None
-
-    def bot_attached(self) -> list[SeatAction]:
-        return [TellBot(conversation.BEGIN_GAME)]
 
     def server_connected(self) -> list[SeatAction]:
         return [TellServer(message("LIST_ROOMS"))]
@@ -53,10 +48,10 @@ class GomokuSeat:
             news = msgspec.convert(received.data, struct)
             return self._in_game(news) if self._color else self._before_game(news)
         except ValueError as error:
-            return [Notice(f"ignored a {received.type} from the server that is amiss: {error}")]
+            return [Notice(f"ignored a malformed {received.type} from the server: {error}")]
 
     def server_closed(self) -> list[SeatAction]:
-        return self._lobby.reconnect(Fail("the server closed the connection without a result"))
+        return self._lobby.reconnect(CLOSED_EARLY)
 
     def close(self, error: str | None) -> list[SeatAction]:
         return [*conversation.goodbye(error), TellServer(message("LEAVE_ROOM"))]
@@ -115,20 +110,17 @@ class GomokuSeat:
     def _next_turn(self) -> list[SeatAction]:
         if self._state.is_over:  # the original server would play on for ever
             return self._finish(None, "the board is full")
-        actions = self._show()
+        actions = self._show(View(self._state, self._last).block())
         if self._state.player == self._color and not self._is_our_turn:
             self._is_our_turn = True
             actions += self.desk.ask(View(self._state, self._last))
         return actions
 
-    def _show(self) -> list[SeatAction]:
-        before, self._shown = self._shown, View(self._state, self._last).block()
-        return [] if self._shown == before else [TellBot(self._shown)]
-
     def _finish(self, winner: Color | None, reason: str) -> list[SeatAction]:
         best = [winner] if winner else COLORS
         scores: dict[str, list[int]] = {color: [] for color in COLORS}
-        return [*self._show(), *conversation.finish(self._color or "", best, reason, [], scores)]
+        last_state = self._show(View(self._state, self._last).block())
+        return [*last_state, *conversation.finish(self._color or "", best, reason, [], scores)]
 
 
 def _position(board: Board, player: Color) -> State:

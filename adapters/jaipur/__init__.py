@@ -15,23 +15,15 @@ from .host import JaipurHost
 from .messages import CATALOGUE, LINES
 from .notation import move_line, read_move
 from .options import add_rule_options
+from .playback import PLAYBACK
 from .player import greedy
 from .position import view_of_block
 from .seat import JaipurSeat
 
 
-def _playback() -> Playback:
-    from .playback import PLAYBACK
-
-    return PLAYBACK
-
-
-def _model() -> Model:
-    def read_position(board: Message, block: Message) -> State:
-        view = view_of_block(block)
-        return imagine(view, seed=view.turn)
-
-    return Model(read_position, move_line)
+def _read_position(board: Message, block: Message) -> State:
+    view = view_of_block(block)
+    return imagine(view, seed=view.turn)
 
 
 PROTOCOL = GameProtocol(
@@ -40,7 +32,7 @@ PROTOCOL = GameProtocol(
     catalogue=CATALOGUE,
     move_time=60.0,
     client_picks_seat=True,
-    playback=_playback,
+    playback=lambda: PLAYBACK,
 )
 GAME = Game(
     name="jaipur",
@@ -54,7 +46,7 @@ GAME = Game(
     recorded_options=("rules_of", "turn_limit"),
     player=greedy,
     greedy=greedy,
-    model=_model,
+    model=lambda: Model(_read_position, move_line),
     move_meaning=lambda move: move_line(read_move(move)),
     console=JaipurConsole,
     web_folder=__name__,

@@ -4,23 +4,21 @@ from turnwire.codecs import Message
 from turnwire.engines.jaipur import SEATS, Refusal, View
 
 from .. import conversation
+from ..base_seat import BaseSeat
 from ..conversation import line
-from ..moves import BadMove, MoveDesk
+from ..moves import BadMove, MoveRules
 from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
 from .notation import move_line, read_move
 from .position import state_block, view_of_state
 
 
-class _Turn:
+class _Turn(MoveRules):
     def __init__(self, view: View) -> None:
         self._view = view
 
     def legal_moves(self) -> list[Message]:
         return list(map(move_line, self._view.legal_moves()))
-
-    def example_move(self) -> Message:
-        return self.legal_moves()[0]
 
     def encode_move(self, message: Message) -> Message:
         move = read_move(message)
@@ -31,12 +29,11 @@ class _Turn:
         return move_line(move)
 
 
-class JaipurSeat:
+class JaipurSeat(BaseSeat):
     catalogue = messages.LINES
 
     def __init__(self, options: SeatOptions) -> None:
-        self.desk = MoveDesk(options)
-        self._options = options
+        super().__init__(options)
         self._seat: str | None = None
         self._view: View | None = None
         self._refusal: str | None = None
@@ -44,9 +41,6 @@ class JaipurSeat:
     @property
     def has_begun(self) -> bool:
         return self._seat is not None
-
-    def bot_attached(self) -> list[SeatAction]:
-        return [TellBot(conversation.BEGIN_GAME)]
 
     def server_connected(self) -> list[SeatAction]:
         waiting = Notice("waiting for an opponent", is_progress=True)
@@ -57,12 +51,6 @@ class JaipurSeat:
             return self._hear(message)
         except ValueError as error:
             return [Fail(f"the gateway left, as the server's {message.type} is amiss: {error}")]
-
-    def server_closed(self) -> list[SeatAction]:
-        return [Fail("the server closed the connection without a result")]
-
-    def close(self, error: str | None) -> list[SeatAction]:
-        return conversation.goodbye(error)
 
     def _hear(self, message: Message) -> list[SeatAction]:
         match message.type:
@@ -85,8 +73,7 @@ class JaipurSeat:
                 return [Notice(text) if self._seat else Fail(text)]
             case "RESULT" if self._seat:
                 return self._finish(self._seat, messages.read(message, messages.Result))
-        unexpected = self._options.spell(message)
-        return [Notice(f"ignored an unexpected message from the server: {unexpected}")]
+        return self._ignore(message)
 
     def _ask(self, view: View) -> list[SeatAction]:
         if not view.legal_moves():

@@ -8,9 +8,11 @@ from ..game import Game, GameProtocol
 from ..options import seconds
 from ..playback import Playback
 from ..server_check import ServerCheck
+from .check import SERVER_CHECK
 from .console import KierkiConsole
 from .host import DEFAULT_TIMEOUT, KierkiHost
 from .messages import CATALOGUE
+from .playback import PLAYBACK
 from .player import avoid_points
 from .seat import KierkiSeat
 from .view import LINES, move_meaning
@@ -35,18 +37,6 @@ def _add_host_options(parser: ArgumentParser) -> None:
     )
 
 
-def _playback() -> Playback:
-    from .playback import PLAYBACK
-
-    return PLAYBACK
-
-
-def _server_check() -> ServerCheck:
-    from .check import SERVER_CHECK
-
-    return SERVER_CHECK
-
-
 PROTOCOL = GameProtocol(
     name="kierki",
     native_format="kierki",
@@ -54,8 +44,8 @@ PROTOCOL = GameProtocol(
     add_seat_options=_add_seat_options,
     client_picks_seat=True,
     prints_traffic=True,
-    playback=_playback,
-    server_check=_server_check,
+    playback=lambda: PLAYBACK,
+    server_check=lambda: SERVER_CHECK,
 )
 GAME = Game(
     name="kierki",

@@ -1,7 +1,6 @@
 """Kierki for a person at a terminal, with the original client's commands."""
 
 import re
-from typing import Any
 
 from turnwire.codecs import Message
 
@@ -58,24 +57,21 @@ class KierkiConsole(Console):
             cards = " ".join(f"{card:>3}" for card in trick["cards"])
             taken = f"  taken by {trick['taker']}" if "taker" in trick else ""
             lines.append(f"Trick {trick['number']:2}, led by {trick['leader']}: {cards}{taken}")
-        points = (f"{p['seat']} {p['deal']} (total {p['total']})" for p in self._lines("POINTS"))
         hand = f"Cards of {self.seat}: {' '.join(self._hand())}"
-        return [*lines, hand, f"Points: {', '.join(points)}"]
+        return [*lines, hand, f"Points: {self._points()}"]
 
     def show(self, message: Message) -> list[str]:
-        earlier = self._lines("POINTS")
+        earlier = self._points()
         lines = super().show(message)
         if message.type == "Result":
-            totals = (f"{s.data['seat']} {s.data['parts'][-1]}" for s in message.each("SCORE"))
-            return [f"Final points: {', '.join(totals)}", *lines]
+            return [f"Final points: {self._final_scores(message)}", *lines]
         if message.type != "GameState":
             return lines
         [deal] = self._lines("DEAL")
         if deal["number"] != self._deals_shown:
             self._deals_shown, self._tricks_shown = deal["number"], 0
             if earlier:
-                points = (f"{p['seat']} {p['deal']} (total {p['total']})" for p in earlier)
-                lines.append(f"Points of that deal: {', '.join(points)}")
+                lines.append(f"Points of that deal: {earlier}")
             lines += [
                 "",
                 f"New deal of type {deal['type']}: avoid {_TO_AVOID[deal['type']]}.",
@@ -88,8 +84,9 @@ class KierkiConsole(Console):
             )
         return lines
 
+    def _points(self) -> str:
+        lines = self._lines("POINTS")
+        return ", ".join(f"{p['seat']} {p['deal']} (total {p['total']})" for p in lines)
+
     def _hand(self) -> list[str]:
         return [card for hand in self._lines("HAND") for card in hand["cards"]]
-
-    def _lines(self, name: str) -> list[dict[str, Any]]:
-        return [line.data for line in self.state.each(name)]

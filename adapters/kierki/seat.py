@@ -6,23 +6,21 @@ from turnwire.codecs import Message
 from turnwire.engines.kierki import rules
 
 from .. import conversation
-from ..moves import MoveDesk
-from ..seat import Fail, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from ..base_seat import BaseSeat
+from ..seat import Fail, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
 from .messages import Busy, Deal, Score, Taken, Total, Trick, Wrong
 from .view import LINES, View
 
 
-class KierkiSeat:
+class KierkiSeat(BaseSeat):
     catalogue = LINES
 
     def __init__(self, options: SeatOptions) -> None:
-        self.desk = MoveDesk(options)
-        self._options = options
+        super().__init__(options)
         self._seat = options.seat or rules.SEATS[0]
         self._refused: set[str] = set()
         self._view: View | None = None
-        self._shown: Message | None = None
         self._asked_in: int | None = None
         self._totals = dict.fromkeys(rules.SEATS, 0)
         self._endings: set[type[Struct]] = set()
@@ -30,9 +28,6 @@ class KierkiSeat:
     @property
     def has_begun(self) -> bool:
         return self._view is not None
-
-    def bot_attached(self) -> list[SeatAction]:
-        return [TellBot(conversation.BEGIN_GAME)]
 
     def server_connected(self) -> list[SeatAction]:
         return [TellServer(Message("IAM", {"seat": self._seat}))]
@@ -52,22 +47,20 @@ class KierkiSeat:
                 return []  # the server repeats a request for as long as it waits
             case Trick(number, cards) if view and number == view.trick_number:
                 self._asked_in, view.table = number, cards
-                return [*self._show(view), *self.desk.ask(view)]
+                return [*self._show(view.block()), *self.desk.ask(view)]
             case Wrong(number) if view and number == self._asked_in == view.trick_number:
                 return self.desk.refused_by_server(view, "it says WRONG")
             case Taken(number, cards, taker) if view and number == view.trick_number:
                 self.desk.withdraw()
                 view.tricks.append(rules.Trick(cards, taker))
                 view.table = []
-                return self._show(view)
+                return self._show(view.block())
             case Score() if view:
                 self._endings.add(type(news))
                 if isinstance(news, Total):
                     self._totals = structs.asdict(news)
                 return []
-        return [
-            Notice(f"ignored an unexpected message from the server: {self._options.spell(message)}")
-        ]
+        return self._ignore(message)
 
     def server_closed(self) -> list[SeatAction]:
         # Nothing announces the last deal: the game is over when the server closes after one.
@@ -79,9 +72,6 @@ class KierkiSeat:
         points = {seat: [self._totals[seat]] for seat in rules.SEATS}
         reason = f"{' and '.join(best)} took the fewest points"
         return conversation.finish(self._seat, best, reason, ["Points"], points)
-
-    def close(self, error: str | None) -> list[SeatAction]:
-        return conversation.goodbye(error)
 
     def _busy(self, taken: set[str]) -> list[SeatAction]:
         self._refused.add(self._seat)
@@ -99,8 +89,4 @@ class KierkiSeat:
         self._endings.clear()
         self.desk.withdraw()
         welcome = conversation.welcome("kierki", self._seat, None)
-        return [*([] if before else [TellBot(welcome)]), *self._show(self._view)]
-
-    def _show(self, view: View) -> list[SeatAction]:
-        before, self._shown = self._shown, view.block()
-        return [] if self._shown == before else [TellBot(self._shown)]
+        return [*([] if before else [TellBot(welcome)]), *self._show(self._view.block())]

@@ -10,7 +10,7 @@ from turnwire.engines.kierki import rules
 
 from .. import conversation
 from ..conversation import line
-from ..moves import BadMove, move_values
+from ..moves import BadMove, MoveRules, move_values
 from . import messages
 
 
@@ -54,7 +54,7 @@ def move_meaning(move: Message) -> Message:
     return Message("MOVE", {"card": card.upper()})
 
 
-class View:
+class View(MoveRules):
     def __init__(self, deal: messages.Deal, number: int, turn: int, totals: Mapping[str, int]):
         """`turn` and `totals` are as they stood before this deal."""
         self.number = number
@@ -99,9 +99,6 @@ class View:
 
     def legal_moves(self) -> list[Message]:
         return [Message("MOVE", {"card": card}) for card in rules.playable(self.hand, self.table)]
-
-    def example_move(self) -> Message:
-        return self.legal_moves()[0]
 
     def encode_move(self, move: Message) -> Message:
         card = move_meaning(move).data["card"]

@@ -12,16 +12,10 @@ from . import options
 from .console import PokerConsole
 from .host import PokerHost
 from .messages import CATALOGUE
+from .playback import PLAYBACK
 from .player import bet_on_good_cards
 from .seat import PokerSeat
 from .view import LINES, move_meaning
-
-
-def _playback() -> Playback:
-    from .playback import PLAYBACK
-
-    return PLAYBACK
-
 
 PROTOCOL = GameProtocol(
     name="poker",
@@ -31,7 +25,7 @@ PROTOCOL = GameProtocol(
     add_seat_options=options.add_seat_options,
     secret_fields=LOGIN_STEPS,
     xmpp=options.XMPP,
-    playback=_playback,
+    playback=lambda: PLAYBACK,
 )
 GAME = Game(
     name="poker",

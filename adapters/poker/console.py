@@ -11,7 +11,7 @@ from ..console import Console
 
 _FACES = {11: "J", 12: "Q", 13: "K", 14: "A"}
 _STATUS = {"playing": "", "allIn": "all in"}
-_DEEDS = {
+_ACTIONS = {
     "blind": "posts a blind of {}",
     "check": "checks",
     "call": "calls with {}",
@@ -54,7 +54,7 @@ class PokerConsole(Console):
         hand, table, limits = self._line("HAND"), self._line("TABLE"), self._line("RANGE")
         if not hand:
             return []
-        players = [line.data for line in self.state.each("PLAYER")]
+        players = self._lines("PLAYER")
         width = max(len(player["seat"]) for player in players)
         lines = [f"Hand {hand['number']}, {hand.get('round', 'betting')}. Pot: {table['pot']}"]
         for player in players:
@@ -72,27 +72,25 @@ class PokerConsole(Console):
         turn = self._line("CURRENT").get("turn", 0)
         lines = super().show(message)
         if message.type == "Result":
-            chips = (f"{s.data['seat']} {s.data['parts'][-1]}" for s in message.each("SCORE"))
-            return ["", f"Final chips: {', '.join(chips)}", lines[-1]]
+            return ["", f"Final chips: {self._final_scores(message)}", lines[-1]]
         if message.type != "GameState":
             return lines
         if self._line("HAND").get("round") == "showdown":
             return self._showdown()
         last = self._line("LAST")
         if last and self._line("CURRENT")["turn"] != turn:
-            return [f"{last['seat']} {_DEEDS[last['action']].format(last['amount'])}."]
+            return [f"{last['seat']} {_ACTIONS[last['action']].format(last['amount'])}."]
         return []
 
     def _showdown(self) -> list[str]:
         return [
             f"{shown['seat']} takes {shown['takes']} with "
             f"{_HANDS.get(shown.get('name', ''), 'the cards')}: {_cards(shown['cards'])}"
-            for shown in (line.data for line in self.state.each("SHOWDOWN"))
+            for shown in self._lines("SHOWDOWN")
         ]
 
     def _line(self, name: str) -> dict[str, Any]:
-        line = self.state.first(name)
-        return line.data if line else {}
+        return next(iter(self._lines(name)), {})
 
 
 def _cards(cards: Sequence[str]) -> str:

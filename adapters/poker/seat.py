@@ -5,7 +5,7 @@ from msgspec import Struct
 from turnwire.codecs import Message, xmpp
 
 from .. import conversation
-from ..moves import MoveDesk
+from ..base_seat import BaseSeat
 from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
 from .messages import Bet, Blinds, Card, Chips, Dealing, Go, Gone, Name, Out, Text, Tied, Won
@@ -14,21 +14,16 @@ from .table import Table
 from .view import LINES, View
 
 
-class PokerSeat:
+class PokerSeat(BaseSeat):
     catalogue = LINES
 
     def __init__(self, options: SeatOptions) -> None:
-        self.desk = MoveDesk(options)
+        super().__init__(options)
         self.has_begun = False
-        self._options = options
         extra = options.extra
         self._name: str = extra.get("jid") or options.seat or extra.get("name") or "bot"
         self._table: Table | None = None
-        self._shown: Message | None = None
         self._tied: list[str] = []
-
-    def bot_attached(self) -> list[SeatAction]:
-        return [TellBot(conversation.BEGIN_GAME)]
 
     def server_connected(self) -> list[SeatAction]:
         return [TellServer(messages.write(messages.Join(self._name)))]
@@ -50,8 +45,7 @@ class PokerSeat:
                 return [Fail("the server speaks XMPP; log in to it with --jid NAME@DOMAIN")]
         if self._table and (actions := self._follow(self._table, news)) is not None:
             return actions
-        text = self._options.spell(message)
-        return [Notice(f"ignored an unexpected message from the dealer: {text}")]
+        return self._ignore(message, "dealer")
 
     def server_closed(self) -> list[SeatAction]:
         if self._table and (reason := self._table.expelled.get(self._name)):
@@ -59,13 +53,10 @@ class PokerSeat:
         when = "in the middle of the tournament" if self.has_begun else "before the first hand"
         return [Fail(f"the connection to the dealer ended {when}")]
 
-    def close(self, error: str | None) -> list[SeatAction]:
-        return conversation.goodbye(error)
-
     def _follow(self, table: Table, news: Struct | None) -> list[SeatAction] | None:
         match news:
             case Dealing(players):
-                showdown = self._show(table)
+                showdown = self._update(table)
                 self.desk.withdraw()
                 table.new_hand(players)
                 return showdown
@@ -92,12 +83,12 @@ class PokerSeat:
                 self._tied = players
                 return []
             case messages.Winner(name, chips):
-                last_state = self._show(table)
+                last_state = self._update(table)
                 return [*last_state, *finish(table, self._name, self._tied or [name], chips)]
             case _:
                 return None
         is_dealt = table.hole or self._name not in table.hand.stacks
-        return self._show(table) if is_dealt else []
+        return self._update(table) if is_dealt else []
 
     def _ask(self, table: Table) -> list[SeatAction]:
         if self._name not in table.seats and table.hole and table.hand.player:
@@ -106,9 +97,9 @@ class PokerSeat:
             # The original also asks those who have folded or have no chips, and waits for ever.
             return [TellServer(messages.write(messages.Answer(0)))]
         table.hand.player = self._name
-        return [*self._show(table), *self.desk.ask(View(table, self._name))]
+        return [*self._update(table), *self.desk.ask(View(table, self._name))]
 
-    def _show(self, table: Table) -> list[SeatAction]:
+    def _update(self, table: Table) -> list[SeatAction]:
         if self._name not in table.seats:
             return []
         actions: list[SeatAction] = []
@@ -116,5 +107,4 @@ class PokerSeat:
             self.has_begun = True
             welcome = conversation.welcome("poker", self._name, self._options.move_time)
             actions.append(TellBot(welcome))
-        before, self._shown = self._shown, View(table, self._name).block()
-        return actions if self._shown == before else [*actions, TellBot(self._shown)]
+        return actions + self._show(View(table, self._name).block())

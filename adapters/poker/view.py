@@ -6,7 +6,7 @@ from turnwire.codecs import Message
 
 from .. import conversation
 from ..conversation import line
-from ..moves import BadMove, move_values, whole_number
+from ..moves import BadMove, MoveRules, move_values, whole_number
 from . import messages
 from .table import Table
 
@@ -85,7 +85,7 @@ def move_meaning(move: Message) -> Message:
     return bet_move(whole_number("bet", text))
 
 
-class View:
+class View(MoveRules):
     def __init__(self, table: Table, seat: str) -> None:
         self._table = table
         self._seat = seat
@@ -141,9 +141,6 @@ class View:
         pot = max(self._pot + call, 2 * self._table.chips // _OPENING_BETS_IN_A_STACK, 2)
         amounts = (call, 0, call + pot // 2, call + pot, most)
         return [bet_move(amount) for amount in dict.fromkeys(min(a, most) for a in amounts)]
-
-    def example_move(self) -> Message:
-        return self.legal_moves()[0]
 
     def encode_move(self, move: Message) -> Message:
         amount: int = move_meaning(move).data["bet"]
