@@ -74,6 +74,10 @@ def _quote(value: Any) -> str:
     if value is _ABSENT:
         return "absent"
     text = value if isinstance(value, str) and value.isalnum() else json_values.dump(value)
+    return shortened(text)
+
+
+def shortened(text: str) -> str:
     return text if len(text) <= 80 else text[:80] + "..."
 
 

@@ -1,25 +1,19 @@
-"""The Gomoku protocol: rooms, spectators and chat over JSON lines.
-
-`host` is the lobby and `room` one game in it. `seat` plays for a bot, once `lobby` has found it a
-room.
-"""
+"""The Gomoku protocol: rooms, spectators and chat over JSON lines."""
 
 from argparse import ArgumentParser
 
 from turnwire.engines.gomoku import COLORS
 
-from ..game import Game, GameProtocol, Model
+from ..game import Game, GameProtocol
 from ..options import seconds
-from ..playback import Playback
 from .console import GomokuConsole
 from .host import GomokuHost
+from .host.room import RECONNECT_TIME
+from .lines import LINES, MODEL, move_meaning
 from .messages import CATALOGUE
-from .model import MODEL
 from .playback import PLAYBACK
-from .player import longest_line
-from .room import RECONNECT_TIME
 from .seat import GomokuSeat
-from .view import LINES, move_meaning
+from .strategy import longest_line
 
 
 def _add_seat_options(parser: ArgumentParser) -> None:

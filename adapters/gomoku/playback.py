@@ -1,4 +1,4 @@
-"""Recorded Gomoku traffic."""
+"""What `show`, `replay` and `verify` need to know of Gomoku."""
 
 from dataclasses import replace
 from typing import Any
@@ -7,8 +7,8 @@ from turnwire.codecs import Message
 
 from ..playback import Passed, Playback, SeatWitness
 from ..seat import SeatOptions
-from .referee import GomokuReferee
 from .seat import GomokuSeat
+from .verify import GomokuReferee
 
 _NOT_FOR_COMPARING = ("turn_start_time", "remaining_time")
 

@@ -1,4 +1,4 @@
-"""One player in a Gomoku room, as the bot's conversation."""
+"""The Gomoku seat: it finds a room, and plays one game there for a bot."""
 
 from dataclasses import replace
 
@@ -10,11 +10,15 @@ from turnwire.engines.gomoku import COLORS, SIZE, Color, State
 
 from .. import conversation
 from ..base_seat import CLOSED_EARLY, BaseSeat
-from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
-from .lobby import Lobby
-from .messages import Board, message
-from .view import LINES, View
+from .lines import LINES, View
+from .messages import Board, Error, ReadyStatus, RoomList, RoomSummary, RoomUpdate, Success, message
+
+_MOST_ATTEMPTS = 100
+_LOOKS_BEFORE_MOVING = 10
+_LIST = TellServer(message("LIST_ROOMS"))
+_NO_OPPONENT = Fail(f"the gateway left: it found no opponent in {_MOST_ATTEMPTS} rooms")
 
 
 class GomokuSeat(BaseSeat):
@@ -22,7 +26,7 @@ class GomokuSeat(BaseSeat):
 
     def __init__(self, options: SeatOptions) -> None:
         super().__init__(options)
-        self._lobby = Lobby(options.extra.get("name"), options.extra.get("room"))
+        self._finder = RoomFinder(options.extra.get("name"), options.extra.get("room"))
         self._color: Color | None = None
         self._state = State()
         self._last: tuple[int, int] | None = None
@@ -45,23 +49,23 @@ class GomokuSeat(BaseSeat):
         if struct is None or struct is messages.Chat:
             return []
         try:
-            news = msgspec.convert(received.data, struct)
-            return self._in_game(news) if self._color else self._before_game(news)
+            parsed = msgspec.convert(received.data, struct)
+            return self._in_game(parsed) if self._color else self._before_game(parsed)
         except ValueError as error:
             return [Notice(f"ignored a malformed {received.type} from the server: {error}")]
 
     def server_closed(self) -> list[SeatAction]:
-        return self._lobby.reconnect(CLOSED_EARLY)
+        return self._finder.reconnect(CLOSED_EARLY)
 
     def close(self, error: str | None) -> list[SeatAction]:
         return [*conversation.goodbye(error), TellServer(message("LEAVE_ROOM"))]
 
-    def _before_game(self, news: Struct) -> list[SeatAction]:
-        match news:
-            case messages.GameStart(turn, players) if not self._lobby.pending:
-                ours = [player.color for player in players if player.name == self._lobby.name]
+    def _before_game(self, parsed: Struct) -> list[SeatAction]:
+        match parsed:
+            case messages.GameStart(turn, players) if not self._finder.pending:
+                ours = [player.color for player in players if player.name == self._finder.name]
                 if len(ours) != 1 or {player.color for player in players} != set(COLORS):
-                    return self._lobby.try_again(
+                    return self._finder.try_again(
                         Fail("the gateway left: the server gave both players one colour or name")
                     )
                 return self._begin(ours[0], State(player=turn))
@@ -71,19 +75,19 @@ class GomokuSeat(BaseSeat):
                 current_turn=str(turn),
                 board=list(board),
             ):
-                self._is_paused = news.remaining_time is msgspec.UNSET
+                self._is_paused = parsed.remaining_time is msgspec.UNSET
                 return self._begin(color, _position(board, turn))
             case messages.Success(game_status="finished"):
                 return [Fail("the server took us back, but the game ended while we were away")]
-        return self._lobby.hear(news)
+        return self._finder.hear(parsed)
 
     def _begin(self, color: Color, state: State) -> list[SeatAction]:
-        self._color, self._state, self._lobby.pending = color, state, None
+        self._color, self._state, self._finder.pending = color, state, None
         welcome = conversation.welcome("gomoku", color, self._options.move_time)
         return [TellBot(welcome), *self._next_turn()]
 
-    def _in_game(self, news: Struct) -> list[SeatAction]:
-        match news:
+    def _in_game(self, parsed: Struct) -> list[SeatAction]:
+        match parsed:
             case messages.BoardUpdate(x, y, _, board):
                 self._state, self._last = _position(board, self._state.player), (x, y)
                 self._is_our_turn = self._resend_on_resume = False
@@ -127,3 +131,113 @@ def _position(board: Board, player: Color) -> State:
     if [len(row) for row in board] != [SIZE] * SIZE:
         raise ValueError(f"the board is not {SIZE} by {SIZE}")
     return State(tuple(map(tuple, board)), player)
+
+
+class RoomFinder:
+    """Finds a bot a room and an opponent, and gets it ready.
+
+    A bot joins the oldest room in which one player waits, or opens a room. Bots that arrive
+    together all do the same, so most of them end up in a room of their own. They then pair off by
+    position in the server's list: the second moves to the first, the fourth to the third, and so
+    on. A bot stops looking only when no older room has a lone player, so no two are left waiting.
+    """
+
+    def __init__(self, name: str | None, room: str | None) -> None:
+        self.name = self._wanted_name = name or "Bot"
+        self.pending: str | None = None
+        """An unanswered CREATE_ROOM or JOIN_ROOM. Meanwhile, messages are about the old room."""
+
+        self._wanted_room = room
+        self._room: str | None = None
+        self._attempts = 0
+        self._is_creator = False
+        self._has_company = False
+        self._was_left = False
+        self._is_getting_ready = False
+        self._older: list[str] = []
+        self._looks = 0
+
+    def hear(self, parsed: Struct) -> list[SeatAction]:
+        match parsed:
+            case RoomList(rooms) if not self.pending:
+                return self._choose(rooms)
+            case Success(room_id=str(room_id)):
+                self._room, self.pending = room_id, None
+                notice = Notice(
+                    f"joined {room_id} as {self.name}; waiting for the game", is_progress=True
+                )
+                # The original server makes a joiner black only in a room that was just emptied.
+                is_alone = not parsed.board or parsed.your_color == "black"
+                return [notice, _LIST] if is_alone and not self._wanted_room else [notice]
+            case RoomUpdate() if not self._wanted_room:
+                self._has_company, self._was_left = False, True
+                return [_LIST]
+            case ReadyStatus(status) if self._room:
+                self._has_company = len(status) > 1
+                if status.get(self.name, True):
+                    self._is_getting_ready = False
+                elif self._has_company and not self._is_getting_ready:  # READY toggles
+                    self._is_getting_ready = True
+                    return [TellServer(message("READY"))]
+            case Error(text):
+                failure = Fail(f"the server refused us a seat: {text}")
+                return self.try_again(failure) if self.pending == "JOIN_ROOM" else [failure]
+        return []
+
+    def try_again(self, failure: Fail) -> list[SeatAction]:
+        """Opens a new room if the one that we chose ourselves was of no use."""
+        return [self._enter()] if self._may_try_again else [failure]
+
+    def reconnect(self, failure: Fail) -> list[SeatAction]:
+        """The original server hangs up on the loser of a close race for a room."""
+        was_pending, self.pending = self.pending, None
+        return [Reconnect()] if was_pending and self._may_try_again else [failure]
+
+    @property
+    def _may_try_again(self) -> bool:
+        return not self._wanted_room and 0 < self._attempts < _MOST_ATTEMPTS
+
+    def _choose(self, rooms: list[RoomSummary]) -> list[SeatAction]:
+        own = next((r for r in rooms if r.room_id == (self._wanted_room or self._room)), None)
+        lone = [room for room in rooms if _has_lone_player(room)]
+        if self._wanted_room:
+            return [] if self._room else [self._join(self._wanted_room, own.players if own else [])]
+        if not self._room:
+            return [self._join(lone[0].room_id, lone[0].players) if lone else self._enter()]
+        if self._has_company or (own and len(set(own.players)) > 1):
+            return []
+        if own is None or own not in lone:  # it is gone, or both its players have one name
+            return self.try_again(_NO_OPPONENT)
+        if own.ready_status.get(self.name):  # a game must not start while we change rooms
+            return [TellServer(message("READY")), _LIST]
+        # Newer rooms have stopped looking, and the original would make the next joiner white too.
+        if self._was_left and (lone != [own] or not self._is_creator):
+            return self.try_again(_NO_OPPONENT)
+        return self._pair_off(lone[: lone.index(own)])
+
+    def _pair_off(self, older: list[RoomSummary]) -> list[SeatAction]:
+        if not older:
+            return []
+        ids = [room.room_id for room in older]
+        self._older, self._looks = ids, self._looks + 1 if ids == self._older else 1
+        # An even number should pair off among themselves, but people and other clients may not.
+        if len(older) % 2 == 0 and self._looks < _LOOKS_BEFORE_MOVING:
+            return [_LIST]
+        return [self._join(older[-1].room_id, older[-1].players)]
+
+    def _join(self, room_id: str, taken: list[str]) -> TellServer:
+        return self._enter("JOIN_ROOM", self._wanted_name in taken, room_id=room_id)
+
+    def _enter(
+        self, request: str = "CREATE_ROOM", is_name_taken: bool = False, **fields: str
+    ) -> TellServer:
+        """Either request also leaves the room that we are in."""
+        self.name = self._wanted_name + " 2" * is_name_taken
+        self.pending, self._room, self._is_creator = request, None, request == "CREATE_ROOM"
+        self._has_company = self._was_left = self._is_getting_ready = False
+        self._attempts += 1
+        return TellServer(message(request, **fields, player_name=self.name))
+
+
+def _has_lone_player(room: RoomSummary) -> bool:
+    return room.status == "waiting" and room.player_count == len(room.ready_status) == 1

@@ -1,4 +1,4 @@
-"""Jaipur's recordings for `show`, `replay` and `verify`."""
+"""What `show`, `replay` and `verify` need to know of Jaipur."""
 
 import contextlib
 
@@ -7,8 +7,8 @@ from turnwire.codecs import Message
 from ..moves import BadMove
 from ..playback import Playback, SeatWitness
 from .notation import move_line, read_move
-from .referee import JaipurReferee
 from .seat import JaipurSeat
+from .verify import JaipurReferee
 
 
 def _meaning(message: Message, from_server: bool) -> Message:

@@ -1,4 +1,4 @@
-"""One trader's place, as the bot's conversation."""
+"""The Jaipur seat: it joins one game and plays it for a bot."""
 
 from turnwire.codecs import Message
 from turnwire.engines.jaipur import SEATS, Refusal, View
@@ -9,8 +9,8 @@ from ..conversation import line
 from ..moves import BadMove, MoveRules
 from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
+from .lines import state_block, view_of_state
 from .notation import move_line, read_move
-from .position import state_block, view_of_state
 
 
 class _Turn(MoveRules):

@@ -6,16 +6,14 @@ from turnwire.engines.kierki.rules import SEATS
 
 from ..game import Game, GameProtocol
 from ..options import seconds
-from ..playback import Playback
-from ..server_check import ServerCheck
 from .check import SERVER_CHECK
 from .console import KierkiConsole
 from .host import DEFAULT_TIMEOUT, KierkiHost
+from .lines import LINES, move_meaning
 from .messages import CATALOGUE
 from .playback import PLAYBACK
-from .player import avoid_points
 from .seat import KierkiSeat
-from .view import LINES, move_meaning
+from .strategy import avoid_points
 
 
 def _add_seat_options(parser: ArgumentParser) -> None:

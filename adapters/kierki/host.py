@@ -10,15 +10,14 @@ from msgspec import Struct
 from turnwire.codecs import Message
 from turnwire.codecs.decoding import text_of_file
 from turnwire.engines import IllegalMove
-from turnwire.engines.kierki.deals import Deal, read_deals, shuffled_deals
 from turnwire.engines.kierki.rules import SEATS
-from turnwire.engines.kierki.state import State
+from turnwire.engines.kierki.state import Deal, State, read_deals, shuffled_deals
 
 from ..game import SetupError
 from ..host import Close, HostAction, HostOptions, Send, SetTimer, Stop
 from ..seat import Notice
 from . import messages
-from .messages import Busy, Iam, Score, Seat, Taken, Total, Trick, Wrong
+from .messages import Busy, Iam, Score, SeatName, Taken, Total, Trick, Wrong
 
 DEFAULT_TIMEOUT = 5.0
 _MOST_CARDS_IN_A_PAUSE = 64
@@ -101,7 +100,7 @@ class KierkiHost:
         return list(self._ask(self._state)) if self._state else []
 
     def _refuse(self, connection: int) -> Actions:
-        taken = [cast(Seat, seat) for seat in SEATS if seat in self._seated]
+        taken = [cast(SeatName, seat) for seat in SEATS if seat in self._seated]
         yield _send(connection, Busy(taken))
         yield from self.closed(connection, None)
 
@@ -123,7 +122,7 @@ class KierkiHost:
         deal = state.deal
         yield _send(
             self._seated[seat],
-            messages.Deal(deal.type, cast(Seat, deal.leader), [*deal.hands[seat]]),
+            messages.Deal(deal.type, cast(SeatName, deal.leader), [*deal.hands[seat]]),
         )
         for number in range(1, state.trick_number):
             yield _send(self._seated[seat], _taken(state, number))
@@ -187,4 +186,4 @@ def _send(connection: int, struct: Struct) -> Send:
 
 def _taken(state: State, number: int) -> Taken:
     trick = state.tricks[number - 1]
-    return Taken(number, list(trick.cards), cast(Seat, trick.taker))
+    return Taken(number, list(trick.cards), cast(SeatName, trick.taker))

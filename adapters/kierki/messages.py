@@ -6,8 +6,11 @@ import msgspec
 from msgspec import Meta, Struct
 
 from turnwire.codecs import Catalogue, Message
+from turnwire.codecs.kierki import CODEC
 
-Seat = Literal["N", "E", "S", "W"]
+from ..wording import shortened
+
+SeatName = Literal["N", "E", "S", "W"]
 Card = Annotated[str, Meta(pattern="^(10|[2-9JQKA])[CDHS]$(?!\\n)")]
 TrickNumber = Annotated[int, Meta(ge=1, le=13)]
 
@@ -15,20 +18,20 @@ TrickNumber = Annotated[int, Meta(ge=1, le=13)]
 class Iam(Struct):
     """A client asks for a seat."""
 
-    seat: Seat
+    seat: SeatName
 
 
 class Busy(Struct):
     """The seat is refused; these are taken."""
 
-    seats: Annotated[list[Seat], Meta(min_length=1, max_length=4)]
+    seats: Annotated[list[SeatName], Meta(min_length=1, max_length=4)]
 
 
 class Deal(Struct):
     """A new deal, with the receiver's hand."""
 
     type: Annotated[int, Meta(ge=1, le=7)]
-    leader: Seat
+    leader: SeatName
     cards: Annotated[list[Card], Meta(min_length=13, max_length=13)]
 
 
@@ -50,7 +53,7 @@ class Taken(Struct):
 
     number: TrickNumber
     cards: Annotated[list[Card], Meta(min_length=4, max_length=4)]
-    taker: Seat
+    taker: SeatName
 
 
 class Score(Struct):
@@ -79,3 +82,16 @@ def read(message: Message) -> Struct:
 
 def write(struct: Struct) -> Message:
     return Message(type(struct).__name__.upper(), msgspec.structs.asdict(struct))
+
+
+encode = CODEC.encoder(CATALOGUE, lambda _: None).encode
+
+
+def card_message(number: int, card: str) -> bytes:
+    return encode(Message("TRICK", {"number": number, "cards": [card]}))
+
+
+def quote(sent: Message | bytes) -> str:
+    data = sent if isinstance(sent, bytes) else encode(sent)
+    text = data.removesuffix(b"\r\n").decode("ascii", "backslashreplace")
+    return shortened(text)

@@ -1,4 +1,4 @@
-"""Recorded kierki traffic."""
+"""What `show`, `replay` and `verify` need to know of kierki."""
 
 from dataclasses import replace
 
@@ -9,8 +9,8 @@ from ..playback import Passed, Playback, SeatWitness
 from ..seat import SeatOptions
 from . import messages
 from .messages import Deal, Taken, Trick
-from .referee import KierkiReferee
 from .seat import KierkiSeat
+from .verify import KierkiReferee
 
 
 class _Witness(SeatWitness):

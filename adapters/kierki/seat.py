@@ -1,4 +1,4 @@
-"""One place at a kierki table, as the bot's conversation."""
+"""The kierki seat: it takes one of the four places and plays all deals for a bot."""
 
 from msgspec import Struct, structs
 
@@ -9,8 +9,8 @@ from .. import conversation
 from ..base_seat import BaseSeat
 from ..seat import Fail, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
+from .lines import LINES, View
 from .messages import Busy, Deal, Score, Taken, Total, Trick, Wrong
-from .view import LINES, View
 
 
 class KierkiSeat(BaseSeat):
@@ -23,7 +23,7 @@ class KierkiSeat(BaseSeat):
         self._view: View | None = None
         self._asked_in: int | None = None
         self._totals = dict.fromkeys(rules.SEATS, 0)
-        self._endings: set[type[Struct]] = set()
+        self._scores_seen: set[type[Struct]] = set()
 
     @property
     def has_begun(self) -> bool:
@@ -34,15 +34,15 @@ class KierkiSeat(BaseSeat):
 
     def from_server(self, message: Message) -> list[SeatAction]:
         try:
-            news = messages.read(message)
+            parsed = messages.read(message)
         except ValueError:
-            news = None
+            parsed = None
         view = self._view
-        match news:
+        match parsed:
             case Busy(seats) if view is None:
                 return self._busy(set(seats))
             case Deal():
-                return self._new_deal(news)
+                return self._new_deal(parsed)
             case Trick(number) if view and number == self._asked_in:
                 return []  # the server repeats a request for as long as it waits
             case Trick(number, cards) if view and number == view.trick_number:
@@ -56,15 +56,15 @@ class KierkiSeat(BaseSeat):
                 view.table = []
                 return self._show(view.block())
             case Score() if view:
-                self._endings.add(type(news))
-                if isinstance(news, Total):
-                    self._totals = structs.asdict(news)
+                self._scores_seen.add(type(parsed))
+                if isinstance(parsed, Total):
+                    self._totals = structs.asdict(parsed)
                 return []
         return self._ignore(message)
 
     def server_closed(self) -> list[SeatAction]:
         # Nothing announces the last deal: the game is over when the server closes after one.
-        if self._endings != {Score, Total}:
+        if self._scores_seen != {Score, Total}:
             when = "in the middle of a deal" if self._view else "before the first deal"
             return [Fail(f"the server closed the connection {when}")]
         fewest = min(self._totals.values())
@@ -86,7 +86,7 @@ class KierkiSeat(BaseSeat):
         before = self._view
         number, turn = (before.number + 1, before.turn) if before else (1, 0)
         self._view, self._asked_in = View(deal, number, turn, self._totals), None
-        self._endings.clear()
+        self._scores_seen.clear()
         self.desk.withdraw()
         welcome = conversation.welcome("kierki", self._seat, None)
         return [*([] if before else [TellBot(welcome)]), *self._show(self._view.block())]

@@ -1,21 +1,16 @@
-"""The poker protocol: a dealer, its players and an audience, over plain lines or XMPP.
-
-`host` gathers the players and `dealer` runs their tournament. `seat` plays for a bot, with the
-counts that `table` keeps.
-"""
+"""The poker protocol: a dealer, its players and an audience, over plain lines or XMPP."""
 
 from turnwire.codecs.xmpp import LOGIN_STEPS
 
 from ..game import Game, GameProtocol
-from ..playback import Playback
 from . import options
 from .console import PokerConsole
 from .host import PokerHost
+from .lines import LINES, move_meaning
 from .messages import CATALOGUE
 from .playback import PLAYBACK
-from .player import bet_on_good_cards
 from .seat import PokerSeat
-from .view import LINES, move_meaning
+from .strategy import bet_on_good_cards
 
 PROTOCOL = GameProtocol(
     name="poker",

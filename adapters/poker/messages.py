@@ -136,8 +136,8 @@ def write(struct: Struct) -> Message:
     return Message(type(struct).__name__.upper(), msgspec.to_builtins(struct))
 
 
-def spell(news: Struct | Message) -> str:
-    message = news if isinstance(news, Message) else write(news)
+def spell(parsed: Struct | Message) -> str:
+    message = parsed if isinstance(parsed, Message) else write(parsed)
     return bodies.write(message) or message.type
 
 

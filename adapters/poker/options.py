@@ -72,5 +72,5 @@ def add_host_options(parser: ArgumentParser) -> None:
 
 def _name(text: str) -> str:
     if not PLAIN_NAME.fullmatch(text):
-        raise ArgumentTypeError(f"'{text}' is no name of up to 64 letters, digits and . @ + - _")
+        raise ArgumentTypeError(f"'{text}' is not a name of up to 64 letters, digits and . @ + - _")
     return text

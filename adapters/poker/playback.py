@@ -8,10 +8,10 @@ from turnwire.codecs import Message, raw
 from ..playback import Passed, Playback, SeatWitness
 from ..seat import SeatOptions
 from . import messages
-from .referee import PokerReferee
-from .routes import bound_account
+from .lines import bet_move
 from .seat import PokerSeat
-from .view import bet_move
+from .verify import PokerReferee
+from .verify.xmpp import bound_account
 
 _UNKNOWN = "not yet known"  # no name has a space; the seat finds its own at the first GO
 

@@ -1,4 +1,6 @@
-"""One place at a poker table, as the bot's conversation."""
+"""The poker seat: it joins a tournament and plays it for a bot."""
+
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -8,10 +10,11 @@ from .. import conversation
 from ..base_seat import BaseSeat
 from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
 from . import messages
+from .lines import LINES, View
 from .messages import Bet, Blinds, Card, Chips, Dealing, Go, Gone, Name, Out, Text, Tied, Won
-from .result import finish
 from .table import Table
-from .view import LINES, View
+
+_CAUSES = {"LEFT": "LEFT", "TIMEOUT": "HARD_TIMEOUT"}
 
 
 class PokerSeat(BaseSeat):
@@ -29,8 +32,8 @@ class PokerSeat(BaseSeat):
         return [TellServer(messages.write(messages.Join(self._name)))]
 
     def from_server(self, message: Message) -> list[SeatAction]:
-        news = messages.read(message)
-        match news:
+        parsed = messages.read(message)
+        match parsed:
             case Name(name) if not self._table:
                 self._name = name
                 return []
@@ -43,7 +46,7 @@ class PokerSeat(BaseSeat):
                 return [Fail("the dealer quit, because nobody else joined in time")]
             case None if message.type == xmpp.OPENING:
                 return [Fail("the server speaks XMPP; log in to it with --jid NAME@DOMAIN")]
-        if self._table and (actions := self._follow(self._table, news)) is not None:
+        if self._table and (actions := self._follow(self._table, parsed)) is not None:
             return actions
         return self._ignore(message, "dealer")
 
@@ -53,8 +56,8 @@ class PokerSeat(BaseSeat):
         when = "in the middle of the tournament" if self.has_begun else "before the first hand"
         return [Fail(f"the connection to the dealer ended {when}")]
 
-    def _follow(self, table: Table, news: Struct | None) -> list[SeatAction] | None:
-        match news:
+    def _follow(self, table: Table, parsed: Struct | None) -> list[SeatAction] | None:
+        match parsed:
             case Dealing(players):
                 showdown = self._update(table)
                 self.desk.withdraw()
@@ -77,14 +80,14 @@ class PokerSeat(BaseSeat):
                 table.expel(self._name, reason)
                 return [Notice(f"the dealer expelled us: {reason}")]
             case Won():
-                table.pay(news)
+                table.pay(parsed)
                 return []
             case Tied(players):
                 self._tied = players
                 return []
             case messages.Winner(name, chips):
                 last_state = self._update(table)
-                return [*last_state, *finish(table, self._name, self._tied or [name], chips)]
+                return [*last_state, *_finish(table, self._name, self._tied or [name], chips)]
             case _:
                 return None
         is_dealt = table.hole or self._name not in table.hand.stacks
@@ -108,3 +111,21 @@ class PokerSeat(BaseSeat):
             welcome = conversation.welcome("poker", self._name, self._options.move_time)
             actions.append(TellBot(welcome))
         return actions + self._show(View(table, self._name).block())
+
+
+def _finish(table: Table, seat: str, best: Sequence[str], chips: int) -> list[SeatAction]:
+    """The bot's Result block. The `best` each have `chips`."""
+    stacks = {name: table.hand.stacks.get(name, 0) for name in (*table.seats, *best)}
+    # Nobody beaten has as much as the winner; the original does not tell us whom it has expelled.
+    parts = {
+        name: [chips if name in best else stack if stack < chips else 0]
+        for name, stack in stacks.items()
+    }
+    *others, last = best
+    leaders = f"{', '.join(others)} and {last} each have" if others else f"{last} has"
+    reasons = [f"{leaders} {chips} chips after hand {table.hand_number}"]
+    # What the last one left does wrong costs him nothing.
+    expelled = {name: why for name, why in table.expelled.items() if name not in best}
+    reasons += (f"{name} was expelled: {why}" for name, why in expelled.items())
+    causes = {name: _CAUSES.get(why, "RULE_VIOLATION") for name, why in expelled.items()}
+    return conversation.finish(seat, best, "; ".join(reasons), ["Chips"], parts, causes)

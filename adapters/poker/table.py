@@ -27,6 +27,8 @@ class Shown:
 
 
 class Table:
+    """The state of play as one player can follow it."""
+
     def __init__(self, chips: int) -> None:
         self.chips = chips
         self.seats: list[str] = []

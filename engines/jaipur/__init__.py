@@ -1,6 +1,6 @@
 """Jaipur: two traders, and whole games of two seals. docs/jaipur.md is the manual.
 
-A `State` is the whole truth and never changes; `after` gives the next one. A `View` is what one
+A `State` is a whole position and never changes; `after` gives the next one. A `View` is what one
 seat may know of it, and `imagine` makes a State of a View again. A card is a letter, and several
 cards are a string.
 """
@@ -20,10 +20,8 @@ from .errors import (
     UnknownCard,
 )
 from .moves import Exchange, Move, Sell, Take, TakeCamels
-from .rules import CAMEL, EMULATOR, GOODS, PUBLISHED, SEATS, Rules
-from .scoring import RoundResult, Score
-from .state import State, imagine, new_game
-from .trader import Trader
+from .rules import CAMEL, EMULATOR, GOODS, PUBLISHED, SEATS, RoundResult, Rules, Score
+from .state import State, Trader, imagine, new_game
 from .view import Played, Stall, View
 
 __all__ = [

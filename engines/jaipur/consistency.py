@@ -44,7 +44,7 @@ def _check_cards(state: "State") -> None:
         )
         cards += trader.hand + CAMEL * trader.herd
     for card in cards:
-        _need(card in NAMES, f"{card!r} is no card")
+        _need(card in NAMES, f"{card!r} is not a card")
     for card, name in NAMES.items():
         found, wanted = cards.count(card), ALL_CARDS.count(card)
         _need(found == wanted, f"there are {found} {name} cards, not {wanted}")

@@ -91,7 +91,7 @@ def check_move(rules: Rules, market: str, hand: str, herd: int, move: Move) -> N
                 _check_own(hand + CAMEL * herd, card, give.count(card))
             _check_room(len(hand) + give.count(CAMEL))
         case _:
-            raise TypeError(f"{move!r} is no move of Jaipur")
+            raise TypeError(f"{move!r} is not a Jaipur move")
 
 
 def _check_exchange(rules: Rules, give: str, take: str) -> None:

@@ -1,7 +1,8 @@
-"""The cards and tokens, and the points on which the two sets of rules differ."""
+"""The cards and tokens, the two sets of rules, and the scoring of a round."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 SEATS = ("A", "B")
 GOODS = "dgsphl"
@@ -35,6 +36,7 @@ FIRST_CARDS = 5
 HAND_LIMIT = 7
 EMPTY_PILES_TO_END = 3
 SEALS_TO_WIN = 2
+HIGHEST_TURN_LIMIT = 10_000
 MOST_ROUNDS = 10
 """A round that is tied in every way gives no seal, so a game needs an end of its own."""
 
@@ -101,3 +103,40 @@ def without(cards: str, removed: str) -> str:
 
 def tokens_left(good: str, sold: str) -> tuple[int, ...]:
     return GOODS_TOKENS[good][sold.count(good) :]
+
+
+def rules_of(name: str | None, turn_limit: int | None) -> Rules:
+    rules = RULES[name or PUBLISHED.name]
+    return replace(rules, turn_limit=turn_limit or rules.turn_limit)
+
+
+Ending = Literal["tokens", "deck", "turns"]
+"""Three piles of goods tokens were empty, the deck ran short, or the turn limit was reached."""
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    goods_tokens: int
+    goods_points: int
+    bonuses: tuple[int, ...]
+    camel_points: int
+
+    @property
+    def points(self) -> int:
+        return self.goods_points + sum(self.bonuses) + self.camel_points
+
+
+@dataclass(frozen=True, slots=True)
+class RoundResult:
+    number: int
+    ending: Ending
+    scores: tuple[Score, ...]
+    """A's, then B's."""
+
+    @property
+    def winner(self) -> str | None:
+        return leader(*((s.points, len(s.bonuses), s.goods_tokens) for s in self.scores))
+
+
+def leader(a: tuple[int, ...], b: tuple[int, ...]) -> str | None:
+    return None if a == b else SEATS[a < b]

@@ -1,4 +1,4 @@
-"""The whole truth about a game, and how a move changes it."""
+"""The full state of a game, and how a move changes it."""
 
 from dataclasses import dataclass, replace
 
@@ -6,7 +6,6 @@ from . import moves
 from .chance import HashShuffle, Shuffle, deal
 from .consistency import check_position
 from .errors import GameOver
-from .hidden import draw_secrets
 from .moves import Exchange, Move, Sell, Take, TakeCamels
 from .rules import (
     BONUS_SIZES,
@@ -21,20 +20,51 @@ from .rules import (
     PUBLISHED,
     SEALS_TO_WIN,
     SEATS,
+    Ending,
+    RoundResult,
     Rules,
+    Score,
     in_order,
+    leader,
     opponent,
     tokens_left,
     without,
 )
-from .scoring import Ending, RoundResult, Score, leader
-from .trader import Trader
-from .view import Played, View
+from .view import Played, Stall, View
+
+
+@dataclass(frozen=True, slots=True)
+class Trader:
+    """What one player owns."""
+
+    hand: str = ""
+    herd: int = 0
+    goods_tokens: int = 0
+    goods_points: int = 0
+    bonuses: tuple[int, ...] = ()
+    seals: int = 0
+    seen: str = ""
+    """The part of the hand that the opponent knows of, from watching the market."""
+
+    def stall(self, rules: Rules, is_own: bool) -> Stall:
+        sizes = tuple(map(rules.bonus_size, self.bonuses))
+        bonuses = self.bonuses if is_own or rules.open_bonuses else None
+        earned = self.goods_tokens, self.goods_points, sizes, bonuses, self.seals
+        return Stall(len(self.hand), self.seen, self.herd, *earned)
+
+    def trading(self, give: str, take: str) -> "Trader":
+        goods = take.replace(CAMEL, "")
+        return replace(
+            self,
+            hand=in_order(without(self.hand, give) + goods),
+            seen=in_order(without(self.seen, give) + goods),
+            herd=self.herd + take.count(CAMEL) - give.count(CAMEL),
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class State:
-    """One that was built by hand should be `checked` before use."""
+    """A whole position, hidden cards included. Call `checked` on one that was built by hand."""
 
     market: str
     deck: str
@@ -104,7 +134,7 @@ class State:
         )
 
     def copy(self) -> "State":
-        """Exact, the rounds to come included. As a State never changes, keeping it does as well."""
+        """An exact copy. A State never changes, so keeping a reference works as well."""
         return replace(self)
 
     def reshuffled(self, seat: str, seed: int) -> "State":
@@ -131,7 +161,7 @@ def imagine(view: View, seed: int) -> State:
 
 def fill_in(view: View, shuffle: Shuffle) -> State:
     """What `shuffle` puts first lies on top of the deck or its pile."""
-    traders, deck, bonus_piles = draw_secrets(view, shuffle)
+    traders, deck, bonus_piles = _draw_secrets(view, shuffle)
     return State(
         market=view.market,
         deck=deck,
@@ -238,3 +268,29 @@ def _scored(state: State, ending: Ending) -> State:
         last=state.last,
         results=results,
     )
+
+
+def _draw_secrets(
+    view: View, shuffle: Shuffle
+) -> tuple[tuple[Trader, ...], str, tuple[tuple[int, ...], ...]]:
+    """The traders, the deck and the bonus piles. The opponent's secrets come from the back."""
+    piles = {
+        size: list(pile) for size, pile in zip(BONUS_SIZES, view.rules.bonus_piles, strict=True)
+    }
+    for value in (value for stall in view.stalls for value in stall.bonuses or ()):
+        for pile in piles.values():
+            if value in pile:
+                pile.remove(value)
+    piles = {size: shuffle(pile) for size, pile in piles.items()}
+    unseen, traders = "".join(shuffle(view.unseen)), []
+    for seat, stall in zip(SEATS, view.stalls, strict=True):
+        hand, bonuses = view.hand, stall.bonuses
+        if seat != view.seat:
+            secret = unseen.replace(CAMEL, "")[::-1][: stall.cards - len(stall.seen)]
+            hand, unseen = in_order(stall.seen + secret), without(unseen, secret)
+        if bonuses is None:
+            bonuses = tuple(piles[size].pop() for size in stall.bonus_sizes if piles.get(size))
+        earned = stall.goods_tokens, stall.goods_points, bonuses, stall.seals
+        traders.append(Trader(hand, stall.herd, *earned, stall.seen))
+    # Shuffled again, because taking only goods from the back has left too many camels there.
+    return tuple(traders), "".join(shuffle(unseen)), tuple(map(tuple, piles.values()))

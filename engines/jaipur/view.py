@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from . import moves
 from .errors import GameOver
 from .moves import Move
-from .rules import ALL_CARDS, CAMEL, GOODS, SEATS, Rules, tokens_left, without
-from .scoring import RoundResult, leader
+from .rules import ALL_CARDS, CAMEL, GOODS, SEATS, RoundResult, Rules, leader, tokens_left, without
 
 
 @dataclass(frozen=True, slots=True)

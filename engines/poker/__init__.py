@@ -1,5 +1,5 @@
 """Poker: a no-limit hold'em tournament.
 
-`hand` is the betting of one hand and `pots` its settlement; neither knows a card, so that a player
-or a referee can follow them too. `ranking` orders hands, and `tournament` goes from hand to hand.
+`hand` is the betting and settlement of one hand. It knows no card, so a player or a referee can
+follow it too. `cards` deals and ranks, and `tournament` goes from hand to hand.
 """

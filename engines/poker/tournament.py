@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .hand import Hand
-from .pots import Payment, settle
+from .hand import Hand, Payment, settle
 
 _MOST_DOUBLINGS = 30  # by then a blind is more than all chips
 
@@ -24,6 +23,8 @@ class Rules:
 
 
 class Tournament:
+    """The stacks and the order of seats across hands."""
+
     def __init__(self, names: Sequence[str], rules: Rules) -> None:
         self.rules = rules
         self.hand_number = 0

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from .. import IllegalMove
 from .board import OPPOSITE_HOME, Board
-from .scoring import Standing
 
 Color = Literal["RED", "BLUE"]
 Dog = Literal["PASSIVE", "ACTIVE"]
@@ -47,6 +46,21 @@ class Stock(NamedTuple):
 
     munched_flowers: int = 0
     stolen_sheep: int = 0
+
+
+class Standing(NamedTuple):
+    """What counts towards a player's points."""
+
+    sheep_in_play: int
+    captured_sheep: int
+    stolen_sheep: int
+    gathered_flowers: int
+    munched_flowers: int
+
+    @property
+    def points(self) -> int:
+        carried = 8 * self.captured_sheep + 2 * self.gathered_flowers
+        return carried + 16 * self.stolen_sheep + 4 * self.munched_flowers
 
 
 def lone_sheep(number: int, owner: Color, home: int) -> Flock:

@@ -11,7 +11,7 @@ from tests.support.jaipur import states_of_a_game
 from tests.support.programs import ROOT
 from turnwire.adapters import HostOptions, Send
 from turnwire.adapters.jaipur import GAME, PROTOCOL
-from turnwire.adapters.jaipur.position import state_message, view_of_state
+from turnwire.adapters.jaipur.lines import state_message, view_of_state
 from turnwire.codecs import Message
 from turnwire.engines.jaipur import EMULATOR, PUBLISHED, new_game
 

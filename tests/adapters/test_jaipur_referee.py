@@ -8,8 +8,8 @@ import pytest
 from tests.support.jaipur import mixed_move
 from turnwire.adapters import HostOptions, Send, SetTimer
 from turnwire.adapters.jaipur import GAME, PROTOCOL
+from turnwire.adapters.jaipur.lines import state_message, view_of_state
 from turnwire.adapters.jaipur.notation import move_line
-from turnwire.adapters.jaipur.position import state_message, view_of_state
 from turnwire.adapters.playback import Disagreement, Passed, Tally
 from turnwire.codecs import Message
 from turnwire.engines.jaipur import new_game

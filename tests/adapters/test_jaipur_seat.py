@@ -10,8 +10,8 @@ from tests.support.jaipur import position, states_of_a_game
 from tests.support.seated import Seated
 from turnwire.adapters import Fail, conversation
 from turnwire.adapters.jaipur import GAME, PROTOCOL
+from turnwire.adapters.jaipur.lines import state_block, state_message
 from turnwire.adapters.jaipur.notation import move_line, read_move
-from turnwire.adapters.jaipur.position import state_block, state_message
 from turnwire.codecs import Message
 from turnwire.engines.jaipur import EMULATOR, PUBLISHED, new_game
 

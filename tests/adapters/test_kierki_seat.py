@@ -8,10 +8,9 @@ from tests.support.coding import decode
 from tests.support.seated import Seated
 from turnwire.adapters import Fail, Finish
 from turnwire.adapters.kierki import GAME, PROTOCOL, messages
-from turnwire.adapters.kierki.view import View
+from turnwire.adapters.kierki.lines import View
 from turnwire.adapters.seat import Reconnect
-from turnwire.engines.kierki.deals import shuffled_deals
-from turnwire.engines.kierki.state import State
+from turnwire.engines.kierki.state import State, shuffled_deals
 
 DEAL = "DEAL7N2D4H5C8D5H2HASJDQHQC8H8CKC\r\n"
 PLAYERS = {

@@ -9,8 +9,9 @@ from tests.support.coding import decode, decoder
 from tests.support.poker import Tournament, any_move, refereed
 from turnwire.adapters import SeatOptions
 from turnwire.adapters.playback import CannotVerify, Disagreement, Passed
-from turnwire.adapters.poker import GAME, PROTOCOL, original_bugs
+from turnwire.adapters.poker import GAME, PROTOCOL
 from turnwire.adapters.poker.messages import CATALOGUE
+from turnwire.adapters.poker.verify import original_bugs
 from turnwire.codecs import Message
 
 

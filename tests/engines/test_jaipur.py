@@ -235,7 +235,7 @@ def test_a_seed_gives_the_same_deals_for_ever():
     [
         ({"deck_size": 30}, "there are 6 cloth cards, not 8"),
         ({"market": "ghcc"}, "the market has 4 cards"),
-        ({"market": "ghccx"}, "'x' is no card"),
+        ({"market": "ghccx"}, "'x' is not a card"),
         ({"a": "llllllll"}, "A holds more than 7"),
         ({"sold": "c"}, "a camel is among the sold"),
         ({"sold": NEARLY_OUT + "sssss"}, "3 empty piles"),

@@ -6,9 +6,8 @@ from hypothesis import strategies as st
 
 from tests.support.captures import KEPT
 from turnwire.engines import IllegalMove
-from turnwire.engines.kierki.deals import read_deals, shuffled_deals
 from turnwire.engines.kierki.rules import DECK
-from turnwire.engines.kierki.state import State
+from turnwire.engines.kierki.state import State, read_deals, shuffled_deals
 
 TEXT = (KEPT / "kierki/wrong.deals.txt").read_text()
 
@@ -48,7 +47,7 @@ def test_deal_files_as_people_save_them(text):
     [
         ("\n", "no deal"),
         ("8" + TEXT[1:], "line 1: expected a type and a leader"),
-        ("\n" + TEXT.replace("4H", "1H"), "line 3: '1H5' is no card"),
+        ("\n" + TEXT.replace("4H", "1H"), "line 3: '1H5' is not a card"),
         (TEXT.replace("4H", ""), "line 2: N has 12 cards"),
         (TEXT.replace("6D", "2D"), "line 3: 2D is already dealt in line 2"),
         (TEXT.rstrip().rpartition("\n")[0] + "\n" + TEXT, "line 1: this deal has 3 hands"),

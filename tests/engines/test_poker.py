@@ -6,10 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from turnwire.engines import IllegalMove
-from turnwire.engines.poker.cards import DECK, MOST_PLAYERS, deal, rank, suit
-from turnwire.engines.poker.hand import Hand
-from turnwire.engines.poker.pots import settle
-from turnwire.engines.poker.ranking import best_hand
+from turnwire.engines.poker.cards import DECK, MOST_PLAYERS, best_hand, deal, rank, suit
+from turnwire.engines.poker.hand import Hand, settle
 from turnwire.engines.poker.tournament import Rules, Tournament
 
 BEST_FIRST = [

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from turnwire.adapters.jaipur.player import best_move
+from turnwire.adapters.jaipur.strategy import best_move
 from turnwire.engines.jaipur import PUBLISHED, State, Trader, new_game
 from turnwire.engines.jaipur.rules import ALL_CARDS, GOODS_TOKENS, without
 

@@ -1,7 +1,5 @@
 """The points of the check, each with the rule that a failure is measured against."""
 
-from .judge import PLAY, SCORES
-
 BUSY_SEAT = "BUSY for a taken seat"
 SPLIT_IAM = "IAM split into bytes"
 SEATING = "dealing to four seats"
@@ -16,6 +14,8 @@ JOINED = "two messages joined in one write"
 WRONG_TURN = "WRONG for a card out of turn"
 RETAKE_ASKED = "retaking a seat that was asked for a card"
 RETAKE_PLAYED = "retaking a seat whose card is on the table"
+PLAY = "play"
+SCORES = "scores"
 CLOSING = "closing after the last deal"
 
 _BUSY = "Send BUSY with all occupied seats, in any order, and close that connection"

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from turnwire.adapters.jaipur import picture
+from turnwire.adapters.jaipur.console import picture
 from turnwire.adapters.jaipur.notation import HOW_TO_MOVE, read_words
-from turnwire.adapters.jaipur.player import best_move
+from turnwire.adapters.jaipur.strategy import best_move
 from turnwire.adapters.moves import BadMove
 from turnwire.engines.jaipur import Move, Refusal, View
 

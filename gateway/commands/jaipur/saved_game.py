@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from turnwire.adapters.jaipur.notation import move_words, read_words
-from turnwire.adapters.jaipur.options import HIGHEST_TURN_LIMIT, rules_of
 from turnwire.adapters.moves import BadMove
 from turnwire.engines.jaipur import EMULATOR, Move, Refusal, Rules, State, new_game
+from turnwire.engines.jaipur.rules import HIGHEST_TURN_LIMIT, rules_of
 
 from ...errors import Failure, describe
 from ...files import replacing

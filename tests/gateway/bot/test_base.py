@@ -8,7 +8,7 @@ import pytest
 from tests.support.coding import encode
 from tests.support.scripts import OPENING, RESULT
 from tests.support.seated import Seated
-from turnwire.adapters.gomoku.view import LINES, View
+from turnwire.adapters.gomoku.lines import LINES, View
 from turnwire.engines import IllegalMove
 from turnwire.engines.gomoku import State
 from turnwire.gateway import bot as api

@@ -1,0 +1,125 @@
+"""The lines of a Gomoku bot: a position and a move as text, and back."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from turnwire.codecs import Message
+from turnwire.engines import IllegalMove
+from turnwire.engines.gomoku import SIZE, Color, State
+
+from .. import conversation
+from ..conversation import line
+from ..game import Model
+from ..moves import BadMove, move_values, whole_number
+from .messages import PlaceStone, message
+
+_CELLS = {None: ".", "black": "B", "white": "W"}
+
+
+class RowLine(Struct):
+    x: int
+    cells: str
+
+
+LINES = conversation.catalogue({"ROW": RowLine, "LAST": PlaceStone, "MOVE": PlaceStone})
+
+
+def move_meaning(move: Message) -> Message:
+    x, y = map(whole_number, "xy", move_values(move, "x", "y"))
+    return message("MOVE", x=x, y=y)
+
+
+class View:
+    def __init__(self, state: State, last: tuple[int, int] | None) -> None:
+        self._state = state
+        self._last = last
+
+    def block(self) -> Message:
+        lines = [line("CURRENT", turn=self._state.stones, player=self._state.player)]
+        for x, row in enumerate(self._state.rows):
+            lines.append(line("ROW", x=x, cells="".join(_CELLS[cell] for cell in row)))
+        if self._last:
+            lines.append(line("LAST", x=self._last[0], y=self._last[1]))
+        return Message("GameState", {}, tuple(lines))
+
+    def legal_moves(self) -> list[Message]:
+        return [message("MOVE", x=str(x), y=str(y)) for x, y in self._state.legal_moves()]
+
+    def example_move(self) -> Message:
+        moves = self.legal_moves()
+        return moves[len(moves) // 2]
+
+    def encode_move(self, move: Message) -> Message:
+        x, y = move_meaning(move).data.values()
+        encoded = message("PLACE_STONE", x=x, y=y)
+        try:
+            self._state.check(x, y)
+        except IllegalMove as fault:
+            raise BadMove(str(fault), encoded) from None
+        return encoded
+
+
+_STONES: dict[str, Color | None] = {".": None, "B": "black", "W": "white"}
+
+
+class Move(NamedTuple):
+    x: int
+    y: int
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """The engine's state, with a move as one value."""
+
+    _state: State
+
+    @property
+    def board(self) -> tuple[tuple[Color | None, ...], ...]:
+        """`board[x][y]`, because this protocol calls the row x."""
+        return self._state.rows
+
+    @property
+    def player(self) -> Color:
+        return self._state.player
+
+    @property
+    def winner(self) -> Color | None:
+        return self._state.winner
+
+    @property
+    def is_over(self) -> bool:
+        return self._state.is_over
+
+    def legal_moves(self) -> list[Move]:
+        return list(map(Move._make, self._state.legal_moves()))
+
+    def after(self, move: tuple[int, int], /) -> "Position":
+        return Position(self._state.after(*move))
+
+
+def _read_position(board: Message, block: Message) -> Position:
+    current, last = block.first("CURRENT"), block.first("LAST")
+    rows = tuple(tuple(map(_STONES.get, row.data["cells"])) for row in block.each("ROW"))
+    if current is None or [len(row) for row in rows] != [SIZE] * SIZE:
+        raise ValueError("this is not a Gomoku state")
+    state = State(rows, current.data["player"])
+    if last:
+        state = replace(state, winner=_winner(state, int(last.data["x"]), int(last.data["y"])))
+    return Position(state)
+
+
+def _winner(state: State, x: int, y: int) -> Color | None:
+    """Only the last stone can have made five, so take it back and place it again."""
+    rows = [list(row) for row in state.rows]
+    stone, rows[x][y] = rows[x][y], None
+    return State(tuple(map(tuple, rows)), stone).after(x, y).winner if stone else None
+
+
+def _move_line(move: tuple[int, int]) -> Message:
+    x, y = move
+    return line("MOVE", x=x, y=y)
+
+
+MODEL = Model(_read_position, _move_line)

@@ -1,0 +1,344 @@
+"""Checks recorded Gomoku rooms. Every connection is told everything, so each is checked alone."""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import msgspec
+from msgspec import UNSET, Struct
+
+from turnwire.codecs import Message
+from turnwire.engines import IllegalMove
+from turnwire.engines.gomoku import COLORS, SIZE, Color, State, opponent
+
+from ..playback import Disagreement, Passed, Tally
+from . import messages
+from .messages import Board
+
+_GAME_MESSAGES = {
+    *("SUCCESS", "ERROR", "ROOM_UPDATE", "GAME_START", "GAME_END", "FORFEIT", "BOARD_UPDATE"),
+    *("TURN_CHANGE", "TIMER_UPDATE", "TIME_UP", "PLAYER_DISCONNECTED", "PLAYER_RECONNECTED"),
+}
+_MOST_REQUESTS = 256
+_LEAVING_REQUESTS = (
+    "SURRENDER",
+    "LEAVE_ROOM",
+    "CREATE_ROOM",
+    "JOIN_ROOM",
+    "SPECTATE_ROOM",
+    "RECONNECT",
+)
+
+
+class GomokuReferee:
+    def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
+        self._tally = tally
+        self._checks: dict[int, ConnectionCheck] = {}
+        self._rooms: dict[str, RoomRecord] = {}
+        self._with_requests: set[int] = set()
+
+    def hear(self, passed: Passed, /) -> None:
+        message, number = passed.message, passed.connection
+        if message is None:
+            if passed.from_server:
+                self._with_requests.discard(number)
+                self._leave(number)
+        elif not passed.from_server:
+            self._with_requests.add(number)
+            if check := self._checks.get(number):
+                check.requested(message)
+        elif message.type == "RAW":
+            raise Disagreement(f"the server's message is unreadable: {message.data['problem']}")
+        elif message.type in _GAME_MESSAGES and (struct := messages.TYPES[message.type]):
+            try:
+                parsed = msgspec.convert(message.data, struct)
+            except ValueError as error:
+                is_bool = any(isinstance(message.data.get(key), bool) for key in "xy")
+                bug = "it takes true for the coordinate 1" if is_bool else None
+                raise Disagreement(f"the server's message is malformed: {error}", bug) from None
+            if isinstance(parsed, messages.Success):
+                self._succeeded(number, parsed)
+            elif check := self._checks.get(number):
+                if isinstance(parsed, messages.Named):
+                    check.note_presence(str(parsed.player_name), "DISCONNECTED" in message.type)
+                check.hear(parsed, passed.time)
+            elif isinstance(parsed, messages.BoardUpdate | messages.GameStart | messages.GameEnd):
+                raise Disagreement("this connection has entered no room")
+
+    def finish(self) -> None:
+        for number in list(self._checks):
+            self._leave(number)
+
+    def _succeeded(self, number: int, parsed: messages.Success) -> None:
+        if isinstance(parsed.room_id, str):
+            self._leave(number)
+            # Ids start anew with each run of a server, so a created room is never an old one.
+            if parsed.board is msgspec.UNSET or parsed.room_id not in self._rooms:
+                self._rooms[parsed.room_id] = RoomRecord(parsed.room_id)
+            room, has_requests = self._rooms[parsed.room_id], number in self._with_requests
+            self._checks[number] = ConnectionCheck(room, parsed, self._tally, has_requests)
+        elif "lobby" in parsed.message:
+            self._leave(number)
+
+    def _leave(self, number: int) -> None:
+        if check := self._checks.pop(number, None):
+            check.leave()
+            room = check.room
+            if not room.connections and self._rooms.get(room.id) is room:
+                del self._rooms[room.id]
+
+
+@dataclass(eq=False)
+class RoomRecord:
+    """What a room's connections share, so that each thing is counted once."""
+
+    id: str
+    connections: list["ConnectionCheck"] = field(default_factory=list)
+    game: int = 0
+    stones: int = 0
+    has_result: bool = True
+    names: dict[Color, str] = field(default_factory=dict)
+    boards: set[object] = field(default_factory=set)
+    """Those of this game. A newcomer's entry may be recorded after the moves that followed it."""
+
+
+class ConnectionCheck:
+    """Checks what one connection was told in a room against the engine.
+
+    `has_requests` says whether the recording also holds what the client sent.
+    """
+
+    def __init__(
+        self, room: RoomRecord, entry: messages.Success, tally: Tally, has_requests: bool
+    ) -> None:
+        self.room = room
+        self.state = State()
+        self._tally = tally
+        self._color = entry.your_color or None
+        self._has_requests = has_requests
+        self._is_playing = "playing" in (entry.status, entry.game_status)
+        self._came_late = self._is_playing
+        # The original server changes the turn a while after it has placed the stone.
+        self._may_be_between_turns = self._is_playing and not self._color
+        self._away: set[str] = set()
+        self._turns_to_announce: deque[Color] = deque()
+        self._requests: deque[Message] = deque(maxlen=_MOST_REQUESTS)
+        self._deadline: float | None = None
+        if entry.board is not UNSET:
+            self._adopt(entry.board, entry.current_turn or COLORS[0])
+        if self._is_playing and not room.game:
+            self._count_game(1)
+            room.stones = self.state.stones
+        self._game = room.game
+        is_waiting = entry.status == "waiting" and not self._is_playing
+        if is_waiting and any(other._is_playing for other in room.connections):
+            self._game -= 1  # it has yet to hear of the start that the others know
+        if self._color and not has_requests:
+            tally.gap("players whose requests the recording does not hold")
+        room.connections.append(self)
+
+    def leave(self) -> None:
+        self.room.connections.remove(self)
+        if not (self.room.connections or self.room.has_result):
+            self._tally.gap("games that break off")
+
+    def requested(self, request: Message) -> None:
+        if request.type in ("PLACE_STONE", *_LEAVING_REQUESTS):
+            self._requests.append(request)
+
+    def note_presence(self, name: str, is_away: bool) -> None:
+        self._away = self._away | {name} if is_away else self._away - {name}
+        self._deadline = None
+
+    def hear(self, parsed: Struct, time: float | None) -> None:
+        match parsed:
+            case messages.GameStart():
+                self._start(parsed)
+            case messages.BoardUpdate(color=None):
+                if self._is_playing or (parsed.x, parsed.y) != (-1, -1):
+                    raise Disagreement("only a rematch clears the board")
+                self._clear(parsed.board)
+            case messages.BoardUpdate():
+                self._place(parsed)
+            case messages.RoomUpdate(board=board):
+                self._clear(board)
+            case messages.TurnChange(turn):
+                self._change_turn(turn)
+            case messages.TimerUpdate(seconds) if self._deadline is None and time is not None:
+                self._deadline = time + 0.9 * seconds - 1  # it is rounded, and takes time to arrive
+            case messages.TimeUp(player):
+                self._time_up(player, time)
+            case messages.Forfeit(winner, _, loser, _):
+                if self.room.names.get(opponent(winner), loser) != loser:
+                    raise Disagreement(f"{loser} forfeits, so {winner} cannot be the winner")
+            case messages.GameEnd():
+                self._end(parsed)
+            case messages.Error(text):
+                self._check_refusal(text)
+
+    def _adopt(self, board: Board, player: Color) -> None:
+        _check_size(board)
+        rows = tuple(map(tuple, board))
+        self.state = State(rows, player).judged()
+        others = [check.state for check in self.room.connections]
+        if (
+            rows in {*self.room.boards, *(other.rows for other in others)}
+            or self.state.stones == len(others) == 0
+        ):
+            self._tally.states += 1
+        elif not others or any(f._awaits(self.state) for f in self.room.connections):
+            self._tally.gap("boards of games that began before")
+        else:
+            _compare(others[0], board)
+
+    def _awaits(self, ahead: State) -> bool:
+        """Whether `ahead` only adds a stone that we have asked for, and not yet heard of."""
+        points = [(request.data.get("x"), request.data.get("y")) for request in self._requests]
+        legal = (point for point in self.state.legal_moves() if point in points)
+        return any(self.state.after(*point).rows == ahead.rows for point in legal)
+
+    def _count_game(self, number: int) -> None:
+        room = self.room
+        if number > room.game:
+            if not room.has_result:
+                self._tally.gap("games that break off")
+            room.game, room.stones, room.has_result = number, 0, False
+            room.boards = {self.state.rows}
+            self._tally.games += 1
+
+    def _start(self, parsed: messages.GameStart) -> None:
+        if self._is_playing or self.state.stones:
+            bug = "READY during or after a game starts it again, on the old board"
+            raise Disagreement("a game starts, but the last one is still on the board", bug)
+        if sorted(player.color for player in parsed.players) != sorted(COLORS):
+            bug = "whoever joins is white, even if black has left"
+            raise Disagreement("a game needs a black and a white player", bug)
+        if parsed.current_turn != COLORS[0]:
+            raise Disagreement("black moves first")
+        if parsed.board is not UNSET:
+            self._clear(parsed.board)
+            self._color = self._color and opponent(self._color)
+        self.state, self._is_playing, self._deadline = State(), True, None
+        self._away.clear()
+        self._game += 1
+        self._count_game(self._game)
+        self.room.names = {player.color: player.name for player in parsed.players}
+
+    def _clear(self, board: Board) -> None:
+        self.state, self._is_playing, self._may_be_between_turns = State(), False, False
+        self._turns_to_announce.clear()
+        _compare(self.state, board)
+        self._tally.states += 1
+
+    def _place(self, parsed: messages.BoardUpdate) -> None:
+        if not self._is_playing:
+            raise Disagreement("a stone is placed, but no game is in progress")
+        if self._away:
+            raise Disagreement("a stone is placed while a player is away", "it plays on in a pause")
+        if parsed.color != self.state.player:
+            raise Disagreement(f"it is the turn of {self.state.player}")
+        if parsed.color == self._color and self._has_requests:
+            self._check_own_stone(parsed.x, parsed.y)
+        try:
+            self.state = self.state.after(parsed.x, parsed.y)
+        except IllegalMove as fault:
+            raise Disagreement(f"the server accepted an illegal move: {fault}") from None
+        _compare(self.state, parsed.board)
+        self._may_be_between_turns = False
+        if not self.state.is_over:
+            self._turns_to_announce.append(self.state.player)
+        self._tally.states += 1
+        if self._game == self.room.game and self.state.stones > self.room.stones:
+            self.room.stones = self.state.stones
+            self.room.boards.add(self.state.rows)
+            self._tally.moves += 1
+
+    def _check_own_stone(self, x: int, y: int) -> None:
+        while self._requests:
+            request = self._requests.popleft()
+            if (request.data.get("x"), request.data.get("y")) == (x, y):
+                return
+        raise Disagreement(f"{self._color} never asked for a stone at {x}, {y}")
+
+    def _change_turn(self, turn: Color) -> None:
+        if self.state.is_over and not self._turns_to_announce:
+            bug = None if self.state.winner else "a full board does not end the game"
+            raise Disagreement("the turn changes, but the game is over", bug)
+        if self._may_be_between_turns:
+            self.state, self._may_be_between_turns = replace(self.state, player=turn), False
+        expected = (
+            self._turns_to_announce.popleft() if self._turns_to_announce else self.state.player
+        )
+        if turn != expected:
+            raise Disagreement(f"it is the turn of {expected}")
+        self._deadline = None
+
+    def _time_up(self, player: Color, time: float | None) -> None:
+        if player != self.state.player or not self._is_playing:
+            raise Disagreement(f"it is not the turn of {player}")
+        if time is not None and self._deadline is not None and time < self._deadline:
+            raise Disagreement(f"the time of {player} is not up yet")
+        self.state, self._may_be_between_turns = self.state.passed(), False
+        self._turns_to_announce.append(self.state.player)
+
+    def _end(self, parsed: messages.GameEnd) -> None:
+        if not self._is_playing:
+            raise Disagreement("a game ends, but none is in progress")
+        names, winner = self.room.names, parsed.winner
+        if self.state.is_over or winner is None or parsed.reason is UNSET:
+            if not self.state.is_over:
+                raise Disagreement("the game is not over: nobody has five in a row")
+            if winner != self.state.winner:
+                raise Disagreement(f"the winner is {self.state.winner or 'nobody'}")
+        else:
+            self._check_giving_up(opponent(winner), parsed.reason)
+        if winner and parsed.winner_name not in (None, names.get(winner, parsed.winner_name)):
+            raise Disagreement(f"{winner} is played by {names[winner]}")
+        self._is_playing = False
+        self._turns_to_announce.clear()
+        if self._game == self.room.game and not self.room.has_result:
+            self.room.has_result = True
+            self._tally.results += 1
+
+    def _check_giving_up(self, loser: Color, reason: str) -> None:
+        name = self.room.names.get(loser)
+        only_placed_stones = all(request.type == "PLACE_STONE" for request in self._requests)
+        if name is not None and not reason.startswith(f"{name} "):
+            raise Disagreement(f"{loser} loses, but the reason is not about {name}")
+        if reason.endswith("forfeited"):
+            if name is not None and name not in self._away and not self._came_late:
+                raise Disagreement(f"{name} forfeits without having been away")
+        elif loser == self._color and self._has_requests and only_placed_stones:
+            raise Disagreement(f"{loser} never gave up")
+
+    def _check_refusal(self, text: str) -> None:
+        """Errors arrive in order with the moves, so this one is about the current position."""
+        words, _, point = text.partition(": (")
+        state, is_between_turns = self.state, bool(self._turns_to_announce)
+        if text == "Not your turn":
+            is_right = self._color != state.player or is_between_turns
+        elif text == "Game is not in progress":
+            is_right = not self._is_playing or state.is_over
+        elif words in ("Invalid position", "Position already occupied"):
+            is_right = point not in {f"{x}, {y})" for x, y in state.legal_moves()}
+        else:
+            return
+        if not is_right:
+            raise Disagreement("the server refuses a move that is legal")
+        self._tally.refusals += 1
+
+
+def _check_size(board: Board) -> None:
+    if [len(row) for row in board] != [SIZE] * SIZE:
+        raise Disagreement(f"the board is not {SIZE} by {SIZE}")
+
+
+def _compare(state: State, board: Board) -> None:
+    _check_size(board)
+    for x, (ours, theirs) in enumerate(zip(state.rows, board, strict=True)):
+        if list(ours) != theirs:
+            y = next(y for y in range(SIZE) if ours[y] != theirs[y])
+            raise Disagreement(
+                f"board[{x}][{y}] is {theirs[y] or 'empty'}, not {ours[y] or 'empty'}"
+            )
