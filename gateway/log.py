@@ -151,3 +151,11 @@ class Throttle:
             return
         self._say(f"{text}; {self._unsaid} more since the last such line" if self._unsaid else text)
         self._quiet_until, self._unsaid = self._now() + _INTERVAL, 0
+
+
+def only_failure(error: Exception) -> Failure:
+    """The expected failure in an exception or group; anything else is reported as our fault."""
+    inner = error
+    while isinstance(inner, ExceptionGroup) and inner.split(Failure)[1] is None:
+        inner = inner.exceptions[0]
+    return inner if isinstance(inner, Failure) else Failure(report_fault(error))

@@ -10,7 +10,7 @@ from typing import Self
 from turnwire.codecs import Message
 
 from ..errors import Failure
-from ..log import Log
+from ..log import Log, only_failure
 from .base import Bot
 from .view import Result, read_result
 
@@ -97,7 +97,6 @@ class Gateway:
         log, bot = Log("turnwire"), self._bot
         try:
             # Imported here because a line bot imports this module, and needs no trio.
-            from ..commands import running
             from ..commands.caller import Caller, seat_one_bot
             from ..session.python_class import open_in_thread
 
@@ -111,7 +110,7 @@ class Gateway:
             try:
                 seat_one_bot(self._flags, log, caller)
             except (Failure, ExceptionGroup) as error:
-                raise GatewayError(str(running.only_failure(error))) from None
+                raise GatewayError(str(only_failure(error))) from None
         except BaseException as fault:
             self._fault = fault
         finally:

@@ -1,7 +1,7 @@
 """`turnwire check`: puts a bot, or somebody's server, through awkward cases.
 
-For a bot, each of the `cases` is one `trial`: a fresh `candidate` process at a `table` of our own
-engine, with the check carrying the lines between them. `symptoms` words what went wrong, and
-`bot_check` runs it all. For a server, the protocol brings the script and `bench` the connections.
+`bot_check` tries each of the `cases` in a `BotRun`: a new `CheckedBot` process plays a
+`CheckedGame`, and the case decides how the lines reach it. `diagnosis` explains a failure.
+For a server, the protocol supplies the script and `server_check` the connections.
 Both end in a `report`.
 """

@@ -1,4 +1,4 @@
-"""The awkward things that a bot must cope with. Each raises a Fault, or may return a remark."""
+"""The cases of the bot check. Each raises a Fault if the bot fails, and may return a remark."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from turnwire.adapters import conversation
 from turnwire.adapters.wording import counted
 from turnwire.codecs import Message
 
-from .table import Told
-from .trial import Delivery, Trial, plainly
+from .bot_run import BotRun, Delivery, send_lines
+from .checked_game import Line
 
 _THINKING_FOR_A_GAME = 5.0
 _MOST_MOVES = 300
@@ -25,108 +25,110 @@ _LONGEST_HOLD = 2.0
 
 @dataclass(frozen=True)
 class Case:
+    """One point of the check, for which the bot is started anew."""
+
     name: str
-    run: Callable[[Trial], Awaitable[str | None]]
+    steps: Callable[[BotRun], Awaitable[str | None]]
     fix: str = ""
-    """For a bot that has passed the first case; without it, the symptom has the advice."""
+    """Advice for a bot that fails this case. If it is empty, the diagnosis gives its own."""
 
     seat: str | None = None
-    may_complain: bool = False
+    allows_error_status: bool = False
     """Whether an exit status other than 0 can be the bot's own choice."""
 
 
-def _few_moves(deliver: Delivery) -> Callable[[Trial], Awaitable[None]]:
-    async def run(trial: Trial) -> None:
+def _few_moves(deliver: Delivery) -> Callable[[BotRun], Awaitable[None]]:
+    async def steps(run: BotRun) -> None:
         # Two at least, because during the first the bot may still be starting.
-        await trial.play(2, deliver)
-        if sum(trial.times) < _TIME_FOR_FEW_MOVES:
-            await trial.play(1, deliver)
-        trial.expect_no_move()
+        await run.play(2, deliver)
+        if sum(run.times) < _TIME_FOR_FEW_MOVES:
+            await run.play(1, deliver)
+        run.expect_no_move()
 
-    return run
+    return steps
 
 
-async def _whole_game(trial: Trial) -> str:
+async def _whole_game(run: BotRun) -> str:
     for _ in range(_MOST_MOVES):
-        if sum(trial.times) < _THINKING_FOR_A_GAME:
-            await trial.play(1)
-    moves = counted(len(trial.times), "move")
-    return f"a whole game, {moves}" if trial.table.is_over else f"{moves}, then stopped for time"
+        if sum(run.times) < _THINKING_FOR_A_GAME:
+            await run.play(1)
+    moves = counted(len(run.times), "move")
+    return f"{moves}, then stopped for time" if run.game.is_playing else f"a whole game, {moves}"
 
 
-async def _in_one_write(trial: Trial, lines: list[Told]) -> None:
-    await trial.bot.tell(b"".join(told.data for told in lines))
+async def _in_one_write(run: BotRun, lines: list[Line]) -> None:
+    await run.bot.tell(b"".join(line.data for line in lines))
 
 
-async def _in_pieces(trial: Trial, lines: list[Told]) -> None:
-    *before, request = (told.data for told in lines)
+async def _in_pieces(run: BotRun, lines: list[Line]) -> None:
+    *before, request = (line.data for line in lines)
     for data in (b"".join(before), request):
         size = len(data) // _CUTS + 1
         for start in range(0, len(data), size):
             await trio.sleep(_PAUSE)
-            await trial.bot.tell(data[start : start + size])
+            await run.bot.tell(data[start : start + size])
 
 
-async def _with_late_request(trial: Trial, lines: list[Told]) -> None:
-    await plainly(trial, lines[:-1])
-    if trial.times:
-        await trial.expect_quiet(min(_HOLD + 1.5 * trial.times[-1], _LONGEST_HOLD))
-    await plainly(trial, lines[-1:])
+async def _with_late_request(run: BotRun, lines: list[Line]) -> None:
+    await send_lines(run, lines[:-1])
+    if run.times:
+        await run.expect_quiet(min(_HOLD + 1.5 * run.times[-1], _LONGEST_HOLD))
+    await send_lines(run, lines[-1:])
 
 
-async def _with_unknown_lines(trial: Trial, lines: list[Told]) -> None:
-    line = Message("WEATHER", {"sky": "blue", "wind": 3})
-    news = [trial.table.told(line), trial.table.told(Message("Forecast", {}, (line,)))]
-    for told in lines:
-        message = told.message
+async def _with_unknown_lines(run: BotRun, lines: list[Line]) -> None:
+    weather = Message("WEATHER", {"sky": "blue", "wind": 3})
+    unknown = [run.game.line(weather), run.game.line(Message("Forecast", {}, (weather,)))]
+    for line in lines:
+        message = line.message
         if message.type == "GameState":
-            inside = (*message.lines[:1], line, *message.lines[1:])
-            told = trial.table.told(replace(message, lines=inside))
-        await plainly(trial, [told] if message.type == "BEGIN" else [*news, told])
+            inside = (*message.lines[:1], weather, *message.lines[1:])
+            line = run.game.line(replace(message, lines=inside))
+        await send_lines(run, [line] if message.type == "BEGIN" else [*unknown, line])
 
 
-async def _with_unknown_keys(trial: Trial, lines: list[Told]) -> None:
+async def _with_unknown_keys(run: BotRun, lines: list[Line]) -> None:
     def extended(message: Message) -> Message:
         if message.lines:
             return replace(message, lines=tuple(map(extended, message.lines)))
         return replace(message, data={**message.data, "weather": "fine"})
 
-    for told in lines:
-        if told.message.type in ("WELCOME", "Board", "GameState"):
-            told = trial.table.told(extended(told.message))
-        await trial.bot.tell(told.data)
+    for line in lines:
+        if line.message.type in ("WELCOME", "Board", "GameState"):
+            line = run.game.line(extended(line.message))
+        await run.bot.tell(line.data)
 
 
-async def _refused_move(trial: Trial) -> None:
-    await trial.ask()
-    example = trial.table.builtin_move().data.decode().strip()
+async def _refused_move(run: BotRun) -> None:
+    await run.ask()
+    example = run.game.builtin_move().data.decode().strip()
     error = conversation.error(f"the check refuses this move. A correct example: {example}")
-    trial.lines = [trial.table.told(error), trial.lines[-1]]
-    await trial.play(1, _with_late_request)
-    await trial.play(1)
+    run.lines = [run.game.line(error), run.lines[-1]]
+    await run.play(1, _with_late_request)
+    await run.play(1)
 
 
-async def _result(trial: Trial) -> None:
+async def _result(run: BotRun) -> None:
     """The built-in player takes over, so that a slow bot gets here too."""
-    await trial.play(1)
-    seen: list[Told] = []
-    while not trial.table.is_over:
-        seen += (t for t in trial.lines if t.message.type not in ("LegalMoves", "MOVE_REQUEST"))
-        trial.table.play(trial.table.builtin_move().data)
-        trial.lines = await trial.table.next_round()
-    await trial.expect_exit(b"".join(told.data for told in (*seen, *trial.lines)))
+    await run.play(1)
+    seen: list[Line] = []
+    while run.game.is_playing:
+        seen += (t for t in run.lines if t.message.type not in ("LegalMoves", "MOVE_REQUEST"))
+        run.game.play(run.game.builtin_move().message)
+        run.lines = run.game.next_lines()
+    await run.expect_exit(b"".join(line.data for line in (*seen, *run.lines)))
 
 
-async def _no_result(trial: Trial) -> None:
-    await trial.play(1)
+async def _no_result(run: BotRun) -> None:
+    await run.play(1)
     error = conversation.error("the server closed the connection without a result")
-    ending = (trial.table.told(message).data for message in (error, conversation.END_GAME))
-    await trial.expect_exit(b"".join(ending) + trial.table.stream_end)
+    ending = (run.game.line(message).data for message in (error, conversation.END_GAME))
+    await run.expect_exit(b"".join(ending) + run.game.stream_end)
 
 
-async def _end_of_input(trial: Trial) -> None:
-    await trial.play(1)
-    await trial.expect_exit(b"")
+async def _end_of_input(run: BotRun) -> None:
+    await run.play(1)
+    await run.expect_exit(b"")
 
 
 _READ_LINES = (
@@ -135,7 +137,7 @@ _READ_LINES = (
 )
 _EXIT = "Leave the loop at END|Game and exit with status 0"
 
-FIRST = Case("the first moves", _few_moves(plainly))
+FIRST = Case("the first moves", _few_moves(send_lines))
 RUN_TOGETHER = Case(
     "lines run together",
     _few_moves(_in_one_write),
@@ -176,14 +178,14 @@ _AWKWARD = (
         "an ending without a result",
         _no_result,
         f"ERROR can be followed by END|Game, with no Result block. {_EXIT}",
-        may_complain=True,
+        allows_error_status=True,
     ),
     Case(
         "the end of input",
         _end_of_input,
         "Exit when there is nothing more to read, or the bot is left spinning: readline() gives '' "
         "in Python and null in Java, input() raises EOFError, fgets gives NULL",
-        may_complain=True,
+        allows_error_status=True,
     ),
 )
 

@@ -1,4 +1,4 @@
-"""A check's findings on stdout, each as soon as it is known."""
+"""The report of a check."""
 
 import shutil
 import sys
@@ -15,6 +15,8 @@ _WIDEST = 100
 
 
 class Report:
+    """Prints each finding on stdout as soon as it is known, and the totals at the end."""
+
     def __init__(self) -> None:
         self._counts: Counter[Verdict] = Counter()
 
@@ -27,7 +29,7 @@ class Report:
         write_output(None, [line])
 
     def add(self, finding: Finding, *evidence: str) -> None:
-        """`evidence` is shown line for line, where the finding's own words may be wrapped."""
+        """The finding's own text may be wrapped; the lines of `evidence` are not."""
         self._counts[finding.verdict] += 1
         head = f"{finding.verdict.value:{_MARGIN}}{finding.point}"
         if not finding.fix:

@@ -8,12 +8,12 @@ from turnwire.adapters.game import Game
 from turnwire.adapters.options import seconds
 
 from .. import plugins
-from ..check.bench import Target, check_server
 from ..check.bot_check import BotCheck
+from ..check.checked_game import GameSetup
+from ..check.server_check import Target, check_server
 from ..errors import UsageError
 from ..log import Log
-from ..session.seating import Seating
-from . import common, running, seat_command
+from . import common, running
 from .arguments import Parser, server_address
 
 _LONGEST_USUAL_MOVE = 10.0
@@ -61,34 +61,23 @@ def _check_server(game: Game, options: argparse.Namespace, log: Log) -> int:
     check = game.protocol.server_check()
     timeout, folder = options.timeout or check.usual_timeout, options.recordings or os.curdir
     if os.path.exists(folder) and not os.path.isdir(folder):
-        raise UsageError(f"--recordings takes a folder, and {folder} is none")
+        raise UsageError(f"--recordings takes a folder, and {folder} is not one")
     target = Target(game.protocol, options.connect, timeout, options.connect_timeout, folder)
     log.say(f"checking the server at {target.address}, taking its --timeout to be {timeout:g} s")
     return running.run_until_stopped(lambda: check_server(check, target, log.say))
 
 
 def _check_bot(game: Game, options: argparse.Namespace, log: Log) -> int:
-    protocol = game.protocol
-    wire = common.format_named(options.format or "pipe", options, protocol)
-    if wire.codec.only_for:
-        raise UsageError(f"the format {wire.name} cannot express the bot's conversation")
+    bot_format = common.format_named(options.format or "pipe", options, game.protocol)
+    if bot_format.codec.only_for:
+        raise UsageError(f"the format {bot_format.name} cannot express the bot's conversation")
     # The engine runs with its usual options and no clock, because the check times the moves.
     usual = argparse.ArgumentParser(add_help=False)
     game.add_host_options(usual)
-    engine = argparse.Namespace(seed=options.seed, no_timeout=True, move_time=None, opponent=None)
-    local = seat_command.local_server(game, usual.parse_args([], engine), "")
-    limit = options.move_time or protocol.move_time
-    seating = Seating(
-        protocol,
-        game.seat,
-        seat=game.seats[0],
-        seat_options={},
-        legal_moves=True,
-        move_time=options.move_time or min(limit or _LONGEST_USUAL_MOVE, _LONGEST_USUAL_MOVE),
-        bot_format=wire,
-        builtin_format=common.format_named("pipe", options, protocol),
-        server_format=common.format_named("native", options, protocol),
-        server=local,
-    )
-    log.say(f"checking the bot in {game.name}, with --seed {local.host_options.seed}")
-    return running.run_until_stopped(BotCheck(game, seating, options.bot, limit).run)
+    engine = usual.parse_args([], argparse.Namespace(seed=options.seed, no_timeout=True))
+    host_options = common.host_options(game, engine, "")
+    limit = options.move_time or game.protocol.move_time
+    move_time = options.move_time or min(limit or _LONGEST_USUAL_MOVE, _LONGEST_USUAL_MOVE)
+    setup = GameSetup(game, host_options, bot_format, move_time)
+    log.say(f"checking the bot in {game.name}, with --seed {host_options.seed}")
+    return running.run_until_stopped(BotCheck(setup, options.bot, limit).run)

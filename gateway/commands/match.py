@@ -5,26 +5,35 @@ import contextlib
 import math
 import os
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
+from turnwire.adapters.game import Game
+from turnwire.adapters.options import seconds, whole_number
+
 from .. import plugins
-from ..errors import Failure
+from ..errors import Failure, UsageError
 from ..files import write_output
 from ..log import Log
-from ..match import display, entry, folder, resuming
-from ..match import options as flags
+from ..match import display, folder, resuming
 from ..match.cluster import open_cluster
-from ..match.cores import free_cores
-from ..match.course import Course
-from ..match.plan import Conditions, Entrant
-from ..match.pool import open_pool
+from ..match.entrants import Entrant, line_up, read_command
+from ..match.match_state import MatchState, find_broken
+from ..match.pool import free_cores, open_pool
 from ..match.report import Report
-from ..match.roster import is_roster
-from ..match.runner import Interruption
+from ..match.roster import is_roster, read_roster
+from ..match.schedule import Conditions
 from ..match.store import Store
-from ..match.tasks import Workers
+from ..match.workers import Workers
+from ..server.server import new_host
 from . import common, running
+from .arguments import Parser
+
+_USUAL_GAMES = 100
+_USUAL_GAMES_WITH_SPRT = 20_000
+_USUAL_SPRT_MARGIN = 20
+_LIMIT_WHERE_NONE = 10.0
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -33,7 +42,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _run(arguments: Sequence[str], log: Log) -> int:
-    options = flags.parse(arguments, run.__doc__ or "")
+    options = parse(arguments)
     if options.csv and not os.path.isdir(os.path.dirname(options.csv) or "."):
         raise Failure(f"cannot write {options.csv}: its folder does not exist")
     if options.csv and is_roster(options.csv):
@@ -41,53 +50,54 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     match = _Match(options, log)
     with contextlib.closing(match.store):
         match.store.open()
-        with match.interruption.noted():
-            report = match.play()
-        if report:
-            _publish(report, options)
-    if not match.interruption.signal:
-        return 0
-    advice = "the same command resumes" if options.out else "to resume next time, add --out DIR"
-    log.say(f"stopped; {advice}")
-    return 128 + match.interruption.signal
+        status = running.run_until_stopped(match.play)
+        if match.state:
+            chosen = len(options.bots) - len(match.state.description.skipped)
+            _publish(match.state.report(chosen), options)
+    if status:
+        advice = "the same command resumes" if options.out else "to resume next time, add --out DIR"
+        log.say(f"stopped; {advice}")
+    return status
 
 
 class _Match:
+    """One run of the command."""
+
     def __init__(self, options: argparse.Namespace, log: Log) -> None:
         self.store = Store(options.out)
-        self.interruption = Interruption()
+        self.state: MatchState | None = None
+        """None until it is known which bots take part."""
+
         self._options = options
         self._say = log.say
         self._game = plugins.game(options.game)
-        self._conditions = flags.conditions_of(self._game, options)
-        self._entrants = entry.line_up(options.bots, 0)
+        self._conditions = conditions_of(self._game, options)
+        self._entrants = line_up(options.bots, 0)
 
-    def play(self) -> Report | None:
-        """None if it is stopped before the bots are known."""
+    async def play(self) -> bool:
         earlier = self.store.earlier
         skipped = earlier.skipped if earlier and self._options.skip_broken else []
-        course = self._course(skipped)
+        state = self._new_state(skipped)
         if earlier:
-            rest = "name a new folder to play again" if course.is_over else "resuming"
-            self._say(f"{self.store.path} holds {course.standings.games} of the games; {rest}")
-        if not course.is_over:
-            with self._open_workers() as workers:
-                if broken := self._find_broken(skipped, workers):
-                    skipped = broken
-                    course = self._course(skipped)
-                if self.interruption.signal:
-                    return None
-                course.play(self._conditions_without(skipped), workers, self.interruption)
-        return course.report(chosen=len(self._entrants) - len(skipped))
+            rest = "name a new folder to play again" if state.is_over else "resuming"
+            self._say(f"{self.store.path} holds {state.standings.games} of the games; {rest}")
+        if state.is_over:
+            self.state = state
+            return True
+        async with self._open_workers() as workers:
+            broken = await self._find_broken(skipped, workers)
+            self.state = self._new_state(broken) if broken else state
+            await self.state.play(self._conditions_without(broken or skipped), workers)
+        return True
 
     def _conditions_without(self, skipped: Sequence[Entrant]) -> Conditions:
         playing = [bot for bot in self._entrants if bot not in skipped]
-        bots = entry.line_up(playing, len(self._conditions.seats))
+        bots = line_up(playing, len(self._conditions.seats))
         return msgspec.structs.replace(self._conditions, bots=tuple(bots))
 
-    def _course(self, skipped: list[Entrant]) -> Course:
+    def _new_state(self, skipped: list[Entrant]) -> MatchState:
         options, earlier = self._options, self.store.earlier
-        settings = flags.settings_of(self._game, self._conditions)
+        settings = _settings_of(self._game, self._conditions)
         description = folder.Description(
             game=self._game.name,
             seats=list(self._conditions.seats),
@@ -99,28 +109,27 @@ class _Match:
             file_digests=resuming.file_digests(settings),
             working_folders=resuming.working_folders(options.out),
         )
-        return Course(description, self.store, options.sprt_elo, options.json, self._say)
+        return MatchState(description, self.store, options.sprt_elo, options.json, self._say)
 
-    def _open_workers(self) -> contextlib.AbstractContextManager[Workers]:
+    def _open_workers(self) -> contextlib.AbstractAsyncContextManager[Workers]:
         if self._options.scheduler is not None:
             return open_cluster(self._options.scheduler, self._say)
         pairings = max(1, math.comb(len(self._entrants), len(self._conditions.seats)))
         return open_pool(min(self._options.jobs or free_cores(), self._options.games * pairings))
 
-    def _find_broken(self, skipped: list[Entrant], workers: Workers) -> list[Entrant]:
-        """Those to leave out. Where all sit at one table, its first game is the test."""
+    async def _find_broken(self, skipped: list[Entrant], workers: Workers) -> list[Entrant]:
+        """The bots to leave out. If all play in every game, the first game is the test."""
         conditions = self._conditions_without(skipped)
         must_move = self._options.skip_broken or any(bot.folder for bot in conditions.bots)
         if not must_move and len(conditions.bots) == len(self._conditions.seats):
             return []
-        broken = entry.find_broken(conditions, must_move, workers, self.interruption, self._say)
-        if not broken or self.interruption.signal:
+        if not (broken := await find_broken(conditions, must_move, workers, self._say)):
             return []
         names = ", ".join(bot.name for bot in broken)
         if self.store.earlier:
             raise Failure(f"the match cannot resume until these bots start: {names}")
         if not self._options.skip_broken:
-            raise Failure(f"these bots do not start: {names}. Mend them, or add --skip-broken")
+            raise Failure(f"these bots do not start: {names}. Fix them, or add --skip-broken")
         if len(broken) == len(self._entrants):
             raise Failure("none of the bots starts")
         self._say(f"playing without {names}")
@@ -138,3 +147,101 @@ def _publish(report: Report, options: argparse.Namespace) -> None:
             write_output(os.path.join(options.out, folder.STANDINGS), [report.as_csv()])
         if options.csv:
             write_output(options.csv, [report.as_csv()])
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    usage = "%(prog)s GAME --bot CMD --bot CMD... [OPTIONS]"
+    parser = Parser("turnwire match", run.__doc__ or "", usage)
+    if named := common.add_game(parser, arguments):
+        named.add_host_options(parser)
+    add = parser.add_argument_group("bots").add_argument
+    kinds = "a command, builtin:random, builtin:greedy, or socha:CMD for a contest client"
+    add("--bot", dest="bots", action="append", type=_bot, default=[], metavar="CMD", help=kinds)
+    roster = "a CSV file with the columns name, command and folder"
+    add("--bots", dest="bots", action="append", type=read_roster, metavar="FILE", help=roster)
+    add("--skip-broken", action="store_true", help="leave out bots that fail a trial start")
+    add("--format", default="pipe", metavar="F", help="pipe (the default), json or xml")
+    add("--no-legal-moves", action="store_true", help="leave out the lists of legal moves")
+    add = parser.add_argument_group("games").add_argument
+    games = f"for each pairing ({_USUAL_GAMES}; with --sprt, at most {_USUAL_GAMES_WITH_SPRT})"
+    add("--games", type=whole_number(1, 10**9, "number"), metavar="N", help=games)
+    common.add_seed(add)
+    add("--sprt", action="store_true", help="stop once it is clear which of two bots is better")
+    margin = f"the smallest difference that --sprt is to find ({_USUAL_SPRT_MARGIN})"
+    add("--sprt-elo", type=whole_number(1, 400, "Elo difference"), metavar="N", help=margin)
+    add = parser.add_argument_group("where they run").add_mutually_exclusive_group().add_argument
+    add("--jobs", type=whole_number(1, 1024, "number"), metavar="N", help="at once (one a core)")
+    add("--scheduler", metavar="ADDRESS", help="on the workers of this Dask scheduler")
+    common.add_clock(parser)
+    startup = "extra time for a bot to start (%(default)g)"
+    parser.add_argument("--startup-time", type=seconds, default=10, metavar="SECONDS", help=startup)
+    add = parser.add_argument_group("results").add_argument
+    add("--json", action="store_true", help="print JSON instead of tables")
+    add("--csv", metavar="FILE", help="write the standings for a spreadsheet")
+    add("--out", metavar="DIR", help="save each result there, and resume from it")
+    add("--record-all", action="store_true", help="with --out, record every game")
+    options = parser.parse_args(arguments)
+    if not options.bots:
+        parser.error("name a bot with --bot CMD, or several with --bots FILE")
+    if options.record_all and not options.out:
+        parser.error("--record-all needs --out DIR")
+    options.bots = [bot for group in options.bots for bot in group]
+    options.sprt_elo = options.sprt_elo or (_USUAL_SPRT_MARGIN if options.sprt else None)
+    if options.sprt_elo and len(options.bots) > 2:
+        parser.error(f"--sprt compares two bots, not {len(options.bots)}")
+    options.games = options.games or (_USUAL_GAMES_WITH_SPRT if options.sprt_elo else _USUAL_GAMES)
+    return options
+
+
+def _bot(command: str) -> list[Entrant]:
+    try:
+        command.encode()
+    except UnicodeEncodeError:
+        raise argparse.ArgumentTypeError("the command is not valid UTF-8") from None
+    return [Entrant(command.strip(), command)]
+
+
+def conditions_of(game: Game, options: argparse.Namespace) -> Conditions:
+    """Checks all that can be checked without starting a bot."""
+    host_options = common.host_options(game, options, "")
+    new_host(game, host_options)
+    for bot in options.bots:
+        try:
+            read_command(bot.command, game)
+        except UsageError as error:
+            raise UsageError(f"{bot.name}: {error}" if bot.folder else str(error)) from None
+    if plugins.codec(options.format).only_for:
+        raise UsageError(f"the format {options.format} cannot express the bot's conversation")
+    return Conditions(
+        game=game.name,
+        seats=game.seats_with(vars(options)) if game.seats_with else game.seats,
+        bots=tuple(options.bots),
+        move_time=host_options.move_time,
+        time_limit=None if options.no_timeout else host_options.move_time or _LIMIT_WHERE_NONE,
+        startup_time=options.startup_time,
+        options={name: getattr(options, name) for name in [*_host_defaults(game), "no_timeout"]},
+        bot_format=options.format,
+        legal_moves=not options.no_legal_moves,
+        records_all=options.record_all,
+        usual_folder=os.getcwd(),
+    )
+
+
+def _settings_of(game: Game, conditions: Conditions) -> dict[str, Any]:
+    """What must stay the same when a match is resumed."""
+    settings = {
+        "move_time": conditions.time_limit,
+        "startup_time": conditions.startup_time,
+        "format": conditions.bot_format,
+        "legal_moves": conditions.legal_moves,
+    }
+    for name, default in _host_defaults(game).items():
+        if conditions.options[name] != default and name not in game.protocol.secret_fields:
+            settings[name] = conditions.options[name]
+    return msgspec.json.decode(msgspec.json.encode(settings, enc_hook=str), type=dict[str, Any])
+
+
+def _host_defaults(game: Game) -> dict[str, Any]:
+    parser = argparse.ArgumentParser(add_help=False)
+    game.add_host_options(parser)
+    return vars(parser.parse_args([]))

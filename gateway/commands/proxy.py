@@ -8,7 +8,7 @@ import trio
 
 from .. import plugins
 from ..errors import Failure, UsageError
-from ..log import Log
+from ..log import Log, only_failure
 from ..net import tcp
 from ..net.transport import Connect, SocketTransport, StdioTransport, Transport
 from ..process.child import open_child
@@ -106,7 +106,7 @@ async def _relay_many(
             if stay.cancelled_caught:
                 say(f"closed both sides: {SHUTTING_DOWN}, and they seem to be in no game")
         except (Failure, ExceptionGroup) as error:
-            say(f"error: {running.only_failure(error)}")
+            say(f"error: {only_failure(error)}")
 
     drain = Drain(log.say)
     async with tcp.listening(address, "for clients", log.say) as listeners:

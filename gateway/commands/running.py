@@ -8,8 +8,7 @@ from threading import current_thread, main_thread
 
 import trio
 
-from ..errors import Failure
-from ..log import Log, report_fault
+from ..log import Log, only_failure
 from ..output import reserve_standard_streams
 from ..process.launch import stop_signals
 from ..server import drain
@@ -45,14 +44,6 @@ def _exiting_on_signals() -> Iterator[None]:
                 signal.signal(number, lambda number, _: sys.exit(128 + number))
                 restore.callback(signal.signal, number, signal.SIG_DFL)
         yield
-
-
-def only_failure(error: Exception) -> Failure:
-    """The expected failure in an exception or group; anything else is reported as our fault."""
-    inner = error
-    while isinstance(inner, ExceptionGroup) and inner.split(Failure)[1] is None:
-        inner = inner.exceptions[0]
-    return inner if isinstance(inner, Failure) else Failure(report_fault(error))
 
 
 def run_until_stopped(job: Callable[[], Awaitable[bool | None]]) -> int:

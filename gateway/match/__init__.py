@@ -1,7 +1,6 @@
-"""Many games between bots, and what follows from them.
+"""`turnwire match`: many games between bots, and the statistics of their results.
 
-A `plan.Schedule` numbers the games. `runner` hands them in `batch`es to an executor: the local
-`pool`, or a Dask `cluster`. There a `table` joins a game's host to one of the `players` for each
-seat, in a plain blocking loop, because only one bot thinks at a time. The `results` go to the
-`folder` and into the `standings`, which `report` shows.
+A `Schedule` numbers the games. `workers` sends them in batches to the local `pool` or a Dask
+`cluster`, where a `GameRunner` plays each as a `LocalGame` between `players`. `MatchState` saves
+the results in the match's `folder` and adds them to the `standings`, which `report` presents.
 """

@@ -1,18 +1,18 @@
-"""A match for the person at the terminal."""
+"""A match's progress bar and result tables."""
 
 import contextlib
 import io
 import os
 import sys
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+
+from rich import progress
+from rich.box import Box
+from rich.console import Console
+from rich.table import Table
 
 from ..log import printable
-from .report import Report
-from .verdict import signed
-
-if TYPE_CHECKING:
-    from rich.table import Table
+from .report import Report, signed
 
 _UNLIMITED_WIDTH = 10_000
 _ROOM_FOR_NAMES = 25
@@ -20,13 +20,10 @@ _ROOM_FOR_NAMES = 25
 
 @contextlib.contextmanager
 def progress_bar(game: str, done: int, total: int) -> Iterator[Callable[[], None]]:
-    """Yields what counts a game. Shown only on a terminal."""
-    if not (sys.stderr and sys.stderr.isatty()):
+    """Yields a function to call after each game. The bar is shown only on a terminal."""
+    if not sys.stderr.isatty():
         yield lambda: None
         return
-    from rich import progress
-    from rich.console import Console
-
     columns = (
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
@@ -41,8 +38,6 @@ def progress_bar(game: str, done: int, total: int) -> Iterator[Callable[[], None
 
 def render(report: Report) -> bytes:
     """The tables and the verdict, fitted to stdout."""
-    from rich.console import Console
-
     width = None if sys.stdout.isatty() else _UNLIMITED_WIDTH
     text = io.StringIO(newline=os.linesep)
     console = Console(file=text, width=width, markup=False, emoji=False, highlight=False)
@@ -59,14 +54,11 @@ def render(report: Report) -> bytes:
         console.print("\nPoints of each row against each column:")
         for table in _cross_tables(report, console.width):
             console.print("", table)
-    console.print(f"\n{printable(report.verdict.sentence)}", soft_wrap=True)
+    console.print(f"\n{printable(report.comparison.sentence)}", soft_wrap=True)
     return text.getvalue().encode(sys.stdout.encoding, "replace")
 
 
-def _new_table(*headings: str) -> "Table":
-    from rich.box import Box
-    from rich.table import Table
-
+def _new_table(*headings: str) -> Table:
     # Only a rule under the heading, and in ASCII, which every console and file can hold.
     box = Box("    \n    \n -- \n" + "    \n" * 5, ascii=True)
     table = Table(box=box, show_edge=False, padding=0)
@@ -77,7 +69,7 @@ def _new_table(*headings: str) -> "Table":
     return table
 
 
-def _standings(report: Report) -> "Table":
+def _standings(report: Report) -> Table:
     rows, samples = report.rows(), report.standings.samples()
     headings = ("Wins", "Draws", "Losses", "Mean\nscore", "Elo", "95%\ninterval", "Slowest\nmove")
     table = _new_table(*headings)
@@ -95,8 +87,8 @@ def _standings(report: Report) -> "Table":
     return table
 
 
-def _cross_tables(report: Report, width: int) -> Iterator["Table"]:
-    """In as many parts as it takes, since a class does not fit side by side."""
+def _cross_tables(report: Report, width: int) -> Iterator[Table]:
+    """The cross-table, split into parts that fit the width."""
     ranking = report.standings.ranking()
     cells = [["-" if n is None else f"{n:.10g}" for n in row] for row in report.cross_table()]
     column_width = max(3, *(len(cell) for row in cells for cell in row)) + 1

@@ -1,15 +1,14 @@
-"""Reading a match's folder. docs/match.md describes it."""
+"""The files of a match's folder, and how to read them. docs/match.md describes the format."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from ..errors import Failure, describe
-from .plan import Entrant
-from .results import GameResult
+from .entrants import Entrant
 
 VERSION = 1
 DESCRIPTION = "match.json"
@@ -17,8 +16,44 @@ RESULTS = "results.jsonl"
 RECORDINGS = "recordings"
 STANDINGS = "standings.csv"
 
+Cause = Literal["crash", "timeout", "illegal"]
+CAUSES: tuple[Cause, ...] = ("crash", "timeout", "illegal")
+Outcome = Literal["win", "draw", "loss"]
+
+
+class Forfeit(Struct, frozen=True):
+    seat: str
+    bot: int
+    cause: Cause
+    reason: str
+    exit_status: int | None
+    stderr: list[str]
+
+
+class SeatResult(Struct, frozen=True):
+    seat: str
+    bot: int
+    outcome: Outcome
+    score: float | None
+    slowest_move: float
+    startup: float
+
+
+class GameResult(Struct, frozen=True):
+    """One line of `results.jsonl`."""
+
+    number: int
+    seed: int
+    seats: list[SeatResult]
+    moves: int
+    fingerprint: str
+    forfeit: Forfeit | None = None
+    recording: str | None = None
+
 
 class Description(Struct, frozen=True, kw_only=True):
+    """The contents of `match.json`."""
+
     match: int = VERSION
     game: str
     seats: list[str]
@@ -49,7 +84,7 @@ def read_match(folder: str | Path) -> tuple[Description, Iterator[GameResult]]:
 
 
 def recording_name(number: int) -> str:
-    """Within the folder."""
+    """The path of a game's recording, relative to the folder."""
     return f"{RECORDINGS}/game-{number:06}.jsonl.gz"
 
 
@@ -71,7 +106,7 @@ def _read_results(path: Path, description: Description) -> Iterator[GameResult]:
         with open(path, "rb") as file:
             for number, line in enumerate(file, 1):
                 try:
-                    if line.strip() and line.endswith(b"\n"):  # else it was torn
+                    if line.strip() and line.endswith(b"\n"):  # else a crash has cut it off
                         yield _checked(decoder.decode(line), description)
                 except (ValueError, RecursionError) as error:
                     raise Failure(f"{path} is damaged in line {number}: {error}") from None
@@ -86,7 +121,7 @@ def _checked(result: GameResult, description: Description) -> GameResult:
     if not all(0 <= bot < len(description.bots) for bot in named):
         raise ValueError("it names a bot that the match does not have")
     if result.number < 1 or [seat.seat for seat in result.seats] != description.seats:
-        raise ValueError("it is no game of this match")
+        raise ValueError("it is not a game of this match")
     if result.recording not in (None, recording_name(result.number)):
         raise ValueError("it names a file that is not its recording")
     return result

@@ -1,114 +1,403 @@
-"""Who sits at a seat: what all have in common, and the built-in bots."""
+"""The three kinds of player in a match: built-in bots, bots that read lines, and TCP clients."""
 
+import contextlib
+import math
+import socket
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Sequence
 from random import Random
 from time import perf_counter
 
-from turnwire.adapters import game as plugins
-from turnwire.adapters.seat import Seat, SeatAction
-from turnwire.codecs import Message, raw
+import trio
 
-from .results import Cause
+from turnwire.adapters import conversation, game
+from turnwire.adapters.moves import is_move
+from turnwire.adapters.seat import Fail, Notice, Seat, SeatAction, TellBot, TellServer
+from turnwire.codecs import Catalogue, Codec, Limits, Message, ProtocolError, raw
+
+from ..net.link import Link
+from ..net.transport import SocketTransport, Transport
+from ..process.child import ChildBot, open_child
+from ..process.launch import describe_status
+from ..recording.tap import Traffic
+from ..session.local_game import Player
+from .folder import Cause
+from .schedule import Conditions
 from .transcript import FROM_BOT, FROM_SERVER, TO_BOT, TO_SERVER, Closed, Opened, Transcript
+
+_TIME_TO_EXIT = 1.0
+_LAST_READ_TIME = 0.001
+_RECORDED_STDOUT = 1024 * 1024
+_MOST_FROM_A_CLIENT = 4 * 1024 * 1024
 
 
 class Forfeited(Exception):
-    """`reason` is a sentence about "the bot"."""
+    """A bot has lost by its own fault. The reason is a sentence about "the bot"."""
 
     def __init__(self, cause: Cause, reason: str) -> None:
         super().__init__(reason)
         self.cause = cause
 
 
-class Player(ABC):
-    """The table tells it what its seat says and what passes between its seat and the host."""
+class MatchPlayer(Player, ABC):
+    """A player whose moves are timed, and whose traffic goes into a transcript."""
 
-    seed: int | None = None
-
-    def __init__(self, seat: Seat, bot_format: str) -> None:
-        self.seat = seat
+    def __init__(self, name: str, seat: Seat, conditions: Conditions) -> None:
+        super().__init__(name, seat, conditions.bot_format)
         self.transcript = Transcript()
-        self.state = Message("GameState")
-        self.result: Message | None = None
-        self.complaint: str | None = None
-        """The last ERROR since its last answer."""
-
+        self.slowest_move = 0.0
+        self.startup = 0.0
+        self.seed: int | None = None
+        self.exit_status: int | None = None
         self.bad_move: str | None = None
         """Why its last answer was wrong, if that went to the host all the same."""
 
-        self.slowest_move = 0.0
-        self.startup = 0.0
-        self.exit_status: int | None = None
-        self._format = bot_format
-
-    def join(self) -> Sequence[SeatAction]:
-        self.transcript.note(FROM_BOT, Opened(self.seed))
-        self.transcript.note(TO_SERVER, Opened())
+    async def connect(self) -> Sequence[SeatAction]:
+        """Raises Forfeited, as `answer` does."""
+        self.transcript.note(FROM_BOT, Opened({} if self.seed is None else {"seed": self.seed}))
+        self.transcript.note(TO_SERVER, Opened({}))
         return [*self.seat.bot_attached(), *self.seat.server_connected()]
 
-    def tell(self, message: Message) -> None:
-        match message.type:
-            case "GameState":
-                self.state = message
-            case "Result":
-                self.result = message
-            case "ERROR":
-                self.complaint = message.data["message"]
-            case raw.RAW if message.data["format"] != self._format:
-                return
-        self._pass_on(message)
-
-    def sent(self, message: Message) -> None:
-        self.transcript.note(TO_SERVER, message)
-
-    def received(self, message: Message) -> None:
-        self.transcript.note(FROM_SERVER, message)
-
-    def left(self, reason: str) -> None:
-        self.transcript.note(TO_SERVER, Closed(reason))
-
-    def dropped(self, reason: str, abrupt: bool) -> None:
-        self.transcript.note(FROM_SERVER, Closed(reason, ends_stream=not abrupt))
-
     @abstractmethod
-    def answer(self, is_retry: bool) -> Sequence[SeatAction]:
-        """Wait for its move. In a retry, the clock runs on. Raises Forfeited, as `join` may."""
+    async def answer(self, is_retry: bool) -> Sequence[SeatAction]:
+        """Wait for its move. In a retry, the clock runs on."""
 
-    @abstractmethod
-    def say_goodbye(self, reason: str) -> None: ...
-
-    def see_off(self, deadline: float) -> bool:
-        """Give it until then to end by itself. False if it lingers."""
+    async def finish(self, deadline: float) -> bool:
+        """Give it until then to exit. False if it had to be killed."""
         return True
 
-    @abstractmethod
-    def _pass_on(self, message: Message) -> None:
-        """A line or block of the bot's conversation."""
+    def on_sent(self, message: Message) -> None:
+        self.transcript.note(TO_SERVER, message)
+
+    def on_received(self, message: Message) -> None:
+        self.transcript.note(FROM_SERVER, message)
+
+    def on_dropped(self, reason: str, abrupt: bool) -> None:
+        self.transcript.note(FROM_SERVER, Closed(reason, ends_stream=not abrupt))
 
 
-def any_move(state: Message, moves: Sequence[Message], random: Random) -> Message:
-    return random.choice(moves)
+class BuiltinPlayer(MatchPlayer):
+    """One of the game's own strategies, called directly."""
 
-
-class Builtin(Player):
-    def __init__(self, seat: Seat, bot_format: str, choose: plugins.Player, random: Random) -> None:
-        super().__init__(seat, bot_format)
+    def __init__(
+        self, name: str, seat: Seat, conditions: Conditions, choose: game.Player, random: Random
+    ) -> None:
+        super().__init__(name, seat, conditions)
         self._choose = choose
         self._random = random
-        self._moves: Sequence[Message] = ()
 
-    def answer(self, is_retry: bool) -> Sequence[SeatAction]:
+    async def answer(self, is_retry: bool) -> Sequence[SeatAction]:
         start = perf_counter()
-        move = self._choose(self.state, self._moves, self._random)
+        move = self._choose(self.state, self.legal_moves, self._random)
         self.slowest_move = max(self.slowest_move, perf_counter() - start)
         self.transcript.note(FROM_BOT, move)
         return self.seat.desk.from_bot(move)
 
-    def say_goodbye(self, reason: str) -> None:
+    def on_told(self, message: Message) -> None:
+        self.transcript.note(TO_BOT, message)
+
+    def on_left(self, reason: str) -> None:
+        self.transcript.note(TO_SERVER, Closed(reason, ends_stream=True))
+        self.transcript.note(TO_BOT, Closed(reason, ends_stream=True))
+
+
+class ProgramPlayer(MatchPlayer):
+    """A player that is a child program. This class keeps its clock and finds out how it ended."""
+
+    _is_client = False
+    _child: ChildBot
+    _nursery: trio.Nursery
+
+    def __init__(
+        self, name: str, seat: Seat, conditions: Conditions, codec: Codec, incoming: Catalogue
+    ) -> None:
+        super().__init__(name, seat, conditions)
+        self._limit = conditions.time_limit or math.inf
+        self._startup_time = conditions.startup_time
+        self._decoder = codec.decoder(incoming, Limits(), lambda _: None)
+        self._link: Link | None = None
+        self._received = 0
+        self._started = self._asked_at = self._deadline = 0.0
+        self._is_overdue = False
+        self._is_stuck = False
+
+    async def start(
+        self, command: Sequence[str], folder: str, seed: int, stack: contextlib.AsyncExitStack
+    ) -> None:
+        """The program runs until the stack is closed."""
+        self.seed = seed
+        child = open_child(
+            command,
+            self.transcript.stderr,
+            environment={"TURNWIRE_SEED": str(seed)},
+            folder=folder,
+            logs_to_stdout=self._is_client,
+        )
+        self._child = await stack.enter_async_context(child)
+        self._nursery = await stack.enter_async_context(trio.open_nursery())
+        self._started = trio.current_time()
+        if not self._is_client:
+            self._attach(self._child.transport)
+        stack.callback(self._stop)
+
+    async def finish(self, deadline: float) -> bool:
+        if not self._is_stuck:
+            with trio.move_on_at(deadline):
+                while self._link and await self._link.receive():
+                    pass
+                await self._child.wait()
+            self.exit_status = self._child.exit_status
+        return self.exit_status is not None
+
+    def _stop(self) -> None:
+        self._child.kill()
+        self._nursery.cancel_scope.cancel()
+        if self._link:
+            self._link.stop()
+
+    def _attach(self, transport: Transport) -> None:
+        self._link = Link(transport, Traffic().new_tap(), "client", self._nursery)
+
+    def _close_link(self) -> None:
+        if self._link:
+            self._nursery.start_soon(self._link.close_output, math.inf)
+        else:
+            self._is_stuck = self._child.exit_status is None
+
+    def _start_clock(self, deadline: float) -> None:
+        self._asked_at, self._deadline, self._is_overdue = trio.current_time(), deadline, False
+
+    async def _receive(self) -> bytes | None:
+        """None after the deadline and one more read: if we were slow, the bot must not pay."""
+        assert self._link
+        while not self._is_overdue:
+            now = trio.current_time()
+            self._is_overdue = now >= self._deadline
+            with trio.move_on_at(max(self._deadline, now + _LAST_READ_TIME)):
+                return await self._link.receive()
+        return None
+
+    def _decode(self, data: bytes) -> list[Message]:
+        self._received += len(data)
+        try:
+            messages = list(self._decoder.feed(data) if data else self._decoder.finish())
+            return [*messages, *self._decoder.pause()] if self._decoder.pending else messages
+        except ProtocolError as error:
+            raise Forfeited("illegal", f"what the bot sent is refused: {error}") from None
+
+    async def _crash(self) -> Forfeited:
+        with trio.move_on_after(_TIME_TO_EXIT):
+            await self._child.wait()
+        self._is_stuck = (status := self._child.exit_status) is None
+        has_hung_up = self._is_client and status is None
+        what = "closed its connection" if has_hung_up else describe_status(status)
+        return Forfeited("crash", f"the bot {what} before the game was over")
+
+    async def _timeout(self, reason: str) -> Forfeited:
+        if self._child.exit_status is not None:
+            return await self._crash()
+        self._is_stuck = True
+        self._child.kill()
+        return Forfeited("timeout", reason)
+
+
+class LinePlayer(ProgramPlayer):
+    """A bot that reads and writes lines on its stdin and stdout, as under `turnwire play`.
+
+    Its lines are held back until it must move, so it wakes once a move, and in nobody else's time.
+    """
+
+    def __init__(self, name: str, seat: Seat, conditions: Conditions, codec: Codec) -> None:
+        super().__init__(name, seat, conditions, codec, conversation.FROM_BOT)
+        self._encoder = codec.encoder(seat.catalogue, lambda _: None)
+        self._unsent: list[bytes] = []
+        self._has_moved = False
+
+    async def answer(self, is_retry: bool) -> Sequence[SeatAction]:
+        if self._has_moved and (unasked := await self._child.transport.receive_waiting()):
+            self._moves_in(unasked)
+        self._flush()
+        if not is_retry:
+            # No line says that a bot is ready, so start-up lasts until its first move.
+            ready = 0 if self._has_moved else self._started + self._startup_time
+            self._start_clock(max(trio.current_time(), ready) + self._limit)
+        while (data := await self._receive()) is not None:
+            spent = trio.current_time() - self._asked_at
+            for move in self._moves_in(data):
+                if actions := self._submit(move):
+                    self._charge(spent)
+                    self._has_moved = True
+                    return actions
+            if not data:
+                raise await self._crash()
+        self._charge(trio.current_time() - self._asked_at)
+        raise await self._timeout(self._explain_silence())
+
+    def on_told(self, message: Message) -> None:
+        self._unsent.append(self._encoder.encode(message))
+
+    def on_left(self, reason: str) -> None:
+        self.transcript.note(TO_SERVER, Closed(reason, ends_stream=True))
+        self._unsent.append(self._encoder.finish())
+        self._flush()
+        self._close_link()
         self.transcript.note(TO_BOT, Closed(reason))
 
-    def _pass_on(self, message: Message) -> None:
-        self.transcript.note(TO_BOT, message)
-        if message.type == "LegalMoves":
-            self._moves = message.lines
+    def _flush(self) -> None:
+        assert self._link
+        data = b"".join(self._unsent)
+        self._unsent.clear()
+        self.transcript.note(TO_BOT, data)
+        self._link.send(data)
+
+    def _moves_in(self, data: bytes) -> list[Message]:
+        """Of a flood of output, only the moves are recorded."""
+        is_flood = self._received + len(data) > _RECORDED_STDOUT
+        if not is_flood:
+            self.transcript.note(FROM_BOT, data or Closed())
+        moves = list(filter(is_move, self._decode(data)))
+        if is_flood and moves:
+            self.transcript.note(FROM_BOT, b"\n")
+            self.transcript.note(FROM_BOT, moves[0])
+        return moves
+
+    def _submit(self, move: Message) -> Sequence[SeatAction]:
+        """Bring a move to the seat's desk. Empty if the desk asks for another."""
+        actions = self.seat.desk.from_bot(move)
+        if self.seat.desk.awaits_move:
+            for action in actions:
+                if isinstance(action, TellBot):
+                    self.tell(action.message)
+            self._flush()
+            return ()
+        for action in actions:
+            if isinstance(action, Fail):
+                raise Forfeited("illegal", action.reason)
+            if isinstance(action, Notice):  # the desk remarks only on a bad move
+                self.bad_move = action.text
+        return actions
+
+    def _charge(self, seconds: float) -> None:
+        if self._has_moved:
+            self.slowest_move = max(self.slowest_move, seconds)
+        else:
+            self.startup = seconds
+
+    def _explain_silence(self) -> str:
+        silence = f"the bot sent no {'legal ' if self.error else ''}move within {self._limit:g} s"
+        if not self._has_moved:
+            silence += f", on top of {self._startup_time:g} s for start-up"
+        if self._decoder.pending:
+            return f"{silence}; it began a line, but sent no newline"
+        if self.error:
+            return f"{silence}; it had been told: {self.error}"
+        return silence if self._has_moved else f"{silence}; does it flush its output?"
+
+
+class ClientPlayer(ProgramPlayer):
+    """An ordinary client, which connects over TCP and speaks the server's own protocol.
+
+    Its seat only listens in, to learn when the client is asked and how the game ends.
+    """
+
+    _is_client = True
+
+    def __init__(
+        self,
+        name: str,
+        seat: Seat,
+        conditions: Conditions,
+        codec: Codec,
+        catalogue: Catalogue,
+        listener: socket.socket,
+    ) -> None:
+        super().__init__(name, seat, conditions, codec, catalogue)
+        self._listener = listener
+        self._encoder = codec.encoder(catalogue, lambda _: None)
+        self._connection: SocketTransport | None = None
+        self._unread: deque[Message] = deque()
+        self._turns_answered = 0
+
+    async def connect(self) -> Sequence[SeatAction]:
+        """The port is for this client alone, so any first message gets it its seat."""
+        self.transcript.note(TO_SERVER, Opened({}))
+        await self._child.transport.close_output()
+        allowance = self._startup_time if self._limit < math.inf else math.inf
+        self._start_clock(trio.current_time() + allowance)
+        late = f"the bot did not join within {self._startup_time:g} s"
+        await self._accept()
+        if not self._connection:
+            raise await self._timeout(late)
+        self._attach(self._connection)
+        first = await self._next_message(late)
+        if first.type == raw.RAW:
+            raise Forfeited("illegal", f"what the bot sent does not parse: {first.data['problem']}")
+        self.startup = trio.current_time() - self._started
+        return self.seat.server_connected()
+
+    async def answer(self, is_retry: bool) -> Sequence[SeatAction]:
+        if not is_retry:
+            self._start_clock(trio.current_time() + self._limit)
+        move = "move that the server took" if is_retry else "move"
+        message = await self._next_message(f"the bot sent no {move} within {self._limit:g} s")
+        self._turns_answered = self.seat.desk.turns_asked
+        self.slowest_move = max(self.slowest_move, trio.current_time() - self._asked_at)
+        return [TellServer(message)]
+
+    def on_told(self, message: Message) -> None:
+        if message.type == "GameState" and self.seat.desk.turns_asked == self._turns_answered:
+            self.seat.desk.withdraw()  # the host has taken its answer
+
+    def on_sent(self, message: Message) -> None:
+        """Its own bytes are in the transcript already."""
+
+    def on_received(self, message: Message) -> None:
+        self._send(self._encoder.encode(message))
+
+    def on_dropped(self, reason: str, abrupt: bool) -> None:
+        self._send(b"" if abrupt else self._encoder.finish())
+        self.transcript.note(FROM_SERVER, Closed(reason))
+        self.bad_move = reason or None
+
+    def on_left(self, reason: str) -> None:
+        self.transcript.note(TO_SERVER, Closed(reason))
+        self._close_link()
+
+    def _stop(self) -> None:
+        super()._stop()
+        if self._connection:
+            self._connection.close()
+
+    def _send(self, data: bytes) -> None:
+        if self._link:
+            self.transcript.note(FROM_SERVER, data)
+            self._link.send(data)
+
+    async def _accept(self) -> None:
+        """Wait until it connects, exits or is late."""
+
+        async def give_up_at_exit() -> None:
+            await self._child.wait()
+            waiting.cancel_scope.cancel()
+
+        async with trio.open_nursery() as waiting:
+            waiting.cancel_scope.deadline = self._deadline
+            waiting.start_soon(give_up_at_exit)
+            await trio.lowlevel.wait_readable(self._listener)
+            self._connection = SocketTransport.accept(self._listener)
+            waiting.cancel_scope.cancel()
+
+    async def _next_message(self, late: str) -> Message:
+        data: bytes | None = None
+        while not self._unread:
+            if self._decoder.ended or data == b"":
+                raise await self._crash()
+            if (data := await self._receive()) is None:
+                raise await self._timeout(late)
+            if self._received + len(data) > _MOST_FROM_A_CLIENT:
+                too_much = f"the bot sent over {_MOST_FROM_A_CLIENT} bytes in one game"
+                raise Forfeited("illegal", too_much)
+            self.transcript.note(TO_SERVER, data)
+            self._unread += self._decode(data) if data else ()
+        return self._unread.popleft()

@@ -1,122 +1,115 @@
-"""Jobs on this machine.
+"""Workers on this machine: job processes that get pickled tasks on stdin and reply on stdout.
 
 Not a ProcessPoolExecutor, whose processes outlive a killed parent, cannot be stopped in the middle
 of a task, and run the main script again.
 """
 
 import contextlib
+import gc
 import os
 import pickle
-import queue
-import subprocess
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, TypeVar
+import time
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any
 
-from .. import output
+import trio
+
 from ..errors import Failure
-from ..process.launch import describe_status
-from . import job
-from .tasks import Workers
+from ..process.child import CannotStart, ChildBot, open_child
+from ..recording.tap import Traffic
+from .workers import Task, Workers
 
-_T = TypeVar("_T")
-_BATCH_TIME = 0.2
-_TIME_TO_STOP = 5.0
-# A handler, because the bots would inherit an ignored signal.
+_SIZE_BYTES = 8
+_SECONDS_BETWEEN_COLLECTIONS = 3.0
+# We stop a job ourselves. It gets a handler, because its bots would inherit an ignored signal.
 _PROGRAM = f"""
 import signal; signal.signal(signal.SIGINT, lambda *_: None)
-from {job.__name__} import serve; serve()
+from {__name__} import run_job; run_job()
 """
 
 
-class _Job:
-    def __init__(self) -> None:
-        # Out of Ctrl-C's reach, as we stop it ourselves. -P, as the user may have a random.py.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _PROGRAM],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-        assert self._process.stdin
-        assert self._process.stdout
-        self._requests, self._replies = self._process.stdin, self._process.stdout
-        threading.Thread(target=self._pass_on_stderr, daemon=True).start()
-
-    def _pass_on_stderr(self) -> None:
-        """Through the queue, so that a plugin that prints never waits for a reader."""
-        assert self._process.stderr
-        with self._process.stderr as pipe:
-            while data := os.read(pipe.fileno(), 65536):
-                output.stderr.write(data)
-
-    def call(self, request: bytes) -> Any:
-        try:
-            self._requests.write(request)
-            self._requests.flush()
-            reply = pickle.load(self._replies)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            raise Failure(f"a job process {describe_status(self._process.wait())}") from None
-        if isinstance(reply, Exception):
-            raise reply
-        return reply
-
-    def ask_to_stop(self) -> None:
-        with contextlib.suppress(OSError):
-            self._requests.close()
-
-    def wait(self) -> None:
-        try:
-            self._process.wait(_TIME_TO_STOP)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
-        self._replies.close()
-
-
-class _Pool(ThreadPoolExecutor):
-    """Each thread does no more than wait for a job process."""
+class _Pool:
+    batch_time = 0.2
 
     def __init__(self, size: int) -> None:
-        super().__init__(size)
-        self._jobs: list[_Job] = []
-        self._idle = queue.SimpleQueue[_Job]()
+        self._size = size
+        self._release, self._idle = trio.open_memory_channel[ChildBot](size)
 
-    def start_job(self) -> None:
-        self._jobs.append(_Job())
-        self._idle.put(self._jobs[-1])
+    def count(self) -> int:
+        return self._size
 
-    def submit(self, fn: Callable[..., _T], /, *args: Any, **kwargs: Any) -> Future[_T]:
-        return super().submit(self._call, pickle.dumps((fn, args, kwargs)))
+    async def run(self, task: Task) -> Any:
+        job, reply = await self._idle.receive(), bytearray()
+        with contextlib.suppress(OSError):
+            await job.transport.send(pickle.dumps(task))
+            while data := await job.transport.receive():
+                reply += data
+                if len(reply) == _SIZE_BYTES + int.from_bytes(reply[:_SIZE_BYTES]):
+                    self._release.send_nowait(job)
+                    return pickle.loads(reply[_SIZE_BYTES:])
+        raise Failure(await job.describe_departure())
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = True) -> None:
-        super().shutdown(wait=False, cancel_futures=cancel_futures)
-        for running in self._jobs:
-            running.ask_to_stop()
-        for running in self._jobs:
-            running.wait()
-        super().shutdown(wait)
-
-    def _call(self, request: bytes) -> Any:
-        idle = self._idle.get()
+    async def keep_job(self) -> None:
+        command = [sys.executable, "-P", "-c", _PROGRAM]  # -P, as the user may have a random.py
         try:
-            return idle.call(request)
-        finally:
-            self._idle.put(idle)
+            async with open_child(command, Traffic().new_tap(), role="a job process") as job:
+                self._release.send_nowait(job)
+                await trio.sleep_forever()
+        except CannotStart as error:
+            raise Failure(f"cannot start {self._size} jobs: {error.args[1]}; try fewer") from None
 
 
-@contextlib.contextmanager
-def open_pool(size: int) -> Iterator[Workers]:
-    with contextlib.ExitStack() as stack:
-        pool = _Pool(size)
-        stack.callback(pool.shutdown)
-        try:
-            for _ in range(size):
-                pool.start_job()
-        except OSError as error:
-            raise Failure(f"cannot start {size} jobs: {error.strerror}; try fewer") from None
-        yield Workers(pool, job.in_venue, lambda: size, _BATCH_TIME)
+@contextlib.asynccontextmanager
+async def open_pool(size: int) -> AsyncIterator[Workers]:
+    pool = _Pool(size)
+    async with trio.open_nursery() as nursery:
+        for _ in range(size):
+            nursery.start_soon(pool.keep_job)
+        yield pool
+        nursery.cancel_scope.cancel()
+
+
+def run_job() -> None:
+    """The main function of a job process."""
+    tasks, replies = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
+    with open(os.devnull, "r+b") as nothing:  # a plugin's print must not get into a reply
+        os.dup2(nothing.fileno(), 0)
+        os.dup2(nothing.fileno(), 1)
+    # A game's messages live until it ends, so garbage is collected between batches.
+    gc.set_threshold(200_000)
+    next_collection = 0.0
+    with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError), tasks, replies:
+        while True:
+            reply = pickle.dumps(trio.run(pickle.load(tasks).run))
+            replies.write(len(reply).to_bytes(_SIZE_BYTES) + reply)
+            replies.flush()
+            if time.monotonic() > next_collection:
+                gc.collect()
+                next_collection = time.monotonic() + _SECONDS_BETWEEN_COLLECTIONS
+
+
+def free_cores(root: Path = Path("/sys")) -> int:
+    """The cores that we may use. Two threads of a core count as one, as they slow each other."""
+    if sys.platform == "linux":
+        cores = {_siblings(root, cpu) for cpu in os.sched_getaffinity(0)}
+        return max(1, min(len(cores), _quota(root) or len(cores)))
+    else:  # noqa: RET505
+        return max(1, (os.cpu_count() or 1) // 2)
+
+
+def _siblings(root: Path, cpu: int) -> str:
+    try:
+        return (root / f"devices/system/cpu/cpu{cpu}/topology/thread_siblings_list").read_text()
+    except OSError:
+        return str(cpu)
+
+
+def _quota(root: Path) -> int | None:
+    """The CPU limit of our container, in whole cores."""
+    try:
+        allowed, period = map(int, (root / "fs/cgroup/cpu.max").read_text().split())
+    except (OSError, ValueError):
+        return None
+    return max(1, allowed // period)

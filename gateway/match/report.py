@@ -1,17 +1,16 @@
-"""The outcome of a match for programs and spreadsheets."""
+"""The outcome of a match: which bot is better, and the standings as JSON and CSV."""
 
 import csv
 import io
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from .folder import Description
-from .results import CAUSES
+from .folder import CAUSES, Description
 from .standings import Standings
-from .statistics import Elo
-from .verdict import Verdict
+from .statistics import RISK, Decision, Elo
 
 # A semicolon starts a new cell where that is the spreadsheet's separator.
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])")
@@ -19,16 +18,66 @@ _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]*
 _VALUE = re.compile(rf"(?i)true|false|wahr|falsch|(?=.*\d)(?:[\d\We]|[ap]m|{_MONTH}\b)+")
 
 
+class Comparison(NamedTuple):
+    """Two bots, and whether the difference between them is real."""
+
+    bots: tuple[int, int]
+    elo: Elo
+    """Of the first against the second."""
+
+    decision: Decision | None
+    sentence: str
+
+
+def signed(elo: float) -> str:
+    return f"{elo:+.0f}" if abs(elo) > 0.5 else "0"
+
+
+def compare(
+    standings: Standings, names: Sequence[str], chosen: int, sprt_margin: float | None
+) -> Comparison:
+    """Compares the first two bots; if more than two were `chosen` by the user, the best two."""
+    one, other = (0, 1) if chosen <= 2 else [b for b in standings.ranking() if b < chosen][:2]
+    sample = standings.samples()[one, other]
+    # Any two could have come out on top, so each pair gets only its part of the risk.
+    elo = sample.elo(RISK / max(1, math.comb(chosen, 2)))
+    decision: Decision | None = "better" if elo.low > 0 else "worse" if elo.high < 0 else None
+    if sprt_margin:
+        decision = sample.decision(sprt_margin)
+    ahead, behind = (names[b] for b in ((one, other) if elo.value >= 0 else (other, one)))
+    size = f" by about {abs(elo.value):.0f} Elo" if math.isfinite(elo.value) else ""
+    if not standings.games:
+        sentence = "No game has been played."
+    elif standings.repeats_itself:
+        decision = None
+        sentence = (
+            "The same few games were played over and over, so they cannot show which bot is "
+            "better; let a bot choose at random between equal moves."
+        )
+    elif decision == "equal":
+        sentence = f"{ahead} and {behind} are less than {sprt_margin:g} Elo apart."
+    elif decision:
+        sentence = f"{ahead} is stronger than {behind}{size}, and the difference is real."
+    elif elo.value == 0:
+        sentence = f"{ahead} and {behind} are level, so these games show no difference."
+    else:
+        where = " in their own games" if chosen > 2 else ""
+        sentence = f"{ahead} leads {behind}{where}{size}, but that may be luck; play more games."
+    return Comparison((one, other), elo, decision, sentence)
+
+
 @dataclass(frozen=True)
 class Report:
+    """The standings of a match with all that is shown beside them."""
+
     description: Description
     standings: Standings
-    verdict: Verdict
+    comparison: Comparison
     planned: int
     forfeits: list[dict[str, Any]]
 
     def as_json(self) -> dict[str, Any]:
-        description, verdict = self.description, self.verdict
+        description, comparison = self.description, self.comparison
         return {
             "game": description.game,
             "games": self.standings.games,
@@ -36,10 +85,10 @@ class Report:
             "planned_games": self.planned,
             "seed": description.seed,
             "comparison": {
-                "bots": verdict.bots,
-                **_elo_fields(verdict.elo),
-                "decision": verdict.decision,
-                "sentence": verdict.sentence,
+                "bots": comparison.bots,
+                **_elo_fields(comparison.elo),
+                "decision": comparison.decision,
+                "sentence": comparison.sentence,
             },
             "cross_table": self.cross_table(),
             "skipped": [bot.name for bot in description.skipped],
@@ -76,7 +125,7 @@ class Report:
         ]
 
     def as_csv(self) -> bytes:
-        """With the mark by which Excel knows UTF-8."""
+        """With a byte order mark, by which Excel recognises UTF-8."""
         columns = ["rank", "name", "wins", "draws", "losses", "points", "mean_score"]
         columns += ["elo", "elo_low", "elo_high", "slowest_move", *CAUSES]
         text = io.StringIO()

@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
-from turnwire.codecs.decoding import text_of_file
+from turnwire.codecs.text import to_text
 
 from .. import plugins
-from .commands import Launch, read_command
+from .entrants import Program, read_command
 from .folder import Description
 
 
@@ -21,7 +21,7 @@ def file_digests(settings: dict[str, Any]) -> dict[str, str]:
     digests = {}
     for name, value in settings.items():
         if name != "format" and isinstance(value, str) and os.path.isfile(value):
-            words = text_of_file(Path(value).read_bytes()).split()
+            words = to_text(Path(value).read_bytes()).split()
             digests[name] = hashlib.sha256(ascii(words).encode()).hexdigest()
     return digests
 
@@ -55,7 +55,7 @@ def difference(earlier: Description, now: Description) -> str | None:
         there, here = earlier.working_folders[0], now.working_folders[0]
         for bot in now.bots:
             command = read_command(bot.command, plugins.game(now.game))
-            if bot.folder or not isinstance(command, Launch):
+            if bot.folder or not isinstance(command, Program):
                 continue
             if not _is_same_program(command.words, there, here):
                 return f"the working folder {there}, where '{bot.command}' may be another bot"

@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from turnwire.codecs.decoding import text_of_file
+from turnwire.codecs.text import to_text
 
 from ..errors import Failure, describe
-from .plan import Entrant
+from .entrants import Entrant
 
 _COLUMNS = ("name", "command", "folder")
 _SEPARATORS = ",;\t|"
@@ -18,7 +18,7 @@ _SEPARATORS = ",;\t|"
 def read_roster(path: str) -> list[Entrant]:
     """Folders are relative to the file, whose own folder is the default."""
     try:
-        text = text_of_file(Path(path).read_bytes())
+        text = to_text(Path(path).read_bytes())
     except OSError as error:
         raise Failure(f"cannot read {path}: {describe(error)}") from None
     entrants: dict[str, Entrant] = {}
@@ -45,7 +45,7 @@ def is_roster(path: str) -> bool:
 
 
 def _rows(text: str, path: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """The heading tells the separator, and all above it is passed over."""
+    """The heading shows which separator is used. Lines above it are skipped."""
     lines = io.StringIO(text.rstrip("\x1a"), newline=None).readlines()
     start, separator, heading = _find_heading(lines, path)
     body = ["\n" if line.lstrip().startswith("#") else line for line in lines[start:]]
@@ -64,7 +64,7 @@ def _rows(text: str, path: str) -> Iterator[tuple[int, dict[str, str]]]:
             if any(cells) and [cell.lower() for cell in cells] != heading:
                 yield line, named
     except csv.Error as error:
-        raise Failure(f"line {start + reader.line_num} of {path} is amiss: {error}") from None
+        raise Failure(f"line {start + reader.line_num} of {path} cannot be read: {error}") from None
 
 
 def _find_heading(lines: list[str], path: str) -> tuple[int, str, list[str]]:

@@ -1,12 +1,12 @@
-"""The sums of a match, which take the same memory after any number of games."""
+"""The running totals of a match. They take the same memory after any number of games."""
 
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from .plan import Schedule
-from .results import Cause, GameResult, Outcome
+from .folder import Cause, GameResult, Outcome
+from .schedule import Schedule
 from .statistics import Sample
 
 _RANKS = {"loss": 0, "draw": 1, "win": 2}
@@ -18,6 +18,8 @@ Pair = tuple[int, int | None]
 
 @dataclass
 class Record:
+    """The totals of one bot."""
+
     outcomes: Counter[Outcome] = field(default_factory=Counter)
     forfeits: Counter[Cause] = field(default_factory=Counter)
     score_sum: float = 0.0
@@ -39,6 +41,8 @@ class Record:
 
 
 class Standings:
+    """A record for each bot, and a statistical sample for each pair of bots."""
+
     def __init__(self, bots: int, schedule: Schedule) -> None:
         self.games = 0
         self.records = [Record() for _ in range(bots)]
@@ -53,7 +57,7 @@ class Standings:
 
     @property
     def repeats_itself(self) -> bool:
-        """Whether most rounds were copies, as between bots without chance in a game without."""
+        """Whether most rounds were identical, as when neither the game nor a bot uses chance."""
         return len(set(self._early_rounds)) * 2 <= len(self._early_rounds) > 0
 
     def add(self, result: GameResult) -> None:
@@ -74,7 +78,7 @@ class Standings:
             self._close_round(number, self._open_rounds.pop(number))
 
     def samples(self) -> dict[Pair, Sample]:
-        """With the rounds that lack games."""
+        """Incomplete rounds are included."""
         samples = defaultdict(Sample, {pair: replace(s) for pair, s in self._samples.items()})
         for games in self._open_rounds.values():
             for pair, points, possible in _points(games):
@@ -94,7 +98,7 @@ class Standings:
 
 
 def _points(games: Sequence[GameResult]) -> Iterator[tuple[Pair, int, int]]:
-    """Each bot meets each other one at its table: 2 for the better outcome, 1 for the same."""
+    """Against each opponent in a game, a bot gets 2 for the better outcome and 1 for the same."""
     points: Counter[Pair] = Counter()
     possible: Counter[Pair] = Counter()
     for game in games:

@@ -1,6 +1,6 @@
 """Elo with an interval, and a sequential test.
 
-The games of a round share their set-up, so the rounds are what is independent, and all variances
+The games of a round share their set-up, so only whole rounds are independent, and all variances
 are taken between rounds.
 """
 
@@ -15,7 +15,7 @@ Decision = Literal["better", "worse", "equal"]
 
 
 class Elo(NamedTuple):
-    """Infinite where the games set no bound."""
+    """An Elo difference with its interval, which is infinite where the games set no bound."""
 
     value: float
     low: float
@@ -34,7 +34,7 @@ def share_of(elo: float) -> float:
 
 @dataclass
 class Sample:
-    """Sums of whole numbers, so that neither memory nor the order of the rounds matters."""
+    """The points of a bot over many rounds, as integer sums, so their order does not matter."""
 
     rounds: int = 0
     points: int = 0

@@ -12,14 +12,13 @@ import msgspec
 from ..errors import Failure, UsageError, describe
 from ..files import locked, write_output
 from . import folder, resuming
-from .folder import Description
-from .results import GameResult, Played
+from .folder import Description, GameResult
 
 _LONGEST_RESULT = 1024 * 1024
 
 
 class Store:
-    """Without a path, it keeps only recordings, in a temporary folder that it makes when needed."""
+    """The folder of `--out`. Without one, only recordings are kept, in a temporary folder."""
 
     def __init__(self, path: str | None) -> None:
         self.path = Path(path) if path else None
@@ -42,7 +41,9 @@ class Store:
             return
         for name in (folder.RESULTS, folder.RECORDINGS, folder.STANDINGS):
             if (self.path / name).exists():
-                raise Failure(f"{self.path} has a {name} but is no match; name another folder")
+                raise Failure(
+                    f"{self.path} has a {name} but does not hold a match; name another folder"
+                )
 
     def close(self) -> None:
         self._files.close()
@@ -57,21 +58,21 @@ class Store:
                 )
             yield from folder.read_match(self.path)[1]
 
-    def describe(self, description: Description) -> None:
-        if self.path and description != self.earlier:
+    def save(
+        self, description: Description, result: GameResult, recording: bytes | None
+    ) -> GameResult:
+        """Returns the result with the name of its recording, which is written first."""
+        # Only with the first result, so that a mistyped command does not claim the folder.
+        if self.path and self._is_wanted and description != self.earlier:
             content = msgspec.json.format(msgspec.json.encode(description)) + b"\n"
             write_output(str(self.path / folder.DESCRIPTION), [content])
             self.earlier = description
-
-    def save(self, played: Played) -> GameResult:
-        """The recording first, so that no result names one that is not there."""
-        result = played.result
         with self._writing():
-            if played.recording:
+            if recording:
                 self.path = self.path or Path(tempfile.mkdtemp(prefix="turnwire-match-"))
                 name = folder.recording_name(result.number)
                 (self.path / folder.RECORDINGS).mkdir(exist_ok=True)
-                (self.path / name).write_bytes(played.recording)
+                (self.path / name).write_bytes(recording)
                 result = msgspec.structs.replace(result, recording=name)
             if self.path and self._is_wanted:
                 self._results = self._results or self._open_results(self.path / folder.RESULTS)

@@ -1,68 +1,61 @@
-"""Timers that are cheap to set again and again, and share one task."""
+"""The deadlines of a session, a server or a local game."""
 
+import heapq
+import itertools
 import math
 from collections.abc import Callable, Hashable
 
 import trio
 
-
-class Alarm:
-    def __init__(self, ring: Callable[[], None], wake_by: Callable[[float], None]) -> None:
-        self.ring = ring
-        self.deadline = math.inf
-        self._wake_by = wake_by
-
-    def set(self, seconds: float) -> None:
-        self.deadline = trio.current_time() + seconds
-        self._wake_by(self.deadline)
-
-    def clear(self) -> None:
-        self.deadline = math.inf
-
-
-class AlarmClock:
-    """Its task may wake for an alarm that was put off, which is cheaper than telling it."""
-
-    def __init__(self) -> None:
-        self._alarms: list[Alarm] = []
-        self._sleep = trio.CancelScope()
-
-    def new_alarm(self, ring: Callable[[], None]) -> Alarm:
-        self._alarms.append(Alarm(ring, self._wake_by))
-        return self._alarms[-1]
-
-    async def run(self) -> None:
-        while True:
-            soonest = min([alarm.deadline for alarm in self._alarms])
-            self._sleep = trio.CancelScope(deadline=soonest)
-            with self._sleep:
-                await trio.sleep_forever()
-            first = min(self._alarms, key=lambda alarm: alarm.deadline)
-            if first.deadline <= trio.current_time():
-                first.deadline = math.inf
-                first.ring()
-
-    def _wake_by(self, deadline: float) -> None:
-        if deadline < self._sleep.deadline:
-            self._sleep.deadline = deadline
+_Timer = tuple[float, int, Hashable, Callable[[], None]]
 
 
 class Timers:
-    def __init__(self, nursery: trio.Nursery) -> None:
-        self._nursery = nursery
-        self._running: dict[Hashable, trio.CancelScope] = {}
+    """Timers by key. They ring in the order of their deadlines, and share one task.
+
+    Setting one is cheap, because a replaced timer is left in the heap, and the task may wake for
+    it in vain. With a `clock` of one's own, call `ring_next` instead of `run`.
+    """
+
+    def __init__(self, clock: Callable[[], float] = trio.current_time) -> None:
+        self._clock = clock
+        self._running: dict[Hashable, _Timer] = {}
+        self._heap: list[_Timer] = []
+        self._order = itertools.count()
+        self._sleep = trio.CancelScope()
 
     def set(self, key: Hashable, seconds: float | None, ring: Callable[[], None]) -> None:
-        """Replaces the timer of that key; None just stops it."""
-        if earlier := self._running.pop(key, None):
-            earlier.cancel()
-        if seconds is not None:
-            timer = self._running[key] = trio.move_on_at(trio.current_time() + seconds)
-            self._nursery.start_soon(self._run, key, timer, ring)
+        """Replaces the timer of that key; None only stops it."""
+        self.stop(key)
+        if seconds is None:
+            return
+        if len(self._heap) > 2 * len(self._running) + 8:
+            self._heap = sorted(self._running.values())
+        deadline = self._clock() + seconds
+        self._running[key] = timer = (deadline, next(self._order), key, ring)
+        heapq.heappush(self._heap, timer)
+        if deadline < self._sleep.deadline:
+            self._sleep.deadline = deadline
 
-    async def _run(self, key: Hashable, timer: trio.CancelScope, ring: Callable[[], None]) -> None:
-        with timer:
-            await trio.sleep_forever()
-        if self._running.get(key) is timer:
-            del self._running[key]
+    def stop(self, *keys: Hashable) -> None:
+        for key in keys:
+            self._running.pop(key, None)
+
+    def next_deadline(self) -> float:
+        """Infinite if no timer is running."""
+        while self._heap and self._running.get(self._heap[0][2]) is not self._heap[0]:
+            heapq.heappop(self._heap)
+        return self._heap[0][0] if self._heap else math.inf
+
+    def ring_next(self) -> None:
+        """Ring the first timer, if it is due."""
+        if self.next_deadline() <= self._clock():
+            _, _, key, ring = heapq.heappop(self._heap)
+            self.stop(key)
             ring()
+
+    async def run(self) -> None:
+        while True:
+            with trio.CancelScope(deadline=self.next_deadline()) as self._sleep:
+                await trio.sleep_forever()
+            self.ring_next()

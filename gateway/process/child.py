@@ -1,6 +1,11 @@
-"""A bot that the gateway starts, and speaks to on the bot's stdin and stdout."""
+"""The one way to run a child program: a bot in `play`, `match`, `check` or `replay`, or a job."""
 
 import contextlib
+import math
+import os
+import subprocess
+import time
+from collections import deque
 from collections.abc import AsyncIterator, Mapping, Sequence
 
 import trio
@@ -9,22 +14,60 @@ from .. import output
 from ..errors import Failure
 from ..log import Say
 from ..net.transport import READ_SIZE
-from ..recording.tap import Tap
+from ..recording.tap import Side, Tap, Traffic
 from . import launch
-from .tree import ProcessTree
+from .group import ProcessGroup
 
 PATIENCE_WHEN_BEHIND = 10.0
-
-
 _PATIENCE = 5.0
 _MOMENT = 1.0
+_COST_OF_A_CHUNK = 100
+
+
+class CannotStart(Failure):
+    """The system does not execute a program. The arguments are the program and the cause."""
+
+    def __str__(self) -> str:
+        return "cannot start {}: {}".format(*self.args)
+
+
+class StderrTail(Tap):
+    """Keeps about the last `limit` bytes of a child's stderr, with the time of each chunk."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(Traffic(), 0)
+        self.chunks: deque[tuple[float, bytes]] = deque()
+        self.dropped = 0
+        self._room = limit
+
+    def passed(self, sender: Side, data: bytes) -> None:
+        self.chunks.append((time.perf_counter(), data))
+        self._room -= len(data) + _COST_OF_A_CHUNK
+        while self._room < 0 and len(self.chunks) > 1:
+            size = len(self.chunks.popleft()[1])
+            self._room += size + _COST_OF_A_CHUNK
+            self.dropped += size
+
+    def lines(self) -> list[str]:
+        data = b"".join(chunk for _, chunk in self.chunks).rstrip()
+        return [line.decode(errors="replace") for line in data.splitlines()]
 
 
 class PipeTransport:
+    """A child's stdin and stdout.
+
+    On POSIX it uses the descriptors directly, which saves two trips through the scheduler for each
+    move. Windows' pipes can only be used through trio's streams.
+    """
+
     def __init__(self, stdin: trio.abc.SendStream, stdout: trio.abc.ReceiveStream) -> None:
         self._stdin, self._stdout = stdin, stdout
+        self._has_writer = True
 
     def send_now(self, data: bytes) -> int:
+        with contextlib.suppress(BlockingIOError):
+            if isinstance(self._stdin, trio.lowlevel.FdStream):
+                return os.write(self._stdin.fileno(), data)
         return 0
 
     async def send(self, data: bytes) -> None:
@@ -34,10 +77,33 @@ class PipeTransport:
             raise BrokenPipeError from error
 
     async def receive(self) -> bytes:
-        try:
-            return bytes(await self._stdout.receive_some(READ_SIZE))
-        except trio.BrokenResourceError as error:
-            raise BrokenPipeError from error
+        if not isinstance(self._stdout, trio.lowlevel.FdStream):
+            try:
+                return bytes(await self._stdout.receive_some(READ_SIZE))
+            except trio.BrokenResourceError as error:
+                raise BrokenPipeError from error
+        if self._has_writer:
+            with contextlib.suppress(trio.ClosedResourceError):  # raised by `writer_has_exited`
+                await trio.lowlevel.wait_readable(self._stdout)
+        else:
+            await trio.lowlevel.checkpoint()
+        return await self.receive_waiting()
+
+    async def receive_waiting(self) -> bytes:
+        """What has arrived already, which may be nothing."""
+        with contextlib.suppress(OSError):
+            if isinstance(self._stdout, trio.lowlevel.FdStream):
+                return os.read(self._stdout.fileno(), READ_SIZE)
+            with trio.CancelScope() as scope:
+                scope.deadline = -math.inf  # set afterwards, so that the read still begins
+                return await self.receive()
+        return b""
+
+    def writer_has_exited(self) -> None:
+        """The input ends after what is waiting, even if a stray process holds the pipe open."""
+        self._has_writer = False
+        if isinstance(self._stdout, trio.lowlevel.FdStream):
+            trio.lowlevel.notify_closing(self._stdout)
 
     def expect_more(self) -> None:
         pass
@@ -50,16 +116,20 @@ class PipeTransport:
 
 
 class ChildBot:
+    """A running child program, which a session can use as its bot's endpoint."""
+
     may_be_script = False
     is_person = False
     longest_stall = PATIENCE_WHEN_BEHIND
 
-    def __init__(self, process: trio.Process, tree: ProcessTree, say: Say, role: str) -> None:
+    def __init__(self, process: trio.Process, group: ProcessGroup, say: Say, role: str) -> None:
         assert process.stdin
         assert process.stdout
         self.transport = PipeTransport(process.stdin, process.stdout)
+        self.wait = process.wait
+        self.kill = group.kill
         self._process = process
-        self._tree = tree
+        self._group = group
         self._say = say
         self._role = role
         self._stderr_ended = trio.Event()
@@ -69,33 +139,31 @@ class ChildBot:
     def exit_status(self) -> int | None:
         return self._process.returncode
 
-    async def wait(self) -> None:
-        await self._process.wait()
-
     async def describe_departure(self) -> str:
         self._was_described = True
-        with trio.move_on_after(_MOMENT):
-            await self._process.wait()
-            await self._stderr_ended.wait()  # so that its last words come before ours
+        await self._wait_for_last_words()
         return f"{self._role} {launch.describe_status(self.exit_status)}"
 
     async def wait_until_done(self, input_ended: trio.Event, is_behind: bool) -> None:
         with trio.move_on_after(PATIENCE_WHEN_BEHIND if is_behind else _PATIENCE):
-            await self._process.wait()
-        if self._process.returncode is None:
+            await self.wait()
+        if self.exit_status is None:
             self._say("the bot did not exit after END|Game, so it is stopped")
-        elif self._process.returncode and not self._was_described:
+        elif self.exit_status and not self._was_described:
             self._say(f"after the game, {await self.describe_departure()}")
 
     async def watch(self) -> None:
-        """What the bot leaves behind would hold its pipes open, and hide that it has ended."""
-        await self._process.wait()
-        await self._tree.kill()
+        """Ends what the child leaves behind, which would hold its pipes open and hide its exit."""
+        await self.wait()
+        self.kill()
+        if self._process.stderr:
+            self.transport.writer_has_exited()
 
     async def pass_on_stderr(self, tap: Tap, is_shown: bool, scope: trio.CancelScope) -> None:
-        assert self._process.stderr
+        stream = self._process.stderr or self._process.stdout
+        assert stream
         with scope, contextlib.suppress(trio.BrokenResourceError):
-            async for data in self._process.stderr:
+            async for data in stream:
                 tap.passed("stderr", bytes(data))
                 if is_shown:
                     output.stderr.write(bytes(data))
@@ -103,13 +171,16 @@ class ChildBot:
         self._stderr_ended.set()
 
     async def stop(self) -> None:
-        if self._process.returncode is None:
-            self._tree.ask_to_stop()
+        if self.exit_status is None:
+            self._group.ask_to_stop()
             with trio.move_on_after(_MOMENT):
-                await self._process.wait()
-        await self._tree.kill()
+                await self.wait()
+        self.kill()
+        await self._wait_for_last_words()
+
+    async def _wait_for_last_words(self) -> None:
         with trio.move_on_after(_MOMENT):
-            await self._process.wait()
+            await self.wait()
             await self._stderr_ended.wait()
 
 
@@ -117,32 +188,44 @@ class ChildBot:
 async def open_child(
     command: Sequence[str],
     tap: Tap,
-    say: Say,
+    say: Say = lambda _: None,
     role: str = "the bot",
     *,
-    shows_stderr: bool = True,
     environment: Mapping[str, str] | None = None,
+    folder: str = "",
+    logs_to_stdout: bool = False,
 ) -> AsyncIterator[ChildBot]:
-    """`environment` is laid over our own. The tap gets stderr whether or not it is shown."""
-    tree, variables = ProcessTree(), {**launch.environment(), **(environment or {})}
+    """Run a program until the block ends. Raises CannotStart.
+
+    Its stderr goes to the tap, and unless that is a `StderrTail`, to our own. If it
+    `logs_to_stdout`, that goes the same way. `environment` is added to ours.
+    """
+    group = ProcessGroup()
     async with contextlib.AsyncExitStack() as cleanup:
-        cleanup.push_async_callback(tree.kill)
+        cleanup.callback(group.kill)
         try:
-            process = await tree.start(launch.resolve(command), variables)
+            process = await group.start(
+                launch.resolve(command, folder),
+                {**launch.environment(), **(environment or {})},
+                cwd=folder or None,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT if logs_to_stdout else subprocess.PIPE,
+            )
         except OSError as error:
-            cause = launch.explain(command[0], error)
-            raise Failure(f"cannot start {role} '{command[0]}': {cause}") from None
+            cause = launch.explain(command[0], error, folder)
+            raise CannotStart(f"{role} '{command[0]}'", cause) from None
         for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
             cleanup.push_async_callback(trio.aclose_forcefully, pipe)
-        bot = ChildBot(process, tree, say, role)
+        child = ChildBot(process, group, say, role)
         async with trio.open_nursery() as nursery:
             passing = trio.CancelScope(shield=True)
-            nursery.start_soon(bot.pass_on_stderr, tap, shows_stderr, passing)
-            nursery.start_soon(bot.watch)
+            nursery.start_soon(child.pass_on_stderr, tap, not isinstance(tap, StderrTail), passing)
+            nursery.start_soon(child.watch)
             try:
-                yield bot
+                yield child
             finally:
                 with trio.CancelScope(shield=True):
-                    await bot.stop()
+                    await child.stop()
                 passing.cancel()
                 nursery.cancel_scope.cancel()

@@ -6,7 +6,7 @@ import time
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -29,10 +29,16 @@ def encode_line(fields: dict[str, Any]) -> bytes:
 
 
 class EntryWriter(ABC):
-    def __init__(self, header: dict[str, Any]) -> None:
-        self._start = time.perf_counter()
-        started = datetime.now().astimezone().isoformat(timespec="seconds")
-        self._write({"recording": VERSION, **header, "started": started})
+    """Makes the lines of a recording. A subclass says where they go."""
+
+    def __init__(
+        self, header: dict[str, Any], clock: Callable[[], float] = time.perf_counter, age: float = 0
+    ) -> None:
+        """`age` is how many seconds ago the recorded events began."""
+        self._clock = clock
+        self._start = clock()
+        start = datetime.now().astimezone() - timedelta(seconds=age)
+        self._write({"recording": VERSION, **header, "started": start.isoformat("T", "seconds")})
 
     def chunk(self, origin: dict[str, Any], data: bytes) -> None:
         self._write({"t": self._now(), **origin, **content_fields(data)})
@@ -41,7 +47,7 @@ class EntryWriter(ABC):
         self._write({"t": self._now(), **origin, **fields})
 
     def _now(self) -> float:
-        return int((time.perf_counter() - self._start) * 1e6) / 1e6  # quicker than round(…, 6)
+        return round(self._clock() - self._start, 6)
 
     @abstractmethod
     def _write(self, line: dict[str, Any]) -> None: ...

@@ -87,7 +87,8 @@ class Server:
         self._open_links = 0
         self._done = trio.Event()
         self._connections: dict[int, _Connection] = {}
-        self._timers = Timers(nursery)
+        self._timers = Timers()
+        nursery.start_soon(self._timers.run)
         self._awaits_returns = True
 
     def start_waiting(self) -> None:

@@ -13,7 +13,7 @@ from ..formats import Format
 from ..log import Say
 from ..net.channel import MESSAGES_A_TURN, Channel
 from ..net.link import BACKLOG_LIMIT, Link
-from ..net.timers import AlarmClock
+from ..net.timers import Timers
 from .endpoints import BotEndpoint
 from .fallback import Fallback
 from .hints import Hints
@@ -43,12 +43,11 @@ class BotSide:
         self._perform = perform
         self._say = say
         self._channel = Channel(link, format, conversation.FROM_BOT, seat.catalogue, "the bot", say)
-        self._clock = clock = AlarmClock()
+        self._timers = timers = Timers()
         self._hints = Hints(
-            clock, move_time, (lambda _: None) if bot.is_person else say, writes_lines
+            timers, move_time, (lambda _: None) if bot.is_person else say, writes_lines
         )
-        self._fallback = Fallback(clock, fallback_after, seat.desk, self._stand_in, say)
-        self._give_up = clock.new_alarm(self._go_on_without)
+        self._fallback = Fallback(timers, fallback_after, seat.desk, self._stand_in, say)
         self._is_script = None if bot.may_be_script else False  # None: not known yet
         self._asked = trio.lowlevel.ParkingLot()
         self._times_asked = 0
@@ -68,7 +67,7 @@ class BotSide:
     @property
     def tasks(self) -> list[Callable[[], Awaitable[None]]]:
         """The tasks that must run for as long as the session does."""
-        return [self._read, self._await_departure, self._clock.run]
+        return [self._read, self._await_departure, self._timers.run]
 
     def tell(self, messages: Sequence[Message]) -> None:
         if self._has_stopped_reading:
@@ -85,7 +84,7 @@ class BotSide:
             self._asked.unpark_all()
             self._fallback.asked()
             if self._departure:
-                self._give_up.set(0)
+                self._go_on_after(0)
 
     async def has_room(self) -> None:
         """Wait for a bot that is not reading, or give it up if the fallback can play for it."""
@@ -166,12 +165,15 @@ class BotSide:
         self._departure = departure
         if self._fallback.is_possible:
             self._say(f"{departure}; the gateway plays on for it")
-            self._give_up.set(0)
+            self._go_on_after(0)
         elif self._seat.desk.awaits_move or not self._seat.has_begun:
             self._go_on_without()
         elif not self._may_run_out:
             # Its last move may have been the last it had to make; then the result still counts.
-            self._give_up.set((self._move_time or 0) + _BEYOND_MOVE_TIME)
+            self._go_on_after((self._move_time or 0) + _BEYOND_MOVE_TIME)
+
+    def _go_on_after(self, seconds: float) -> None:
+        self._timers.set("departure", seconds, self._go_on_without)
 
     def _go_on_without(self) -> None:
         if self._fallback.is_possible:

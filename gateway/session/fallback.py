@@ -7,7 +7,7 @@ import trio
 from turnwire.adapters.moves import MoveDesk
 
 from ..log import Say
-from ..net.timers import AlarmClock
+from ..net.timers import Timers
 
 _NO_ENGINE = "warning: --fallback-after cannot help, as no engine of ours knows the legal moves"
 _IN_DOUBT = "warning: --fallback-after goes on by our engine's rules, so its moves may be illegal"
@@ -18,15 +18,14 @@ class Fallback:
 
     def __init__(
         self,
-        clock: AlarmClock,
+        timers: Timers,
         seconds: float | None,
         desk: MoveDesk,
         stand_in: Callable[[str], None],
         say: Say,
     ) -> None:
-        self._alarm = clock.new_alarm(
-            lambda: stand_in(f"the bot has not moved within {seconds:g} s")
-        )
+        self._timers = timers
+        self._stand_in = lambda: stand_in(f"the bot has not moved within {seconds:g} s")
         self._seconds = seconds
         self._desk = desk
         self._say = say
@@ -53,7 +52,7 @@ class Fallback:
         if self._turn != self._desk.turns_asked:
             self._turn = self._desk.turns_asked
             self._deadline = trio.current_time() + self._seconds
-        self._alarm.set(self._deadline - trio.current_time())
+        self._timers.set("fallback", self._deadline - trio.current_time(), self._stand_in)
 
     def _warn(self, warning: str) -> None:
         if warning not in self._warned:

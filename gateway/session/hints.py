@@ -3,7 +3,7 @@
 import math
 
 from ..log import Say
-from ..net.timers import AlarmClock
+from ..net.timers import Timers
 
 _QUIET_AFTER_PART = 0.3
 _LONGEST_TIME = 2.0
@@ -23,7 +23,7 @@ class Hints:
     """Logs each hint when it is due, at most once a game."""
 
     def __init__(
-        self, clock: AlarmClock, move_time: float | None, say: Say, writes_lines: bool = True
+        self, timers: Timers, move_time: float | None, say: Say, writes_lines: bool = True
     ) -> None:
         """Only a bot that `writes_lines` itself can forget a newline or a flush."""
         self._move_time = move_time
@@ -31,41 +31,40 @@ class Hints:
         self._say = say
         self._has_moved = False
         self._given: set[str] = set() if writes_lines else {_NEWLINE, _FLUSH}
-        self._unfinished = clock.new_alarm(lambda: self._give(_NEWLINE))
-        self._silent = clock.new_alarm(lambda: self._give(_FLUSH))
-        self._late = clock.new_alarm(lambda: self._give(_LATE.format(move_time)))
-        self._alarms = (self._unfinished, self._silent, self._late)
+        self._timers = timers
+        self._late = _LATE.format(move_time or 0)
 
     def asked(self) -> None:
         if not self._has_moved:
-            self._silent.set(self._half_time)
+            self._give_after(_FLUSH, self._half_time)
         if self._move_time:
-            self._late.set(self._move_time)
+            self._give_after(self._late, self._move_time)
 
     def input_paused(self, in_mid_line: bool) -> None:
         if in_mid_line:
-            self._unfinished.set(min(_QUIET_AFTER_PART, self._half_time))
-            self._silent.clear()
+            self._give_after(_NEWLINE, min(_QUIET_AFTER_PART, self._half_time))
+            self._timers.stop(_FLUSH)
         else:
-            self._unfinished.clear()
+            self._timers.stop(_NEWLINE)
 
     def heard_move(self) -> None:
         """Even one that is late or bad shows that the bot's output arrives."""
         self._has_moved = True
-        self._silent.clear()
+        self._timers.stop(_FLUSH)
 
     def overtaken(self, in_mid_line: bool) -> None:
         """The gateway has moved for the bot, perhaps before a hint was due."""
         if in_mid_line or not self._has_moved:
             self._give(_NEWLINE if in_mid_line else _FLUSH)
-        for alarm in self._alarms:
-            alarm.clear()
+        self._timers.stop(_NEWLINE, _FLUSH, self._late)
 
     def settled(self) -> None:
         """The bot has moved, or need not any more."""
         self._has_moved = True
-        for alarm in self._alarms:
-            alarm.clear()
+        self._timers.stop(_NEWLINE, _FLUSH, self._late)
+
+    def _give_after(self, hint: str, seconds: float) -> None:
+        self._timers.set(hint, seconds, lambda: self._give(hint))
 
     def _give(self, hint: str) -> None:
         if hint not in self._given:

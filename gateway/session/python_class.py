@@ -21,8 +21,8 @@ from ..log import Say
 from ..net.transport import SocketTransport
 from ..process import launch
 from ..process.child import PATIENCE_WHEN_BEHIND
+from ..process.group import ProcessGroup
 from ..process.python_call import Sockets, python_call
-from ..process.tree import ProcessTree
 from ..recording.tap import Tap
 
 _MOMENT = 1.0
@@ -136,11 +136,11 @@ async def open_in_child(
 ) -> AsyncIterator[ClassBot]:
     """The child runs `main(sockets, *arguments)`, with our own stdin, stdout and stderr."""
     ours, theirs = Sockets.pair()
-    bot, tree = ClassBot(ours, tap, say), ProcessTree()
+    bot, group = ClassBot(ours, tap, say), ProcessGroup()
     try:
         command, options = python_call(main, theirs, *arguments)
         try:
-            bot.process = await tree.start(command, os.environ, options)
+            bot.process = await group.start(command, os.environ, **options)
         except OSError as error:
             raise Failure(f"cannot start Python for the bot: {describe(error)}") from None
         finally:
@@ -156,7 +156,7 @@ async def open_in_child(
         with trio.move_on_after(_MOMENT, shield=True):
             if bot.process:
                 await bot.process.wait()
-        await tree.kill()
+        group.kill()
         with trio.move_on_after(_MOMENT, shield=True):
             if bot.process:
                 await bot.process.wait()

@@ -14,8 +14,7 @@ from starlette.routing import BaseRoute
 from starlette.websockets import WebSocket
 
 from ..errors import Failure
-from ..match.folder import read_match, recording_name
-from ..match.results import GameResult
+from ..match.folder import GameResult, read_match, recording_name
 from .feed import Feed
 from .pages import Talk, event, page, send_events
 from .request import Request

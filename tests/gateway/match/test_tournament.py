@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from turnwire.gateway.errors import Failure
-from turnwire.gateway.match.plan import Entrant
+from turnwire.gateway.match.entrants import Entrant
 from turnwire.gateway.match.report import as_text_cell
 from turnwire.gateway.match.roster import read_roster
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from turnwire.gateway.match.cores import free_cores
-from turnwire.gateway.match.plan import Schedule
+from turnwire.gateway.match.pool import free_cores
+from turnwire.gateway.match.schedule import Schedule
 
 
 def fixtures(*shape):

@@ -1,4 +1,3 @@
-import contextlib
 import gzip
 import json
 import shlex
@@ -8,13 +7,14 @@ import time
 from pathlib import Path
 
 import msgspec
+import trio
 
 from tests.support.programs import TIMEOUT, TURNWIRE, run
 from turnwire.gateway import plugins
-from turnwire.gateway.match import entry, options
-from turnwire.gateway.match.plan import Schedule
-from turnwire.gateway.match.processes import Keeper
-from turnwire.gateway.match.venue import Venue
+from turnwire.gateway.commands import match as match_command
+from turnwire.gateway.match.entrants import line_up
+from turnwire.gateway.match.game_runner import GameRunner
+from turnwire.gateway.match.schedule import Schedule
 
 GAMES = plugins.games_with_engines()
 RANDOM, GREEDY = "builtin:random", "builtin:greedy"
@@ -44,15 +44,13 @@ def play(game, *bots, games=1, flags=PATIENT):
 
 def each_game(game, *bots, games, flags):
     """In this process."""
-    parsed = options.parse([game, *flags_for(*bots), *map(str, flags)], "")
-    conditions = options.conditions_of(plugins.game(game), parsed)
+    parsed = match_command.parse([game, *flags_for(*bots), *map(str, flags)])
+    conditions = match_command.conditions_of(plugins.game(game), parsed)
     seats = len(conditions.seats)
-    conditions = msgspec.structs.replace(conditions, bots=tuple(entry.line_up(parsed.bots, seats)))
-    schedule = Schedule(len(conditions.bots), seats, games, 1)
-    with contextlib.closing(Keeper()) as keeper:
-        venue = Venue(conditions, keeper, lambda: True)
-        for number in range(games):
-            yield venue.play(schedule.fixture(number + 1))
+    conditions = msgspec.structs.replace(conditions, bots=tuple(line_up(parsed.bots, seats)))
+    schedule, runner = Schedule(len(conditions.bots), seats, games, 1), GameRunner(conditions)
+    for number in range(games):
+        yield from trio.run(runner.play_batch, [schedule.fixture(number + 1)], 0)[0]
 
 
 def recorded(played, sender, leg=None, conn=0):

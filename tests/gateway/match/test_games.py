@@ -6,7 +6,7 @@ from tests.support.captures import read_entries, stream
 from tests.support.programs import TURNWIRE, run
 from turnwire.gateway import plugins
 from turnwire.gateway.commands.turnwire import main
-from turnwire.gateway.match.plan import Schedule
+from turnwire.gateway.match.schedule import Schedule
 from turnwire.gateway.match.standings import Standings
 
 from .support import (

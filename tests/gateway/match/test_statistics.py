@@ -6,11 +6,11 @@ from random import Random
 
 import pytest
 
-from turnwire.gateway.match.plan import Schedule
-from turnwire.gateway.match.results import GameResult, SeatResult
+from turnwire.gateway.match.folder import GameResult, SeatResult
+from turnwire.gateway.match.report import compare
+from turnwire.gateway.match.schedule import Schedule
 from turnwire.gateway.match.standings import Standings
 from turnwire.gateway.match.statistics import Sample, elo_of, share_of
-from turnwire.gateway.match.verdict import judge
 
 
 def independent(elo):
@@ -92,7 +92,7 @@ def test_luck_cancels_within_a_round():
 
 def test_the_best_of_many_equal_bots_is_seldom_called_stronger():
     random = Random(1)
-    verdicts = [judge(standings_of(4, 20, random.choice), "abcd", 4, None) for _ in range(60)]
+    verdicts = [compare(standings_of(4, 20, random.choice), "abcd", 4, None) for _ in range(60)]
     assert sum(bool(verdict.decision) for verdict in verdicts) <= 3
 
 
@@ -106,4 +106,4 @@ def test_the_best_of_many_equal_bots_is_seldom_called_stronger():
 )
 def test_the_sentence(games, fingerprint, sentence):
     standings = standings_of(2, games, max, fingerprint)
-    assert judge(standings, "ab", 2, None).sentence.startswith(sentence)
+    assert compare(standings, "ab", 2, None).sentence.startswith(sentence)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import trio
 
-from .candidate import Candidate
-from .table import Table, Told
+from turnwire.codecs import Message
 
-Delivery = Callable[["Trial", list[Told]], Awaitable[None]]
-"""Brings the lines of one round to the bot."""
+from .checked_bot import CheckedBot
+from .checked_game import CheckedGame, Line
+
+Delivery = Callable[["BotRun", list[Line]], Awaitable[None]]
+"""A way to send the bot its lines for one move."""
 
 _MOMENT = 0.3
 _TIME_TO_DELIVER = 5.0
@@ -17,7 +19,7 @@ _TIME_TO_EXIT = 5.0
 
 
 class Fault(Exception):
-    """The bot did wrong."""
+    """Something that the bot did wrong. `diagnosis` puts it into words."""
 
 
 @dataclass
@@ -41,26 +43,30 @@ class Refused(Fault):
     reason: str
 
 
-class Lingers(Fault):
-    """It runs on after the end of its input."""
+class DidNotExit(Fault):
+    """The bot kept running after the end of its input."""
 
 
 @dataclass
 class Crashed(Fault):
-    """After the end of its input."""
+    """The bot exited with an error after the end of its input."""
 
     how: str
     status: int
 
 
-async def plainly(trial: "Trial", lines: list[Told]) -> None:
-    for told in lines:
-        await trial.bot.tell(told.data)
+async def send_lines(run: "BotRun", lines: list[Line]) -> None:
+    for line in lines:
+        await run.bot.tell(line.data)
 
 
-class Trial:
-    def __init__(self, table: Table, bot: Candidate, patience: float, lines: list[Told]) -> None:
-        self.table = table
+class BotRun:
+    """A bot in a game. Each step raises a Fault if the bot does wrong."""
+
+    def __init__(
+        self, game: CheckedGame, bot: CheckedBot, patience: float, lines: list[Line]
+    ) -> None:
+        self.game = game
         self.bot = bot
         self.patience = patience
         self.times: list[float] = []
@@ -69,12 +75,12 @@ class Trial:
         self.lines = lines
         """What the bot is to be told next."""
 
-    async def play(self, moves: int, deliver: Delivery = plainly) -> None:
+    async def play(self, moves: int, deliver: Delivery = send_lines) -> None:
         for _ in range(moves):
-            if not self.table.is_over:
+            if self.game.is_playing:
                 await self.submit(await self.ask(deliver))
 
-    async def ask(self, deliver: Delivery = plainly) -> bytes:
+    async def ask(self, deliver: Delivery = send_lines) -> Message:
         self.expect_no_move()
         # A bot that does not read would hold up the delivery for ever.
         with trio.move_on_after(self.patience + _TIME_TO_DELIVER) as waiting:
@@ -89,20 +95,20 @@ class Trial:
         if not self.bot.moves:
             raise Left(await self.bot.child.describe_departure())
         self.times.append(max(0.0, self.bot.moved_at - asked_at))
-        return self.bot.take_move()
+        self.bot.moves -= 1
+        return self.bot.move
 
-    async def submit(self, answer: bytes) -> None:
-        move = self.bot.move
-        self.table.play(answer)
-        self.lines = await self.table.next_round()
+    async def submit(self, move: Message) -> None:
+        self.game.play(move)
+        self.lines = self.game.next_lines()
         if self.lines[0].message.type == "ERROR":
             # A bot that moves unasked is one move ahead, which makes good moves look bad.
             await self.expect_quiet(_MOMENT)
-            raise Refused(move, self.lines[0].message.data["message"])
+            raise Refused(self.bot.quoted(move), self.lines[0].message.data["message"])
 
     def expect_no_move(self) -> None:
         if self.bot.moves:
-            raise Unasked(self.bot.move)
+            raise Unasked(self.bot.quoted(self.bot.move))
 
     async def expect_quiet(self, seconds: float) -> None:
         with trio.move_on_after(seconds):
@@ -110,13 +116,13 @@ class Trial:
         self.expect_no_move()
 
     async def expect_exit(self, last: bytes) -> None:
-        """Once it has been told `last`, its input ends."""
+        """Send `last`, end its input, and wait for it to exit."""
         with trio.move_on_after(max(self.patience, _TIME_TO_EXIT)):
             await self.bot.tell(last)
             await self.bot.end_input()
             await self.bot.child.wait()
         status = self.bot.child.exit_status
         if status is None:
-            raise Lingers
+            raise DidNotExit
         if status:
             raise Crashed(await self.bot.child.describe_departure(), status)

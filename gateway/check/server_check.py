@@ -1,4 +1,4 @@
-"""Lends connections to a protocol's server check, and saves the traffic of each failure."""
+"""Runs a protocol's server check on real connections, and saves the traffic of each failure."""
 
 import contextlib
 import itertools
@@ -29,10 +29,12 @@ _MOST_TRAFFIC = 8 * 1024 * 1024
 
 @dataclass(frozen=True)
 class Target:
+    """The server to check."""
+
     protocol: GameProtocol
     address: tcp.Address
     timeout: float
-    """The server's own."""
+    """The timeout that the server was started with."""
 
     connect_timeout: float
     folder: str
@@ -46,7 +48,9 @@ class _Connection:
     closed: trio.Event
 
 
-class _Bench:
+class _Connections:
+    """The connections and the clock that the check's script works with."""
+
     def __init__(
         self,
         address: tcp.Address,
@@ -67,7 +71,7 @@ class _Bench:
 
     async def connect(self) -> int:
         transport, self._first = self._first or await self._connect(), None
-        number: int = await self._nursery.start(self._keep, transport)
+        number: int = await self._nursery.start(self._read_from, transport)
         return number
 
     def send(self, connection: int, data: bytes) -> None:
@@ -94,9 +98,13 @@ class _Bench:
                 return SocketTransport.adopt(await trio.open_tcp_stream(host or "localhost", port))
             except OSError as error:
                 cause = describe(error)
-        raise Unreachable(f"The server takes no further connection ({cause}); has it crashed?")
+        raise Unreachable(
+            f"The server does not accept another connection ({cause}); has it crashed?"
+        )
 
-    async def _keep(self, transport: SocketTransport, task_status: trio.TaskStatus[int]) -> None:
+    async def _read_from(
+        self, transport: SocketTransport, task_status: trio.TaskStatus[int]
+    ) -> None:
         tap = self._traffic.new_tap()
         tap.opened()
         async with open_link(transport, tap, "server") as link:
@@ -132,15 +140,15 @@ async def check_server(check: ServerCheck, target: Target, say: Say) -> bool:
         recorder = Recorder(draft, {"protocol": name, "format": "native"}, say)
         cleanup.callback(recorder.close)
         async with trio.open_nursery() as nursery:
-            bench = _Bench(target.address, first, Traffic(recorder), nursery, add)
-            await check.run(bench, target.timeout)
+            connections = _Connections(target.address, first, Traffic(recorder), nursery, add)
+            await check.run(connections, target.timeout)
             nursery.cancel_scope.cancel()
     report.sum_up()
     return not report.has_failures
 
 
 def _save(draft: str, folder: str, stem: str) -> str:
-    """Under a name that is not taken."""
+    """Copy the recording so far to a name that is not taken."""
     os.makedirs(folder, exist_ok=True)
     for number in itertools.count(1):
         path = os.path.normpath(os.path.join(folder, f"{stem}{f'-{number}' * (number > 1)}.jsonl"))

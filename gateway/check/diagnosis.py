@@ -2,9 +2,9 @@
 
 from turnwire.adapters.server_check import Finding, Verdict
 
-from .candidate import quote
+from .bot_run import BotRun, Crashed, Fault, Left, Refused, Silent, Unasked
 from .cases import Case
-from .trial import Crashed, Fault, Left, Refused, Silent, Trial, Unasked
+from .checked_bot import quote
 
 TO_STDERR = (
     "Write debug output to stderr: print(..., file=sys.stderr) in Python, fprintf(stderr, ...) in "
@@ -17,12 +17,12 @@ FLUSH = (
 )
 
 
-def describe(case: Case, fault: Fault, trial: Trial, format: str) -> Finding:
-    seen, fix = _symptom(fault, trial, format)
+def describe(case: Case, fault: Fault, run: BotRun, format: str) -> Finding:
+    seen, fix = _cause_and_fix(fault, run, format)
     verdict = Verdict.FAILED
     if isinstance(fault, Crashed):
         # A shell script ends with the status of its last test, and a bot may choose to complain.
-        is_deliberate = case.may_complain or not trial.bot.last_words
+        is_deliberate = case.allows_error_status or not run.bot.last_stderr
         if is_deliberate and 0 < fault.status < 128:
             verdict, seen = Verdict.WARNED, f"The bot exited with status {fault.status}"
     if case.fix:
@@ -30,13 +30,13 @@ def describe(case: Case, fault: Fault, trial: Trial, format: str) -> Finding:
     return Finding(case.name, verdict, seen.rstrip(".") + ".", fix + ".")
 
 
-def _symptom(fault: Fault, trial: Trial, format: str) -> tuple[str, str]:
-    request = f"request {len(trial.times) + 1}"
+def _cause_and_fix(fault: Fault, run: BotRun, format: str) -> tuple[str, str]:
+    request = f"request {len(run.times) + 1}"
     match fault:
         case Silent(seconds):
-            return _silence(f"No move came within {seconds:g} s of {request}", trial, format)
+            return _silence(f"No move came within {seconds:g} s of {request}", run, format)
         case Left(how):
-            return f"Instead of an answer to {request}, {how}", _keep_running(trial, format)
+            return f"Instead of an answer to {request}, {how}", _keep_running(run, format)
         case Unasked(move):
             return (
                 f"The bot wrote {move} without being asked",
@@ -45,7 +45,7 @@ def _symptom(fault: Fault, trial: Trial, format: str) -> tuple[str, str]:
             )
         case Refused(move, reason):
             return (
-                f"Move {len(trial.times)}, {move}, was refused: {reason}",
+                f"Move {len(run.times)}, {move}, was refused: {reason}",
                 "Send back one of the moves of the latest LegalMoves as it stands, and forget the "
                 "old list when a new one begins. WELCOME says which seat is yours",
             )
@@ -54,9 +54,9 @@ def _symptom(fault: Fault, trial: Trial, format: str) -> tuple[str, str]:
     return "The bot did not exit after its input had ended", ""
 
 
-def _silence(seen: str, trial: Trial, format: str) -> tuple[str, str]:
-    bot = trial.bot
-    example = f"{quote(trial.table.builtin_move().data)} (--format {format})"
+def _silence(seen: str, run: BotRun, format: str) -> tuple[str, str]:
+    bot = run.bot
+    example = f"{quote(run.game.builtin_move().data)} (--format {format})"
     if bot.unfinished:
         return (
             f"{seen}. The bot wrote {quote(bot.unfinished)}, but did not finish it",
@@ -64,7 +64,7 @@ def _silence(seen: str, trial: Trial, format: str) -> tuple[str, str]:
         )
     if bot.stray:
         return (
-            f"{seen}. The bot wrote {bot.stray}, which is no move",
+            f"{seen}. The bot wrote {bot.stray}, which is not a move",
             f"Write the move on a line of its own, such as {example}, and flush. {TO_STDERR}",
         )
     return (
@@ -76,11 +76,11 @@ def _silence(seen: str, trial: Trial, format: str) -> tuple[str, str]:
     )
 
 
-def _keep_running(trial: Trial, format: str) -> str:
-    if trial.bot.refusal:
+def _keep_running(run: BotRun, format: str) -> str:
+    if run.bot.refusal:
         return f"Write one short line for each move. {TO_STDERR}"
-    if trial.bot.child.exit_status != 0:
-        where = "The bot's stderr, above, says" if trial.bot.last_words else "A debugger will say"
+    if run.bot.child.exit_status != 0:
+        where = "The bot's stderr, above, says" if run.bot.last_stderr else "A debugger will say"
         return f"{where} where it stopped. It must speak {format} lines on its stdin and stdout"
     whole = ", and compare whole lines: END|GameState also starts with END|Game"
     ending = f"END|Game{whole}" if format == "pipe" else "the message END"

@@ -16,7 +16,7 @@ from turnwire.adapters.kierki.host import KierkiHost
 from turnwire.codecs import Limits
 from turnwire.codecs.kierki import CODEC
 from turnwire.engines.kierki.rules import DECK, seat_after
-from turnwire.gateway.check.bench import Target, check_server
+from turnwire.gateway.check.server_check import Target, check_server
 from turnwire.gateway.formats import Format
 from turnwire.gateway.net import tcp
 from turnwire.gateway.recording.tap import Traffic

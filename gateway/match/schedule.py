@@ -1,4 +1,4 @@
-"""Who plays, under which conditions, and in which seats."""
+"""The conditions of a match, and the seats and seed of each of its games."""
 
 import itertools
 import math
@@ -8,30 +8,23 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from ..errors import UsageError
+from .entrants import Entrant
 
-RANDOM = "builtin:random"
-GREEDY = "builtin:greedy"
 _MOST_PAIRINGS = 100_000
 _SEEDS = 10**15  # too many to find hidden cards by trying, and still exact in JavaScript
 
 
-class Entrant(Struct, frozen=True):
-    name: str
-    command: str
-    folder: str | None = None
-
-
 class Conditions(Struct, frozen=True, kw_only=True):
-    """All that a job needs to know besides the fixture."""
+    """What is the same for all games of a match."""
 
     game: str
     seats: tuple[str, ...]
     bots: tuple[Entrant, ...]
     move_time: float | None
-    """As the host and the bots are told it."""
+    """The limit that the host and the bots are told."""
 
     time_limit: float | None
-    """As it is enforced, also in a game that has no limit of its own."""
+    """The limit that is enforced, also in a game that has none of its own."""
 
     startup_time: float
     options: dict[str, Any]
@@ -39,20 +32,23 @@ class Conditions(Struct, frozen=True, kw_only=True):
     legal_moves: bool = True
     records_all: bool = False
     usual_folder: str = ""
-    """For a bot without a folder, on each machine that has it."""
+    """Where a bot without a folder runs, on each machine that has this path."""
 
 
 class Fixture(NamedTuple):
+    """One game of the schedule."""
+
     number: int
     seed: int
     bots: tuple[int, ...]
-    """Seat by seat."""
+    """For each seat, an index into the bots of the conditions."""
 
 
 class Schedule:
-    """A round is the games of one pairing on one set-up, with each bot once in each seat.
+    """Numbers the games of a match, and gives each its seats and its seed.
 
-    The pairings take turns, so a game keeps its number and its seed when more games are asked for.
+    A round is the games of one pairing on one set-up, with each bot once in each seat. The pairings
+    take turns, so a game keeps its number and its seed when more games are asked for.
     """
 
     def __init__(self, bots: int, seats: int, games_each: int, seed: int) -> None:

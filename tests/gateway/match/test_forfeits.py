@@ -1,4 +1,4 @@
-"""Bots that misbehave, with each way of waiting for them."""
+"""Bots that misbehave."""
 
 import importlib.util
 import sys
@@ -7,18 +7,10 @@ import pytest
 
 from tests.support.programs import ROOT, XML_PROXY, posix_only
 from turnwire.gateway.errors import Failure
-from turnwire.gateway.match import venue
-from turnwire.gateway.match.threaded_pipes import ThreadedPipes
 
 from .support import PATIENT, RANDOM, bot, bot_words, command, play, recorded
 
 HASTY = ("--move-time", 1.5, "--startup-time", 60)
-
-
-@pytest.fixture(autouse=True, params=["usual", "threaded"])
-def _pipes(request, monkeypatch):
-    if request.param == "threaded":
-        monkeypatch.setattr(venue, "NewPipes", ThreadedPipes)
 
 
 def forfeit_of(*actions, game="sheep", flags=PATIENT):

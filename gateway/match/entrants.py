@@ -1,0 +1,72 @@
+"""The bots that take part in a match: their names, and what their commands stand for."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from turnwire.adapters.game import Game, Player
+
+from .. import plugins
+from ..errors import UsageError
+from ..process.launch import split_command
+
+_RANDOM, _GREEDY = "builtin:random", "builtin:greedy"
+_PREFIX = re.compile(r"\s*([a-z]{2,}):(.*)", re.DOTALL)  # one letter is a drive
+
+
+class Entrant(Struct, frozen=True):
+    name: str
+    command: str
+    folder: str | None = None
+
+
+RANDOM_BOT = Entrant(_RANDOM, _RANDOM)
+
+
+class Program(NamedTuple):
+    """The command of a bot that is not built in."""
+
+    words: list[str]
+    is_client: bool
+    """Whether it speaks the server's own protocol."""
+
+    def with_arguments(self, arguments: Sequence[str]) -> list[str]:
+        """They go at the end, except that all after xml_proxy's `--` belongs to its bot."""
+        end = self.words.index("--") if "--" in self.words else 0
+        if not any("xml_proxy" in os.path.basename(word) for word in self.words[:end]):
+            end = len(self.words)
+        return [*self.words[:end], *arguments, *self.words[end:]]
+
+
+def read_command(command: str, game: Game) -> Player | Program:
+    prefixed = _PREFIX.fullmatch(command)
+    prefix, rest = prefixed.groups() if prefixed else ("", command)
+    if prefix == "builtin":
+        builtins: dict[str, Player] = {_RANDOM: lambda state, moves, random: random.choice(moves)}
+        builtins |= {_GREEDY: game.greedy} if game.greedy else {}
+        if command.strip() not in builtins:
+            raise UsageError(f"{game.name} has no {command}, only {' and '.join(builtins)}")
+        return builtins[command.strip()]
+    if prefix not in plugins.names("protocols"):
+        return Program(split_command(command), is_client=False)
+    if prefix != game.protocol.name:
+        raise UsageError(f"a {prefix} client cannot play {game.name}")
+    if not game.protocol.client_arguments:
+        raise UsageError(f"a match cannot start {prefix} clients; use a bot that reads lines")
+    return Program(split_command(rest), is_client=True)
+
+
+def line_up(entrants: Sequence[Entrant], seats: int) -> list[Entrant]:
+    """Fill empty seats with random bots, and number the bots that share a name."""
+    named: dict[str, Entrant] = {}
+    for entrant in [*entrants, *[RANDOM_BOT] * (seats - len(entrants))]:
+        name, copies = entrant.name, 1
+        while name in named:
+            copies += 1
+            name = f"{entrant.name} ({copies})"
+        named[name] = replace(entrant, name=name)
+    return list(named.values())

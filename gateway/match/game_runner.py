@@ -1,0 +1,231 @@
+"""Plays the games of a match inside a job process or on a cluster's worker."""
+
+import contextlib
+import hashlib
+import os
+import socket
+import time
+import uuid
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+import msgspec
+import trio
+
+from turnwire.adapters.host import HostOptions
+from turnwire.adapters.seat import Seat, SeatOptions
+from turnwire.codecs import Limits
+
+from .. import plugins
+from ..errors import Failure
+from ..log import only_failure
+from ..net.tcp import LOOPBACK
+from ..process.child import CannotStart
+from ..server.server import new_host
+from ..session.local_game import LocalGame
+from .entrants import Program, read_command
+from .folder import Forfeit, GameResult, Outcome, SeatResult
+from .players import BuiltinPlayer, ClientPlayer, Forfeited, LinePlayer, MatchPlayer, ProgramPlayer
+from .schedule import Conditions, Fixture
+from .transcript import write_recording
+
+_TIME_TO_EXIT = 2.0
+_STDERR_LINES = 10
+_LONGEST_LINE = 300
+
+
+class PlayedGame(NamedTuple):
+    result: GameResult
+    recording: bytes | None
+    """Gzipped."""
+
+    lingering: list[int]
+    """The bots that had to be killed after the game."""
+
+
+class GameRunner:
+    """Starts the bots of each game, plays it, ends them, and makes the result."""
+
+    def __init__(self, conditions: Conditions) -> None:
+        self._conditions = conditions
+        self._game = plugins.game(conditions.game)
+        self._bots = [read_command(bot.command, self._game) for bot in conditions.bots]
+        self._bot_format = plugins.wire(conditions.bot_format, self._game.protocol, Limits())
+        usual = conditions.usual_folder
+        self._usual_folder = usual if os.path.isdir(usual) and usual != os.getcwd() else ""
+
+    async def play_batch(
+        self, fixtures: Sequence[Fixture], seconds: float
+    ) -> tuple[list[PlayedGame], float]:
+        """The games, and the time that they took.
+
+        After `seconds`, the rest is left unplayed, so that no result waits long to be saved.
+        """
+        start, played = time.perf_counter(), []
+        for fixture in fixtures:
+            try:
+                played.append(await self.play(fixture))
+            except Exception as error:
+                if isinstance(cause := only_failure(error), CannotStart):
+                    raise cause from None
+                game = f"game {fixture.number} (seed {fixture.seed})"
+                raise Failure(f"{game} failed: {cause}") from None
+            if time.perf_counter() - start > seconds:
+                break
+        return played, time.perf_counter() - start
+
+    async def try_first_bot(self, must_move: bool) -> Forfeit | None:
+        """A trial start, with the second bot at all other seats. Raises CannotStart.
+
+        Unless it `must_move`, it is enough that the system executes it.
+        """
+        fixture = Fixture(0, 0, (0, *[1] * (len(self._conditions.seats) - 1)))
+        if must_move:
+            return (await self.play(fixture, is_trial=True)).result.forfeit
+        async with contextlib.AsyncExitStack() as stack:
+            await self._start_player(0, self._conditions.seats[0], 0, stack)
+        return None
+
+    async def play(self, fixture: Fixture, is_trial: bool = False) -> PlayedGame:
+        """A trial ends with the first seat's first move."""
+        await trio.lowlevel.checkpoint()  # built-in players never wait
+        conditions = self._conditions
+        options = HostOptions(fixture.seed, conditions.move_time, time.time, conditions.options)
+        host = new_host(self._game, options)
+        async with contextlib.AsyncExitStack() as stack:
+            players = [
+                await self._start_player(bot, seat, fixture.seed, stack)
+                for bot, seat in zip(fixture.bots, conditions.seats, strict=True)
+            ]
+            moves, offence = await _play(LocalGame(host, players), is_trial)
+            deadline = trio.current_time() + _TIME_TO_EXIT
+            seated = zip(fixture.bots, players, strict=True)
+            lingering = [bot for bot, player in seated if not await player.finish(deadline)]
+        result = _result(fixture, players, moves, offence)
+        if offence:
+            return PlayedGame(result, self._recording(fixture, [offence.player]), [])
+        recording = self._recording(fixture, players) if conditions.records_all else None
+        return PlayedGame(result, recording, lingering)
+
+    async def _start_player(
+        self, bot: int, name: str, seed: int, stack: contextlib.AsyncExitStack
+    ) -> MatchPlayer:
+        command, conditions, protocol = self._bots[bot], self._conditions, self._game.protocol
+        random = Random(f"{seed} {name}")
+        if not isinstance(command, Program):
+            return BuiltinPlayer(name, self._new_seat(name, True), conditions, command, random)
+        player: ProgramPlayer
+        if command.is_client:
+            assert protocol.client_arguments
+            listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
+            port, reservation = listener.getsockname()[1], str(uuid.uuid4())
+            words = command.with_arguments(protocol.client_arguments(LOOPBACK, port, reservation))
+            seat, codec = self._new_seat(name, False), plugins.codec(protocol.native_format)
+            player = ClientPlayer(name, seat, conditions, codec, protocol.catalogue, listener)
+        else:
+            words, seat = command.words, self._new_seat(name, conditions.legal_moves)
+            player = LinePlayer(name, seat, conditions, self._bot_format.codec)
+        entrant = conditions.bots[bot]
+        folder = entrant.folder or self._usual_folder
+        try:
+            await player.start(words, folder, random.randrange(2**31), stack)
+        except CannotStart as failure:
+            program, cause = failure.args
+            whose = "" if entrant.name.startswith(entrant.command) else f" of {entrant.name}"
+            raise CannotStart(program + whose, cause) from None
+        return player
+
+    def _new_seat(self, name: str, legal_moves: bool) -> Seat:
+        spell, move_time = self._bot_format.spell_move, self._conditions.move_time
+        return self._game.seat(SeatOptions(spell, move_time, legal_moves, seat=name))
+
+    def _recording(self, fixture: Fixture, players: Sequence[MatchPlayer]) -> bytes:
+        conditions, game = self._conditions, self._game
+        rules = {name: conditions.options.get(name) for name in game.recorded_options}
+        header = {
+            "protocol": game.protocol.name,
+            "format": "native",
+            "game": game.name,
+            "seed": fixture.seed,
+            "options": {"move_time": conditions.move_time, **rules},
+            "bot_format": conditions.bot_format,
+        }
+        transcripts = [player.transcript for player in players]
+        return write_recording(transcripts, header, game, self._bot_format.codec)
+
+
+class _Offence(NamedTuple):
+    player: MatchPlayer
+    error: Forfeited
+
+
+async def _play(game: LocalGame[MatchPlayer], is_trial: bool) -> tuple[int, _Offence | None]:
+    """The number of moves, and the forfeit that ended the game, if one did."""
+    moves, player = 0, game.players[0]
+    try:
+        for player in game.players:
+            game.join(player, await player.connect())
+        while to_move := game.player_to_move():
+            await _take_turn(game, player := to_move)
+            moves += 1
+            if is_trial and player is game.players[0]:
+                game.remove(game.players, "the trial is over")
+                return moves, None
+    except Forfeited as error:
+        game.remove([player], str(error))
+        game.remove(game.players, f"the opponent at {player.name} left the game")
+        return moves, _Offence(player, error)
+    for player in game.players:
+        if player.failure:
+            raise Failure(f"seat {player.name} got no result: {player.failure}")
+    return moves, None
+
+
+async def _take_turn(game: LocalGame[MatchPlayer], player: MatchPlayer) -> None:
+    desk, is_retry = player.seat.desk, False
+    while True:
+        times_asked, player.bad_move, player.error = desk.times_asked, None, None
+        actions = await player.answer(is_retry)
+        player.error = None
+        game.submit(player, actions)
+        is_retry = desk.awaits_move and bool(desk.times_asked == times_asked or player.error)
+        if not is_retry:
+            break
+    if reason := player.bad_move or (not player.is_playing and _ruling_against(player)):
+        raise Forfeited("illegal", reason)
+    if player.failure:
+        raise Forfeited("crash", "the bot left before the game was over")
+
+
+def _ruling_against(player: MatchPlayer) -> str | None:
+    """The host's reason, if it has ended the game over this player's move."""
+    for score in player.result.each("SCORE") if player.result else ():
+        if player.result and score.data["seat"] == player.name and score.data["cause"] != "REGULAR":
+            return str(player.result.lines[-1].data["reason"])
+    return None
+
+
+def _result(
+    fixture: Fixture, players: Sequence[MatchPlayer], moves: int, offence: _Offence | None
+) -> GameResult:
+    seats, forfeit = [], None
+    for bot, player in zip(fixture.bots, players, strict=True):
+        outcome: Outcome = "win" if len(players) == 2 else "draw"
+        score = None
+        if offence and player is offence.player:
+            outcome, error = "loss", offence.error
+            stderr = [
+                line if len(line) <= _LONGEST_LINE else f"...{line[-_LONGEST_LINE:]}"
+                for line in player.transcript.stderr.lines()[-_STDERR_LINES:]
+            ]
+            forfeit = Forfeit(player.name, bot, error.cause, str(error), player.exit_status, stderr)
+        elif player.result and not offence:
+            outcome = player.result.lines[-1].data["result"]
+            scores = {line.data["seat"]: line.data["parts"] for line in player.result.each("SCORE")}
+            score = float(scores[player.name][-1])
+        times = round(player.slowest_move, 6), round(player.startup, 6)
+        seats.append(SeatResult(player.name, bot, outcome, score, *times))
+    ending = msgspec.json.encode([moves, *(player.state for player in players)], enc_hook=tuple)
+    fingerprint = hashlib.blake2b(ending, digest_size=8).hexdigest()
+    return GameResult(fixture.number, fixture.seed, seats, moves, fingerprint, forfeit)

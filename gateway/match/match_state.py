@@ -1,0 +1,147 @@
+"""The state of a running match: what is saved, what is still to play, and when to stop."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+import trio
+
+from ..errors import Failure
+from ..log import Say
+from ..process.child import CannotStart
+from . import display
+from .entrants import RANDOM_BOT, Entrant
+from .folder import Description, Forfeit, GameResult
+from .game_runner import GameRunner, PlayedGame
+from .report import Report, compare
+from .schedule import Conditions, Schedule
+from .standings import Standings
+from .store import Store
+from .workers import Task, Workers, play_games
+
+
+class MatchState:
+    """Counts the saved games of a match, and plays, saves and announces the missing ones."""
+
+    def __init__(
+        self,
+        description: Description,
+        store: Store,
+        sprt_margin: float | None,
+        lists_forfeits: bool,
+        say: Say,
+    ) -> None:
+        bots, seats = len(description.bots), len(description.seats)
+        self.description = description
+        self.schedule = Schedule(bots, seats, description.games_each, description.seed)
+        self.standings = Standings(bots, self.schedule)
+        self._store = store
+        self._sprt_margin = sprt_margin
+        self._say = say
+        self._forfeits: list[dict[str, Any]] | None = [] if lists_forfeits else None
+        self._last_stderr: dict[int, list[str]] = {}
+        self._lingering: set[int] = set()
+        self._is_decided = False
+        self._saved = bytearray()  # 1 at the number of each game from an earlier run
+        for result in store.saved_results(description):
+            if result.number <= self.schedule.total and not self._was_saved(result.number):
+                self._saved += bytes(max(0, result.number + 1 - len(self._saved)))
+                self._saved[result.number] = 1
+                self._count(result)
+
+    @property
+    def is_over(self) -> bool:
+        return self._is_decided or self.standings.games == self.schedule.total
+
+    async def play(self, conditions: Conditions, workers: Workers) -> None:
+        done, total = self.standings.games, self.schedule.total
+        early: dict[int, PlayedGame] = {}
+        order = self._missing()
+        due = next(order)
+
+        def add(played: PlayedGame) -> bool:
+            nonlocal due
+            early[played.result.number] = played
+            # Where an SPRT stops must not depend on which job was faster, so it counts in order.
+            due = due if self._sprt_margin else played.result.number
+            while due in early and not self._is_decided:
+                self._save(early.pop(due))
+                due = next(order, 0)
+                advance()
+            return self._is_decided
+
+        with display.progress_bar(conditions.game, done, total) as advance:
+            fixtures = map(self.schedule.fixture, self._missing())
+            await play_games(workers, conditions, fixtures, total - done, add)
+
+    def report(self, chosen: int) -> Report:
+        """`chosen` counts the bots that the user named, without those that fill seats."""
+        names = [bot.name for bot in self.description.bots]
+        comparison = compare(self.standings, names, chosen, self._sprt_margin)
+        forfeits = self._forfeits or []
+        return Report(self.description, self.standings, comparison, self.schedule.total, forfeits)
+
+    def _was_saved(self, number: int) -> bool:
+        return number < len(self._saved) and bool(self._saved[number])
+
+    def _missing(self) -> Iterator[int]:
+        return itertools.filterfalse(self._was_saved, range(1, self.schedule.total + 1))
+
+    def _save(self, played: PlayedGame) -> None:
+        result = self._store.save(self.description, played.result, played.recording)
+        self._count(result)
+        if result.forfeit:
+            self._announce(result, result.forfeit)
+        for bot in set(played.lingering) - self._lingering:
+            self._lingering.add(bot)
+            name = self.description.bots[bot].name
+            self._say(f"hint: {name} does not exit at END|Game, which slows the match")
+
+    def _count(self, result: GameResult) -> None:
+        self.standings.add(result)
+        if result.forfeit and self._forfeits is not None:
+            fields = msgspec.structs.asdict(result.forfeit)
+            recording = self._recording_of(result)
+            self._forfeits.append({"game": result.number, **fields, "recording": recording})
+        if self._sprt_margin and self.standings.is_between_rounds:
+            self._is_decided = bool(self.standings.samples()[0, 1].decision(self._sprt_margin))
+
+    def _recording_of(self, result: GameResult) -> str | None:
+        folder = self._store.path
+        return str(folder / result.recording) if folder and result.recording else None
+
+    def _announce(self, result: GameResult, forfeit: Forfeit) -> None:
+        who = f"{self.description.bots[forfeit.bot].name} as {forfeit.seat}"
+        status = "none, as it was stopped" if forfeit.exit_status is None else forfeit.exit_status
+        self._say(f"game {result.number}: {who} forfeits ({forfeit.cause}): {forfeit.reason}")
+        is_repeated = forfeit.stderr and forfeit.stderr == self._last_stderr.get(forfeit.bot)
+        for line in ["the same as in its last forfeit"] if is_repeated else forfeit.stderr:
+            self._say(f"  stderr: {line}")
+        self._last_stderr[forfeit.bot] = forfeit.stderr
+        self._say(f"  exit status: {status}; recording: {self._recording_of(result)}")
+
+
+async def find_broken(
+    conditions: Conditions, must_move: bool, workers: Workers, say: Say
+) -> list[Entrant]:
+    """Give each bot a trial start, and say what is wrong with those that fail it."""
+    faults: dict[Entrant, Failure | Forfeit | None] = {}
+
+    async def try_out(bot: Entrant) -> None:
+        alone = msgspec.structs.replace(conditions, bots=(bot, RANDOM_BOT), records_all=False)
+        faults[bot] = await workers.run(Task(alone, GameRunner.try_first_bot, (must_move,)))
+
+    async with trio.open_nursery() as nursery:
+        for bot in conditions.bots:
+            nursery.start_soon(try_out, bot)
+    for bot in conditions.bots:
+        if isinstance(fault := faults[bot], Forfeit):
+            say(f"{bot.name} fails its trial start ({fault.cause}): {fault.reason}")
+            for line in fault.stderr:
+                say(f"  stderr: {line}")
+        elif isinstance(fault, CannotStart):
+            say(str(fault))
+        elif fault:
+            raise fault
+    return [bot for bot in conditions.bots if faults[bot]]
