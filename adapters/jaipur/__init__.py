@@ -4,30 +4,18 @@ A STATE message is one seat's `View`; `lines` converts between the two. `notatio
 a move.
 """
 
-from argparse import ArgumentParser
-
 from turnwire.codecs import Message
-from turnwire.engines.jaipur import PUBLISHED, SEATS, State, imagine
-from turnwire.engines.jaipur.rules import HIGHEST_TURN_LIMIT, RULES
+from turnwire.engines.jaipur import SEATS, State, imagine
 
 from ..game import Game, GameProtocol, Model
-from ..options import whole_number
 from .console import JaipurConsole
-from .host import JaipurHost
+from .host import JaipurHost, add_rule_options
 from .lines import view_of_block
 from .messages import CATALOGUE, LINES
 from .notation import move_line, read_move
 from .playback import PLAYBACK
 from .seat import JaipurSeat
 from .strategy import greedy
-
-
-def add_rule_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--rules-of", type=str.lower, choices=RULES, help=f"whose rules ({PUBLISHED.name})")
-    purpose = f"the moves after which a round is scored as it stands ({PUBLISHED.turn_limit})"
-    limit = whole_number(1, HIGHEST_TURN_LIMIT, "number of moves")
-    add("--turn-limit", type=limit, metavar="N", help=purpose)
 
 
 def _read_position(board: Message, block: Message) -> State:

@@ -1,21 +1,38 @@
 """Our Jaipur server: it pairs those who join, and runs any number of games."""
 
+from argparse import ArgumentParser
 from collections.abc import Hashable
 from typing import cast
 
 from turnwire.codecs import Message, raw
-from turnwire.engines.jaipur import SEATS, Refusal, State, View, new_game
-from turnwire.engines.jaipur.rules import MOST_ROUNDS, SEALS_TO_WIN, opponent, rules_of
+from turnwire.engines.jaipur import PUBLISHED, SEATS, Refusal, State, View, new_game
+from turnwire.engines.jaipur.rules import (
+    HIGHEST_TURN_LIMIT,
+    MOST_ROUNDS,
+    RULES,
+    SEALS_TO_WIN,
+    opponent,
+    rules_of,
+)
 
 from ..conversation import MOVE_REQUEST, error, line
 from ..host import Close, HostAction, HostOptions, Send, SetTimer
 from ..moves import TRIES, BadMove
+from ..options import whole_number
 from .lines import state_message
 from .messages import Cause
 from .notation import read_move
 
 UNREADABLE = "Unreadable"
 """Stands for the rule in the refusal of a MOVE that is none of the four kinds."""
+
+
+def add_rule_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--rules-of", type=str.lower, choices=RULES, help=f"whose rules ({PUBLISHED.name})")
+    purpose = f"the moves after which a round is scored as it stands ({PUBLISHED.turn_limit})"
+    limit = whole_number(1, HIGHEST_TURN_LIMIT, "number of moves")
+    add("--turn-limit", type=limit, metavar="N", help=purpose)
 
 
 class HostedGame:

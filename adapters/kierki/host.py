@@ -8,7 +8,7 @@ from typing import cast
 from msgspec import Struct
 
 from turnwire.codecs import Message
-from turnwire.codecs.decoding import text_of_file
+from turnwire.codecs.text import to_text
 from turnwire.engines import IllegalMove
 from turnwire.engines.kierki.rules import SEATS
 from turnwire.engines.kierki.state import Deal, State, read_deals, shuffled_deals
@@ -33,7 +33,7 @@ def _load_deals(path: str) -> list[Deal]:
             content = file.read(_LARGEST_DEAL_FILE + 1)
         if len(content) > _LARGEST_DEAL_FILE:
             raise ValueError(f"it is larger than the limit of {_LARGEST_DEAL_FILE} bytes")
-        return read_deals(text_of_file(content))
+        return read_deals(to_text(content))
     except OSError as error:
         raise SetupError(f"cannot read the deal file {path}: {error.strerror}") from None
     except ValueError as error:

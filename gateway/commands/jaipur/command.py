@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-from turnwire.adapters.jaipur import add_rule_options
-from turnwire.adapters.jaipur.console import picture
+from turnwire.adapters.jaipur import picture
+from turnwire.adapters.jaipur.host import add_rule_options
 from turnwire.adapters.jaipur.notation import move_of
 from turnwire.adapters.moves import BadMove
 from turnwire.engines.jaipur import SEATS, Move, Refusal, Rules, State, new_game

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from turnwire.adapters.jaipur.console import picture
+from turnwire.adapters.jaipur import picture
 from turnwire.adapters.jaipur.notation import HOW_TO_MOVE, read_words
 from turnwire.adapters.jaipur.strategy import best_move
 from turnwire.adapters.moves import BadMove

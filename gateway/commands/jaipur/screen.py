@@ -4,7 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterable
 
-from turnwire.adapters.jaipur.console import picture
+from turnwire.adapters.jaipur import picture
 from turnwire.engines.jaipur import State
 
 from ...files import write_output

@@ -16,8 +16,8 @@ from turnwire.engines.jaipur import (
 )
 from turnwire.engines.jaipur.rules import BONUS_SIZES, NAMES
 
-from ...wording import counted
-from ..notation import move_words
+from ..wording import counted
+from .notation import move_words
 
 _ENDINGS = {
     "tokens": "three piles of tokens are empty",

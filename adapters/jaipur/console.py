@@ -2,11 +2,11 @@
 
 from turnwire.codecs import Message
 
-from ...console import Console
-from ...moves import BadMove
-from ..lines import view_of_block
-from ..notation import HOW_TO_MOVE, move_line, move_words, read_move, read_words
+from ..console import Console
+from ..moves import BadMove
 from . import picture
+from .lines import view_of_block
+from .notation import HOW_TO_MOVE, move_line, move_words, read_move, read_words
 
 
 class JaipurConsole(Console):
