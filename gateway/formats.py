@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from turnwire.adapters import conversation
-from turnwire.codecs import Catalogue, Codec, Encoder, Limits, Message, raw
+from turnwire.codecs import Catalogue, Codec, Decoder, Encoder, Limits, Message, raw
+from turnwire.codecs.contract import Warn
 
 _LONGEST_QUOTE = 300
 
@@ -16,9 +17,15 @@ class Format:
     codec: Codec
     limits: Limits
 
+    def decoder(self, catalogue: Catalogue, warn: Warn = lambda _: None) -> Decoder:
+        return self.codec.decoder(catalogue, self.limits, warn)
+
+    def encoder(self, catalogue: Catalogue, warn: Warn = lambda _: None) -> Encoder:
+        return self.codec.encoder(catalogue, warn)
+
     def encoder_in_mid_stream(self, catalogue: Catalogue) -> Encoder:
         """An encoder that has already written its opening, such as XML's root tag."""
-        encoder = self.codec.encoder(catalogue, lambda _: None)
+        encoder = self.encoder(catalogue)
         encoder.encode(conversation.MOVE_REQUEST)
         return encoder
 

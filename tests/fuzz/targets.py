@@ -85,7 +85,7 @@ def check_file(data):
         case 3:
             output = io.BytesIO()
             ViewerWorker(Request(path, None, (), Limits.size, Limits.depth), output).run()
-            assert b"for an internal error" not in output.getvalue(), output.getvalue()[-2000:]
+            assert b"internal error" not in output.getvalue(), output.getvalue()[-2000:]
         case 4:
             with contextlib.suppress(Failure), open_source(path) as source:
                 wire_script(Timeline(source, Limits(), print), True, None)
