@@ -4,36 +4,35 @@ import argparse
 import contextlib
 import functools
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import trio
 
 from turnwire.adapters import conversation
 from turnwire.adapters.options import seconds, whole_number
 from turnwire.adapters.wording import counted
-from turnwire.codecs import Message, raw
+from turnwire.codecs import raw
 
 from ..errors import Failure, UsageError
 from ..files import write_lines
 from ..log import Log
 from ..net import tcp
 from ..replay.bot_script import bot_script, first_seat
-from ..replay.comparator import Comparator, MessageComparator, MoveComparator
-from ..replay.peers import Language, Peer, Peers
-from ..replay.replayer import Pace, Replayer, ReplayOptions
-from ..replay.script import Step, wire_script
-from ..review import printout
+from ..replay.comparator import MessageComparator, MoveComparator
+from ..replay.peers import Peer, Peers, PeerSpec
+from ..replay.replayer import Plan, Replayer, ReplayOptions
+from ..replay.script import wire_script
 from ..review.timeline import Timeline
 from . import common, reviewing, running
 from .arguments import Parser, listen_address, server_address
 
 _TIMEOUT = 10.0
+_turn = whole_number(0, 10**9, "turn")
 _ONLY_FOR_A_BOT = ("from_turn", "seat", "no_legal_moves")
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Play a recording to a client, a server or a bot, and report where it does otherwise."""
+    """Play a recording to a client, a server or a bot, and report the differences."""
     return running.run_command("turnwire", lambda log: _run(arguments, log))
 
 
@@ -48,14 +47,14 @@ def _parser() -> Parser:
     add = parser.add_argument
     add("--listen", type=listen_address, metavar="[HOST:]PORT", help="stand in for the server")
     add("--connect", type=server_address, metavar="HOST:PORT", help="stand in for the client")
-    add("--conn", type=reviewing.connection_number, action="append", metavar="N", help="only it")
+    reviewing.add_connections(parser)
     add("--format", metavar="F", help=f"{common.format_choices()} (as recorded)")
     add("--keep-going", action="store_true", help="list every difference")
     add("--secret", action="append", metavar="TEXT", help="to send for a masked password or code")
     common.add_connect_timeout(parser)
     add = parser.add_argument_group("for a bot").add_argument
     add("--leg", choices=("server", "bot"), help="with --listen: bot is for one that connects")
-    add("--from-turn", type=reviewing.turn_number, metavar="N", help="go straight to that turn")
+    add("--from-turn", type=_turn, metavar="N", help="go straight to that turn")
     add("--seat", help="whose side to take")
     add("--no-legal-moves", action="store_true", default=None, help="leave out the lists")
     add = parser.add_argument_group("pace").add_argument
@@ -66,37 +65,17 @@ def _parser() -> Parser:
     return parser
 
 
-@dataclass(frozen=True)
-class _Play:
-    steps: Sequence[Step]
-    comparator: Comparator
-    language: Language
-    is_verbatim: bool
-    name: str
-    spell: Callable[[Message], str]
-    seeds: Mapping[int, int]
-
-
 def _run(arguments: Sequence[str], log: Log) -> int:
     parser = _parser()
     options = parser.parse_with_bot(arguments)
     if sum(way is not None for way in (options.listen, options.connect, options.bot)) != 1:
         parser.error("choose one of --listen, --connect and a bot's command after --")
     log.secrets = options.secret or ()
-    play = _prepare(options, log)
-    delay = 0.001 if options.delay is None and options.chunk else options.delay or 0
-    pace = Pace(
-        options.timeout or _TIMEOUT,
-        options.timeout or math.inf,
-        options.speed,
-        options.chunk,
-        delay,
-        options.keep_going,
-    )
-    return running.run_until_stopped(lambda: _perform(play, pace, options, log))
+    plan = _prepare(options, log)
+    return running.run_until_stopped(lambda: _replay(plan, options, log))
 
 
-def _prepare(options: argparse.Namespace, log: Log) -> _Play:
+def _prepare(options: argparse.Namespace, log: Log) -> Plan:
     say_once = functools.lru_cache(log.say)  # the file may be read twice
     with reviewing.open_timeline(options, say_once) as (timeline, _):
         has_bot = options.listen and (options.leg == "bot" or not timeline.has_server_leg)
@@ -110,13 +89,13 @@ def _prepare(options: argparse.Namespace, log: Log) -> _Play:
         return _for_a_bot(timeline, options, seat)
 
 
-def _for_a_bot(timeline: Timeline, options: argparse.Namespace, seat: str | None) -> _Play:
-    recorded = timeline.wires["bot"] if timeline.has_conversation else None
-    wire = timeline.wire(options.format or (recorded.name if recorded else "pipe"))
-    if wire.codec.only_for:
-        raise UsageError(f"the format {wire.name} cannot express the bot's conversation")
+def _for_a_bot(timeline: Timeline, options: argparse.Namespace, seat: str | None) -> Plan:
+    recorded = timeline.formats["bot"] if timeline.has_conversation else None
+    format = timeline.format_named(options.format or (recorded.name if recorded else "pipe"))
+    if format.codec.only_for:
+        raise UsageError(f"the format {format.name} cannot express the bot's conversation")
     script = bot_script(timeline, options.conn, seat, options.from_turn, not options.no_legal_moves)
-    comparator = MoveComparator(script.games.get)
+    comparator = MoveComparator(script.games)
     game = next(filter(None, script.games.values()), None)
     lines = game.lines if game else conversation.catalogue({})
     # A line that only one format has, such as a banner, would be noise in the others.
@@ -125,69 +104,68 @@ def _for_a_bot(timeline: Timeline, options: argparse.Namespace, seat: str | None
         for step in script.steps
         if step.action != "send"
         or not (step.message and step.message.type == raw.RAW)
-        or step.message.data.get("format") == wire.name
+        or step.message.data.get("format") == format.name
     ]
-    language = Language(wire, conversation.FROM_BOT, lines, comparator.matters)
-    spell = functools.partial(printout.quote, wire=wire, catalogue=conversation.FROM_BOT)
-    is_verbatim = recorded is not None and recorded.name == wire.name
-    return _Play(steps, comparator, language, is_verbatim, "the bot", spell, script.seeds)
+    spec = PeerSpec("the bot", format, conversation.FROM_BOT, lines, comparator.matters)
+    is_verbatim = recorded is not None and recorded.name == format.name
+    return Plan(steps, comparator, spec, is_verbatim, script.seeds)
 
 
-def _for_the_wire(timeline: Timeline, options: argparse.Namespace) -> _Play:
+def _for_the_wire(timeline: Timeline, options: argparse.Namespace) -> Plan:
     for name in _ONLY_FOR_A_BOT:
         if getattr(options, name) is not None:
             raise UsageError(f"--{name.replace('_', '-')} is for a bot: -- BOT, or --leg bot")
     if not timeline.has_clients:
-        raise UsageError(f"{timeline.name} holds no client's messages; give it to a bot with --")
+        raise UsageError(f"{timeline.name} has no client messages; replay it to a bot with --")
     if not timeline.has_server_leg:
-        raise UsageError(f"{timeline.name} holds only what a bot was told, and no server")
-    protocol, recorded = timeline.protocol, timeline.wires["server"]
-    wire = timeline.wire(options.format or recorded.name)
+        raise UsageError(f"{timeline.name} has only the bot's conversation, not the server's side")
+    protocol, recorded = timeline.protocol, timeline.formats["server"]
+    format = timeline.format_named(options.format or recorded.name)
     steps = wire_script(timeline, as_server=not options.connect, connections=options.conn)
     if not steps:
-        raise Failure(f"{timeline.name} holds no traffic")
+        raise Failure(f"{timeline.name} contains no traffic")
     comparator = MessageComparator(
         timeline.playback, protocol.secret_fields, bool(options.connect), options.secret or ()
     )
-    language = Language(wire, protocol.catalogue, protocol.catalogue, comparator.matters)
-    spell = functools.partial(printout.quote, wire=wire, catalogue=protocol.catalogue)
     name = "the server" if options.connect else "the client"
-    return _Play(steps, comparator, language, wire.name == recorded.name, name, spell, {})
+    spec = PeerSpec(name, format, protocol.catalogue, protocol.catalogue, comparator.matters)
+    return Plan(steps, comparator, spec, format.name == recorded.name, {})
 
 
-async def _perform(play: _Play, pace: Pace, options: argparse.Namespace, log: Log) -> bool:
+def _replay_options(options: argparse.Namespace) -> ReplayOptions:
+    return ReplayOptions(
+        timeout=options.timeout or _TIMEOUT,
+        first_arrival=options.timeout or math.inf,
+        speed=options.speed,
+        chunk=options.chunk,
+        delay=0.001 if options.delay is None and options.chunk else options.delay or 0,
+        keep_going=options.keep_going,
+        peer_must_close=bool(options.connect),
+    )
+
+
+async def _replay(plan: Plan, options: argparse.Namespace, log: Log) -> bool:
     async def open_peer(number: int) -> Peer:
         if options.bot:
-            return await peers.start(options.bot, play.seeds.get(number))
-        patience, advice = options.connect_timeout, "Start the server"
-        return await peers.connect(lambda: tcp.connect(options.connect, patience, log.say, advice))
+            return await peers.start(options.bot, plan.seeds.get(number))
+        timeout, advice = options.connect_timeout, "Start the server"
+        return await peers.connect(lambda: tcp.connect(options.connect, timeout, log.say, advice))
 
     async with contextlib.AsyncExitStack() as stack:
         listeners = []
         if options.listen:
-            purpose = f"for {play.name}"
-            listeners = await stack.enter_async_context(
-                tcp.listening(options.listen, purpose, log.say)
-            )
+            listening = tcp.listening(options.listen, f"for {plan.spec.name}", log.say)
+            listeners = await stack.enter_async_context(listening)
         nursery = await stack.enter_async_context(trio.open_nursery())
-        peers = Peers(nursery, play.language, play.name, log.say)
+        peers = Peers(nursery, plan.spec, log.say)
         if options.listen:
-            nursery.start_soon(tcp.accept_all, listeners, peers.welcome, log.say)
-        setup = ReplayOptions(
-            peers,
-            play.comparator,
-            None if options.listen else open_peer,
-            play.is_verbatim,
-            bool(options.connect),
-            play.spell,
-            lambda line: write_lines([line]),
-        )
-        replayer = Replayer(play.steps, setup, pace)
+            nursery.start_soon(tcp.accept_all, listeners, peers.accept, log.say)
+        replayer = Replayer(plan, _replay_options(options), peers, None if listeners else open_peer)
         await replayer.run()
         nursery.cancel_scope.cancel()
-    what = "move" if isinstance(play.comparator, MoveComparator) else "message"
-    compared = f"{counted(replayer.compared, what)} of {play.name}"
+    what = "move" if isinstance(plan.comparator, MoveComparator) else "message"
+    compared = f"{counted(replayer.compared, what)} of {plan.spec.name}"
     count = replayer.differences
-    if not count or pace.keep_going:
+    if not count or options.keep_going:
         write_lines([f"Compared {compared}: {count or 'no'} difference{'s' * (count > 1)}."])
     return not count

@@ -15,11 +15,11 @@ from turnwire.adapters.game import Game
 from turnwire.codecs import Limits
 
 from .. import plugins, web
-from ..errors import Failure
 from ..log import Log
 from ..net.tcp import Address
 from ..server.server import new_host
 from ..session.seating import Local, Seating
+from ..web.viewer_worker import Request
 from . import common, reviewing, running
 from .arguments import Parser, listen_address
 
@@ -36,13 +36,10 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     parser = Parser("turnwire view", run.__doc__ or "", "%(prog)s [FILE] [OPTIONS]")
     add = parser.add_argument
     kinds = "a recording, a contest's replay file, a traffic log or a match's folder"
-    add("file", nargs="?", metavar="FILE", help=f"{kinds} (none: play)")
+    reviewing.add_file(parser, f"{kinds} (none: play)", nargs="?")
     add("--listen", type=listen_address, metavar="[HOST:]PORT", help="(a free port on loopback)")
     add("--no-browser", action="store_true", help="only print the address")
-    add("--conn", type=reviewing.connection_number, action="append", metavar="N", help="only it")
-    protocols = ", ".join(plugins.names("protocols"))
-    add("--protocol", metavar="P", help=f"of a file that does not say: {protocols}")
-    common.add_size_limits(parser)
+    reviewing.add_connections(parser)
     options = parser.parse_args(arguments)
     web.require_extra("turnwire view")
     if options.protocol:
@@ -66,33 +63,27 @@ async def _serve(options: argparse.Namespace, log: Log) -> None:
 async def _routes(
     options: argparse.Namespace, nursery: trio.Nursery, log: Log
 ) -> "list[BaseRoute]":
-    from ..web import feed, home, match, pages, request
+    from ..web import feed, home, match, pages
 
     if (path := options.file) is None:
         return home.Home(_seating, nursery, log.say).routes()
-    wanted = request.Request(
-        path,
-        options.protocol,
-        tuple(options.conn or ()),
-        options.max_message_size,
-        options.max_depth,
-    )
+    connections, limits = tuple(options.conn or ()), common.limits_of(options)
+    wanted = Request(path, options.protocol, connections, limits.size, limits.depth)
     if os.path.isdir(path):  # noqa: ASYNC240
         return match.MatchPages(path, wanted).routes()
     recording = feed.Feed(os.path.basename(path), wanted)
     nursery.start_soon(recording.run)
-    if refusal := await recording.refusal():
-        raise Failure(refusal)
-    return pages.page("/", "viewer", lambda _: recording.talk)
+    await recording.wait_until_open()
+    return pages.page("/", "viewer", lambda _: recording.serve_page)
 
 
 def _seating(game: Game, seat: str) -> Seating:
-    """As `turnwire play GAME --human --seat SEAT` has it."""
+    """The same seating as for `turnwire play GAME --human --seat SEAT`."""
     parser = argparse.ArgumentParser()
     game.add_host_options(parser)
     parser.set_defaults(seed=None, no_timeout=True)
     host_options = common.host_options(game, parser.parse_args([]), "")
-    new_host(game, host_options)  # which says so if the game lacks an extra
+    new_host(game, host_options)  # raises Failure if the game needs a missing extra
     pipe, native = (plugins.wire(name, game.protocol, Limits()) for name in ("pipe", "native"))
     return Seating(
         game.protocol,
@@ -109,6 +100,6 @@ def _seating(game: Game, seat: str) -> Seating:
 
 
 def _has_screen() -> bool:
-    """Without one, `webbrowser` would start a text browser in this terminal."""
+    """Whether there is a display. Without one, `webbrowser` would take over this terminal."""
     variables = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
     return sys.platform in ("win32", "darwin") or any(map(os.environ.get, variables))

@@ -1,4 +1,4 @@
-"""`--web`, which loads the web server only if it is given."""
+"""The `--web` option. The web server is an optional extra, so it is imported only on use."""
 
 import argparse
 import contextlib
@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     from ..web.person import PagePerson
 
 
-def page_person(game: Game, wire: Format) -> "PagePerson":
+def page_person(game: Game, format: Format) -> "PagePerson":
     web.require_extra("--web")
     from ..web.person import PagePerson
     from ..web.showing import VIEWER
 
-    return PagePerson(game, wire, VIEWER)
+    return PagePerson(game, format, VIEWER)
 
 
 @contextlib.asynccontextmanager
@@ -36,21 +36,14 @@ async def showing(
     host: tuple[Game, Server, Format] | None = None,
     may_stay: bool = True,
 ) -> AsyncIterator[None]:
-    """Enter it before the first connection. With `may_stay`, it can outlast an unseen game."""
+    """Serves the pages; enter it before the first connection. See `open_pages` for `may_stay`."""
     if options.web is None:
         yield
         return
     web.require_extra("--web")
-    from ..web.client import Doorway
-    from ..web.showing import open_pages
+    from ..web.showing import ClientBridge, open_pages
 
-    async with open_pages(
-        options.web,
-        traffic,
-        common.limits_of(options),
-        say,
-        person=person,
-        doorway=Doorway(*host) if host else None,
-        may_stay=may_stay and not getattr(options, "stdio", False),
-    ):
+    bridge, limits = ClientBridge(*host) if host else None, common.limits_of(options)
+    may_stay = may_stay and not getattr(options, "stdio", False)
+    async with open_pages(options.web, traffic, limits, say, person, bridge, may_stay):
         yield

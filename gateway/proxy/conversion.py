@@ -1,4 +1,4 @@
-"""Streams of messages and recordings, from one format into another."""
+"""Converts message streams and recordings from one format to another."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,8 +10,7 @@ from ..errors import Failure
 from ..formats import Format
 from ..log import Say
 from ..recording.decompression import in_chunks
-from ..recording.memory_budget import MemoryBudget
-from ..recording.reader import Recording
+from ..recording.reader import MemoryBudget, Recording
 from ..recording.source import Source
 from ..recording.writer import encode_line
 
@@ -24,39 +23,35 @@ class Conversion:
 
 
 class _Translator:
-    """For one direction of one connection. `on_raw` hears the problem with what does not parse."""
+    """Converts one direction of one connection."""
 
-    def __init__(self, conversion: Conversion, warn: Say, on_raw: Say) -> None:
-        catalogue, source = conversion.catalogue, conversion.source
-        self.decoder = source.codec.decoder(catalogue, source.limits, warn)
-        self._encoder = conversion.target.codec.encoder(catalogue, warn)
-        self._source_format = source.name
+    def __init__(self, conversion: Conversion, warn: Say, on_raw: Say | None = None) -> None:
+        self.decoder = conversion.source.decoder(conversion.catalogue, warn)
+        self.encoder = conversion.target.encoder(conversion.catalogue, warn)
+        self._source = conversion.source
         self._on_raw = on_raw
         self._last_problem: object = None
 
     def translate(self, data: bytes | None) -> Iterator[bytes]:
-        """None is the end of the input."""
+        """Yields the converted messages. Pass None at the end of the input."""
         for message in self.decoder.finish() if data is None else self.decoder.feed(data):
-            is_new = message.type == raw.RAW and message.data.get("format") == self._source_format
+            is_new = message.type == raw.RAW and message.data.get("format") == self._source.name
             problem = message.data.get("problem") if is_new else None
-            if problem and problem is not self._last_problem:
+            if self._on_raw and problem and problem is not self._last_problem:
                 self._on_raw(str(problem))
-            self._last_problem = problem if self._source_format == "xml" else None
-            yield self._encoder.encode(message)
-
-    def close(self) -> bytes:
-        return self._encoder.finish()
+            # Without lines to resume at, the rest of the stream repeats the same problem.
+            self._last_problem = None if self._source.codec.is_line_based else problem
+            yield self.encoder.encode(message)
 
 
 def convert_stream(
     source: Source, conversion: Conversion, must_parse: bool, say: Say
 ) -> Iterator[bytes]:
-    # XML is read in chunks and counts its own bytes; for every other format we count lines.
-    is_xml = conversion.source.name == "xml"
+    has_lines = conversion.source.codec.is_line_based
     line, offset, starts_line = 0, 0, True
 
     def place() -> str:
-        return source.name if is_xml else f"{source.name}, line {line}"
+        return f"{source.name}, line {line}" if has_lines else source.name
 
     def on_raw(problem: str) -> None:
         if must_parse:
@@ -65,25 +60,22 @@ def convert_stream(
 
     translator = _Translator(conversion, lambda text: say(f"warning: {place()}: {text}"), on_raw)
     try:
-        for piece in source.chunks() if is_xml else source.pieces_of_lines():
-            line, offset, starts_line = (
-                line + starts_line,
-                offset + len(piece),
-                piece.endswith(b"\n"),
-            )
+        for piece in source.pieces_of_lines() if has_lines else source.chunks():
+            line, offset = line + starts_line, offset + len(piece)
+            starts_line = piece.endswith(b"\n")
             yield from translator.translate(piece)
             yield b""
         yield from translator.translate(None)
     except ProtocolError as error:
-        where = f", in the message at byte {offset - translator.decoder.pending}" if is_xml else ""
-        raise Failure(f"{place()}{where}: {error}") from None
-    yield translator.close()
+        where = f", in the message at byte {offset - translator.decoder.pending}"
+        raise Failure(f"{place()}{'' if has_lines else where}: {error}") from None
+    yield translator.encoder.finish()
 
 
 def convert_recording(
-    recording: Recording, conversion: Conversion, format: str, say: Say
+    recording: Recording, conversion: Conversion, format_name: str, say: Say
 ) -> Iterator[bytes]:
-    """The server's leg gets the new format; the bot's leg is what the bot saw, and stays."""
+    """Converts the server's leg. The bot's leg stays as the bot saw it."""
     translators: dict[tuple[int, str], _Translator] = {}
     budget = MemoryBudget(recording.name)
     is_copy = conversion.source.name == conversion.target.name
@@ -95,7 +87,7 @@ def convert_recording(
         kept = {k: v for k, v in fields.items() if k not in ("text", "base64", "event", "reason")}
         return encode_line(kept | raw.content_fields(data)) if data else b""
 
-    yield encode_line(recording.header | {"format": format})
+    yield encode_line(recording.header | {"format": format_name})
     now = 0.0
     try:
         for entry, fields in recording.entries():
@@ -105,13 +97,12 @@ def convert_recording(
             elif entry.event:
                 if entry.event == "close" and (translator := translators.pop(key, None)):
                     budget.release(*key)
-                    yield entry_of(
-                        fields, b"".join(translator.translate(None)) + translator.close()
-                    )
+                    rest = b"".join(translator.translate(None))
+                    yield entry_of(fields, rest + translator.encoder.finish())
                 yield encode_line(fields)
             else:
                 if key not in translators:
-                    translators[key] = _Translator(conversion, warn, on_raw=lambda _: None)
+                    translators[key] = _Translator(conversion, warn)
                 for chunk in in_chunks(entry.content):
                     yield entry_of(fields, b"".join(translators[key].translate(chunk)))
                 budget.hold(*key, translators[key].decoder.pending)

@@ -1,3 +1,3 @@
-"""Recordings: JSON Lines with one entry for each chunk of traffic, as `specs/recording.md` says."""
+"""Writing and reading recordings (`specs/recording.md`), and opening the files that users bring."""
 
 VERSION = 1

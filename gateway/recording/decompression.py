@@ -1,4 +1,4 @@
-"""Reading gzip, and refusing a file that was made to unpack to far too much."""
+"""Reads gzip files, and refuses decompression bombs."""
 
 import zlib
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import BinaryIO
 from ..errors import Failure
 
 CHUNK = 64 * 1024
-# Real games reach about 70. More than 250 takes the same few bytes, over and over.
+# Real games reach about 70. Only a few endlessly repeated bytes exceed 250.
 _HIGHEST_RATIO = 250
 _MOST_HELD = 16 * 1024 * 1024
 _OVERHEAD = 1024  # headers and code tables, which make a bomb's start look harmless
@@ -16,11 +16,11 @@ _GZIP_WINDOW = 16 + zlib.MAX_WBITS
 
 
 class Bomb(Failure):
-    """Unlike damage, no reason to make the best of the file."""
+    """A file that expands beyond the limit. Unlike a damaged file, it is not read in part."""
 
 
 def unpack(name: str, file: BinaryIO) -> Iterator[bytes]:
-    """What looks like a bomb is held back until that is decided, so no time is spent on it."""
+    """Yields the content. Suspicious data is held back until it is known not to be a bomb."""
     size, held = 0, bytearray()
     try:
         for chunk, packed_size in _inflate(file):
@@ -34,14 +34,14 @@ def unpack(name: str, file: BinaryIO) -> Iterator[bytes]:
                     f"{name} unpacks to more than the limit of {_HIGHEST_RATIO} times its "
                     "size. If you trust it, unpack it first"
                 )
-    except (EOFError, OSError, zlib.error):  # all before the damage is still good
+    except (EOFError, OSError, zlib.error):  # the data before the damage is still usable
         yield from in_chunks(held)
         raise
     yield from in_chunks(held)
 
 
 def _inflate(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
-    """Each chunk with the packed bytes used so far, which the gzip module's read-ahead hides."""
+    """Yields each chunk with the compressed size so far, which the gzip module does not expose."""
     used, data = 0, b""
     while data or (data := file.read(_READ_SIZE)):
         if not (data := data.lstrip(b"\0")):  # a member may be followed by padding
@@ -58,5 +58,5 @@ def _inflate(file: BinaryIO) -> Iterator[tuple[bytes, int]]:
 
 
 def in_chunks(data: bytes | bytearray) -> Iterator[bytes]:
-    """A decoder makes all messages of a chunk at once, so it must not get millions."""
+    """Splits data for a decoder, which builds all the messages of a chunk at once."""
     return (bytes(data[start : start + CHUNK]) for start in range(0, len(data), CHUNK))

@@ -1,20 +1,26 @@
-"""Reads a recording, gzipped or plain."""
+"""Reads a recording, within limits on the memory that this takes."""
 
 import base64
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, Literal
 
 import msgspec
 
-from turnwire.codecs.decoding import BOM
+from turnwire.codecs.text import to_text
 
 from ..errors import Failure
 from . import VERSION
 from .source import Source, open_source
 
+MOST_CONNECTIONS = 10_000
+_MOST_UNFINISHED_MIB = 64
+
 
 class Entry(msgspec.Struct, frozen=True, rename={"sender": "from"}):
+    """One line of a recording: a chunk of traffic, or an event on a connection."""
+
     t: float
     conn: int
     sender: Literal["client", "server", "stderr"]
@@ -33,6 +39,8 @@ class Entry(msgspec.Struct, frozen=True, rename={"sender": "from"}):
 
 
 class Recording:
+    """An open recording: its header, and its entries as they are read."""
+
     def __init__(self, source: Source, warn: Callable[[str], None] = lambda _: None) -> None:
         self.name = source.name
         self.line_number = 0
@@ -41,7 +49,7 @@ class Recording:
         self.header = self._read_header()
 
     def entries(self) -> Iterator[tuple[Entry, dict[str, Any]]]:
-        """All before a torn last line; each also as it stands, with the keys we do not know."""
+        """Yields each entry with its raw fields, which include keys that we do not know."""
         for number, line in self._lines:
             self.line_number = number
             try:
@@ -50,27 +58,30 @@ class Recording:
                 base64.b64decode(entry.base64 or "", validate=True)
             except (ValueError, RecursionError) as error:
                 if line.endswith(b"\n"):
-                    raise Failure(
-                        f"{self.name} is damaged in line {self.line_number}: {error}"
-                    ) from None
-                self._warn(f"{self.name} ends in the middle of line {self.line_number}")
+                    raise Failure(f"{self.name} is damaged in line {number}: {error}") from None
+                self._warn(f"{self.name} ends in the middle of line {number}")
                 return
             yield entry, fields
 
     def _read_header(self) -> dict[str, Any]:
         self.line_number, line = next(self._lines, (0, b""))
         try:
-            header = msgspec.json.decode(line.removeprefix(BOM), type=dict[str, Any])
+            header = msgspec.json.decode(to_text(line), type=dict[str, Any])
         except (ValueError, RecursionError):
             header = {}
         version = header.get("recording")
         if not isinstance(version, int):
-            raise Failure(f"{self.name} is not a recording: line 1 is no header")
+            raise Failure(f"{self.name} is not a recording: line 1 is not a header")
         if version > VERSION:
             raise Failure(
                 f"{self.name} is a version {version} recording; this turnwire reads up to {VERSION}"
             )
         return header
+
+
+def is_header(line: str) -> bool:
+    """Whether a file that starts with this line is meant to be a recording."""
+    return bool(re.match(r'\{(?:.*,)?\s*"recording"\s*:\s*\d', line)) and '"type"' not in line[:10]
 
 
 def read_entries(path: str) -> Iterator[Entry]:
@@ -80,8 +91,41 @@ def read_entries(path: str) -> Iterator[Entry]:
 
 
 def is_blank(path: str) -> bool:
-    """Whether overwriting loses nothing: it is empty, or a recording without entries."""
+    """Whether the file is empty, or a recording without entries, and so safe to overwrite."""
     try:
         return os.path.getsize(path) == 0 or next(read_entries(path), None) is None
     except Failure:
         return False
+
+
+class MemoryBudget:
+    """Limits the open connections and unfinished messages that a reader keeps in memory.
+
+    A connection counts as long as any of its parts, such as one direction, is held.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._parts: dict[Hashable, dict[Hashable, int]] = {}
+        self._unfinished = 0
+
+    def hold(self, connection: Hashable, part: Hashable = None, unfinished: int = 0) -> None:
+        parts = self._parts.setdefault(connection, {})
+        self._unfinished += unfinished - parts.get(part, 0)
+        parts[part] = unfinished
+        if len(self._parts) > MOST_CONNECTIONS:
+            raise Failure(
+                f"{self._name} has more than the limit of {MOST_CONNECTIONS} connections "
+                "open at once"
+            )
+        if self._unfinished > _MOST_UNFINISHED_MIB * 2**20:
+            raise Failure(
+                f"{self._name} has more than the limit of {_MOST_UNFINISHED_MIB} MiB "
+                "of unfinished messages at once"
+            )
+
+    def release(self, connection: Hashable, part: Hashable = None) -> None:
+        parts = self._parts.get(connection, {})
+        self._unfinished -= parts.pop(part, 0)
+        if not parts:
+            self._parts.pop(connection, None)

@@ -1,29 +1,29 @@
-"""Opening a file that people have: gzipped or not, in a pipe or on disk, of unknown kind."""
+"""Opens an input file or stdin, gzipped or not, and lets callers inspect its start."""
 
 import contextlib
 import io
 import os
-import re
 import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from encodings import utf_16
-from typing import Any
+from typing import Any, TypeVar
+
+from turnwire.codecs.text import Recoder, to_text
 
 from ..errors import Failure, describe
 from .decompression import CHUNK, in_chunks, unpack
 
 _LONGEST_LINE = 16 * 1024 * 1024
 _GZIP = b"\x1f\x8b"
-_UTF_16 = re.compile(rb"\xff\xfe(?:[\t-~]\0){2}|\xfe\xff(?:\0[\t-~]){2}")
+_T = TypeVar("_T")
 
 OnProgress = Callable[[int, int | None], None]
-"""Hears how many bytes have been read, and of how many if that is known."""
+"""Called with the number of bytes read so far, and the total if it is known."""
 
 
 class Source:
-    """Chunks as they arrive, with a look ahead."""
+    """An input that is read in chunks as they arrive, with look-ahead."""
 
     def __init__(self, name: str, chunks: Iterator[bytes]) -> None:
         self.name = name
@@ -31,21 +31,25 @@ class Source:
         self._ahead = bytearray()
 
     def peek(self, size: int) -> bytes:
-        """At least `size` bytes, unless the input ends before."""
+        """Returns at least `size` bytes without consuming them, unless the input ends first."""
         while len(self._ahead) < size and (chunk := next(self._chunks, b"")):
             self._ahead += chunk
         return bytes(self._ahead)
 
-    def peek_until(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
-        """Waits for no more input than it takes, so that a live stream is converted at once."""
+    def peek_until(self, find: Callable[[bytes], _T | None]) -> _T | None:
+        """Peeks only until `find` has a result, so that a live stream is not kept waiting."""
         seen = self.peek(1)
-        while not (match := pattern.search(seen)) and len(seen) < CHUNK:
+        while not (found := find(seen)) and len(seen) < CHUNK:
             if len(seen) == len(seen := self.peek(len(seen) + 1)):
                 break
-        return match
+        return found
+
+    def first_line(self) -> str:
+        """Peeks at the first line that is not a comment. For XML, it returns only the `<`."""
+        return self.peek_until(_first_line) or to_text(self.peek(1)).strip()
 
     def skip(self, size: int) -> None:
-        """Of what was peeked at."""
+        """Drops bytes that `peek` has returned."""
         del self._ahead[:size]
 
     def chunks(self) -> Iterator[bytes]:
@@ -54,12 +58,12 @@ class Source:
         yield from self._chunks
 
     def pieces_of_lines(self) -> Iterator[bytes]:
-        """Chunks that are cut after each LF as well."""
+        """Yields the chunks, split after each LF."""
         for chunk in self.chunks():
             yield from io.BytesIO(chunk)
 
     def lines(self, warn: Callable[[str], None]) -> Iterator[tuple[int, bytes]]:
-        """Those that are not blank, with their numbers. Being cut short is only a warning."""
+        """Yields the non-blank lines with their numbers. A truncated file is only a warning."""
         number, line = 1, bytearray()
         try:
             for piece in self.pieces_of_lines():
@@ -81,28 +85,40 @@ class Source:
 
 
 class CutShort(Failure):
-    """A gzip stream has no end, as when its writer was killed."""
+    """A gzip stream is truncated, for example because its writer was killed."""
 
 
 @contextlib.contextmanager
 def open_source(path: str, on_progress: OnProgress = lambda done, size: None) -> Iterator[Source]:
-    """`-` is stdin."""
+    """Opens a file, or stdin for `-`."""
     name = "stdin" if path == "-" else str(path)
     try:
         file = open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-")  # noqa: SIM115
     except OSError as error:
         raise Failure(f"cannot read {name}: {describe(error)}") from None
     with file:
-        source = Source(name, _read(name, file, on_progress))
-        if source.peek(1).startswith((b"\xff", b"\xfe")) and _UTF_16.match(source.peek(6)):
-            source = Source(name, _from_utf_16(source.chunks()))
-        yield source
+        yield Source(name, filter(None, _recoded(_read(name, file, on_progress))))
 
 
-def _from_utf_16(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """As PowerShell's > writes it."""
-    decoder = utf_16.IncrementalDecoder("replace")
-    return filter(None, (decoder.decode(chunk).encode() for chunk in chunks))
+def guess_format(first_line: str) -> str:
+    """Names the format of a bare stream of messages."""
+    return {"<": "xml", "{": "json"}.get(first_line[:1], "pipe" if "|" in first_line else "native")
+
+
+def _first_line(head: bytes) -> str | None:
+    for line in head.splitlines(keepends=True):
+        text = to_text(line).lstrip()
+        if text.startswith("<"):
+            return "<"
+        if text.endswith(("\r", "\n")) and not text.startswith(("//", "#")):
+            return text
+    return None
+
+
+def _recoded(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    recoder = Recoder()
+    yield from map(recoder.feed, chunks)
+    yield recoder.finish()
 
 
 def _read(name: str, file: Any, on_progress: OnProgress) -> Iterator[bytes]:

@@ -1,5 +1,5 @@
-"""Standing in for one side of a recording, and comparing what the other side does now.
+"""Plays one side of a recording, and compares what the other side does now with what it did then.
 
-`script` and `bot_script` turn a timeline into steps. A `Performance` takes them in order, with
-the live `peers`; a `Judge` says whether a message means what the recorded one did.
+`script` and `bot_script` turn a timeline into steps. A `Replayer` runs them against the live
+`peers`, and a `Comparator` decides whether a message means the same as the recorded one.
 """

@@ -1,9 +1,11 @@
-"""Whether a live message means what the recorded one did."""
+"""Compares live messages with recorded ones by meaning."""
 
 import re
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Collection, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from turnwire.adapters.game import Game
 from turnwire.adapters.moves import BadMove, is_move, plain_move
@@ -20,34 +22,36 @@ from .script import Step
 _MASK = MASK.decode()
 
 
-class Comparator(Protocol):
-    in_any_order: Collection[str]
+class Comparator(ABC):
+    """Decides which of a peer's messages count, and how they differ from the recorded ones."""
 
+    in_any_order: Collection[str] = ()
+
+    @abstractmethod
     def matters(self, message: Message) -> bool:
         """Whether a message from the peer is waited for and compared at all."""
 
-    def difference(self, step: Step, received: Message, learn: bool = True) -> str | None: ...
+    @abstractmethod
+    def difference(self, step: Step, received: Message, learn: bool = True) -> str | None:
+        """Describes the first difference. With `learn`, it remembers the ids in `received`."""
 
     def adapt(self, step: Step) -> tuple[Message | None, bytes]:
         """What to send, with the live peer's ids in place of the recorded ones."""
+        return step.message, step.content
 
 
-class MoveComparator:
-    def __init__(self, game_of: Callable[[int], Game | None]) -> None:
-        self.in_any_order: Collection[str] = ()
-        self._game_of = game_of
+@dataclass
+class MoveComparator(Comparator):
+    """Compares a bot's moves."""
+
+    games: Mapping[int, Game | None]
 
     def matters(self, message: Message) -> bool:
         return is_move(message)
 
     def difference(self, step: Step, received: Message, learn: bool = True) -> str | None:
-        game = self._game_of(step.peer)
-        if step.message is None:
-            return None
-        return first_difference(_move_meaning(game, step.message), _move_meaning(game, received))
-
-    def adapt(self, step: Step) -> tuple[Message | None, bytes]:
-        return step.message, step.content
+        game, expected = self.games.get(step.peer), step.message or received
+        return first_difference(_move_meaning(game, expected), _move_meaning(game, received))
 
 
 def _move_meaning(game: Game | None, move: Message) -> Message:
@@ -60,13 +64,13 @@ def _move_meaning(game: Game | None, move: Message) -> Message:
 
 
 def _bare(message: Message) -> Message:
-    """RAW without its explanation, which depends on where the bytes stood."""
+    """Strips a RAW message of its error text, which depends on its position in the stream."""
     content = raw.unwrap(message)
     return message if content is None else Message(raw.RAW, raw.content_fields(content.strip()))
 
 
-class MessageComparator:
-    """`secrets` stand for the masked values that we have to send, in order."""
+class MessageComparator(Comparator):
+    """Compares a client's or a server's messages. `secrets` replace masked values, in order."""
 
     def __init__(
         self,
@@ -75,7 +79,7 @@ class MessageComparator:
         peer_is_server: bool,
         secrets: Sequence[str],
     ) -> None:
-        self.in_any_order: Collection[str] = playback.in_any_order
+        self.in_any_order = playback.in_any_order
         self._playback = playback
         self._secret_fields = secret_fields
         self._peer_is_server = peer_is_server
@@ -140,11 +144,8 @@ class MessageComparator:
             return self._handed_out.popleft()
         if not self._given_secrets:
             raise UsageError(f"the {key} in {step.place} was not recorded; give it with --secret")
-        return (
-            self._given_secrets.popleft()
-            if len(self._given_secrets) > 1
-            else self._given_secrets[0]
-        )
+        given = self._given_secrets
+        return given.popleft() if len(given) > 1 else given[0]
 
 
 def _with_texts(message: Message, change: Callable[[str, str], str]) -> Message:

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 import trio
+from trio.lowlevel import ParkingLot
 
 from turnwire.codecs import Catalogue, Message, ProtocolError
 
@@ -19,34 +20,35 @@ from ..process.child import open_child
 from ..recording.tap import Traffic
 
 _MOST_UNREAD = 1000
-_GOODBYE_TIME = 0.5
+_HANG_UP_TIME = 0.5
 
 
 @dataclass(frozen=True)
-class Language:
-    wire: Format
+class PeerSpec:
+    """What a peer is called, its format and messages, and which of its messages count."""
+
+    name: str
+    format: Format
     incoming: Catalogue
     outgoing: Catalogue
     matters: Callable[[Message], bool]
 
 
 class Peer:
-    """Reads by itself, so that a peer that talks early is not held up."""
+    """One live connection. It reads in the background, so that a peer can send early."""
 
-    def __init__(
-        self, link: Link, language: Language, name: str, news: trio.lowlevel.ParkingLot, say: Say
-    ) -> None:
-        self.channel = Channel(link, language.wire, language.incoming, language.outgoing, name, say)
-        self.encoder = language.wire.codec.encoder(language.outgoing, lambda _: None)
-        self._matters = language.matters
-        self.name = name
+    def __init__(self, link: Link, spec: PeerSpec, changed: ParkingLot, say: Say) -> None:
+        self.name = name = spec.name
+        self.channel = Channel(link, spec.format, spec.incoming, spec.outgoing, name, say)
+        self.encoder = spec.format.encoder(spec.outgoing)
+        self._matters = spec.matters
         self.inbox: deque[Message] = deque()
         self.has_ended = False
         self.describe_end: Callable[[], Awaitable[str]] = self._describe_end
         self.released = trio.Event()
         self._fault: str | None = None
-        self._news = news
-        self._room = trio.lowlevel.ParkingLot()
+        self._changed = changed
+        self._room = ParkingLot()
 
     def take(self) -> Message:
         self._room.unpark_all()
@@ -57,48 +59,47 @@ class Peer:
             while not self.channel.ended:
                 self.inbox += filter(self._matters, await self.channel.receive())
                 self.channel.link.expect_more()
-                self._news.unpark_all()
+                self._changed.unpark_all()
                 while len(self.inbox) > _MOST_UNREAD:
                     await self._room.park()
         except ProtocolError as error:
-            self._fault = f"{self.name} sent what is refused: {error}"
+            self._fault = f"{self.name} sent something that was refused: {error}"
             self.describe_end = self._describe_end
         self.has_ended = True
-        self._news.unpark_all()
+        self._changed.unpark_all()
 
     async def _describe_end(self) -> str:
         return self._fault or f"{self.name} closed the connection"
 
 
 class Peers:
-    """Makes peers, which last until they are released or the nursery is cancelled."""
+    """Opens and accepts peers. Each lasts until it is released or the nursery is cancelled."""
 
-    def __init__(self, nursery: trio.Nursery, language: Language, name: str, say: Say) -> None:
-        self.name = name
+    def __init__(self, nursery: trio.Nursery, spec: PeerSpec, say: Say) -> None:
         self.arrivals: list[Peer] = []
-        """Clients that have connected, and have no part yet."""
+        """Clients that have connected, but are not yet matched to a recorded one."""
 
         self._nursery = nursery
-        self._language = language
+        self._spec = spec
         self._say = say
-        self._news = trio.lowlevel.ParkingLot()
+        self._changed = ParkingLot()
 
     async def until(self, condition: Callable[[], object], seconds: float = math.inf) -> bool:
         with trio.move_on_after(seconds):
             while not condition():
-                await self._news.park()
+                await self._changed.park()
         return bool(condition())
 
-    async def welcome(self, transport: Transport) -> None:
+    async def accept(self, transport: Transport) -> None:
         def arrive(peer: Peer) -> None:
             self.arrivals.append(peer)
-            self._news.unpark_all()
+            self._changed.unpark_all()
 
-        await self._attend(transport, arrive)
+        await self._serve(transport, arrive)
 
     async def connect(self, connect: Callable[[], Awaitable[Transport]]) -> Peer:
         async def run(task_status: trio.TaskStatus[Peer]) -> None:
-            await self._attend(await connect(), task_status.started)
+            await self._serve(await connect(), task_status.started)
 
         peer: Peer = await self._nursery.start(run)
         return peer
@@ -115,14 +116,14 @@ class Peers:
                     peer.describe_end = child.describe_departure
                     task_status.started(peer)
 
-                await self._attend(child.transport, started)
+                await self._serve(child.transport, started)
 
         peer: Peer = await self._nursery.start(run)
         return peer
 
-    async def _attend(self, transport: Transport, ready: Callable[[Peer], None]) -> None:
+    async def _serve(self, transport: Transport, ready: Callable[[Peer], None]) -> None:
         async with open_link(transport, Traffic().new_tap(), "client") as link:
-            peer = Peer(link, self._language, self.name, self._news, self._say)
+            peer = Peer(link, self._spec, self._changed, self._say)
             try:
                 async with trio.open_nursery() as reading:
                     reading.start_soon(peer.read)
@@ -131,4 +132,4 @@ class Peers:
                     reading.cancel_scope.cancel()
             finally:
                 with contextlib.suppress(trio.ClosedResourceError):
-                    await link.hang_up(_GOODBYE_TIME)
+                    await link.hang_up(_HANG_UP_TIME)

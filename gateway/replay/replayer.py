@@ -1,27 +1,45 @@
-"""Taking the steps of a replay in order."""
+"""Runs the steps of a replay against live peers."""
 
+import contextlib
 import math
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import trio
 
-from turnwire.codecs import Message
+from turnwire.codecs import Message, raw
 
 from ..errors import Failure
-from ..review.printout import duration
-from .alignment import align
+from ..files import write_lines
+from ..review.printout import duration, quote
 from .comparator import Comparator
-from .peers import Peer, Peers
+from .peers import Peer, Peers, PeerSpec
 from .script import Step
 
-# Nothing orders what we do on different connections, unless the peer gets time to take it in.
+# Writes on different connections arrive in order only if the peer has time to read each.
 _SETTLING = 0.03
-_LAST_WORD = 1.0
+_CLOSING_TIME = 1.0
+
+
+_Wait = Callable[[int], Awaitable[bool]]
+"""Waits for that many messages in the peer's inbox, and returns whether they came."""
 
 
 @dataclass(frozen=True)
-class Pace:
+class Plan:
+    """What to replay, and to what kind of peer."""
+
+    steps: Sequence[Step]
+    comparator: Comparator
+    spec: PeerSpec
+    is_verbatim: bool
+    """Whether the peer speaks the recorded format, and so gets the recorded bytes."""
+
+    seeds: Mapping[int, int]
+
+
+@dataclass(frozen=True)
+class ReplayOptions:
     timeout: float
     first_arrival: float
     """How long the first client may take to connect."""
@@ -30,40 +48,34 @@ class Pace:
     chunk: int | None
     delay: float
     keep_going: bool
-
-
-@dataclass(frozen=True)
-class ReplayOptions:
-    peers: Peers
-    comparator: Comparator
-    open_peer: Callable[[int], Awaitable[Peer]] | None
-    """None where peers connect to us."""
-
-    is_verbatim: bool
-    """Whether the peer speaks the recorded format, and so gets the recorded bytes."""
-
     peer_must_close: bool
-    spell: Callable[[Message], str]
-    report: Callable[[str], None]
 
 
 class _Stop(Exception):
-    pass
+    """Ends the replay at the first difference."""
 
 
 class Replayer:
-    def __init__(self, steps: Sequence[Step], options: ReplayOptions, pace: Pace) -> None:
+    """Runs a plan's steps in order and prints differences. Without `open_peer`, peers connect."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        options: ReplayOptions,
+        peers: Peers,
+        open_peer: Callable[[int], Awaitable[Peer]] | None,
+    ) -> None:
         self.compared = 0
         self.differences = 0
         self._steps = [
             step
-            for step in steps
-            if step.action != "expect"
-            or step.message is None
-            or options.comparator.matters(step.message)
+            for step in plan.steps
+            if step.action != "expect" or not step.message or plan.comparator.matters(step.message)
         ]
+        self._plan = plan
         self._options = options
-        self._pace = pace
+        self._pool = peers
+        self._open_peer = open_peer
         self._peers: dict[int, Peer] = {}
         self._closed: set[int] = set()
         self._last_steps = {step.peer: step for step in self._steps}
@@ -72,29 +84,26 @@ class Replayer:
             if step.action != "open":
                 self._openings.setdefault(step.peer, step)
         self._before: tuple[Step | None, float] = None, 0.0
-        self._has_company = False
+        self._has_had_client = False
 
     async def run(self) -> None:
-        """Raises Failure if the peer goes silent or away."""
-        try:
+        """Raises Failure if a peer times out or disconnects."""
+        with contextlib.suppress(_Stop):
             for step in self._steps:
                 await self._take(step)
                 self._before = step, trio.current_time()
                 if step is self._last_steps[step.peer] and step.peer in self._peers:
-                    self._see_off(step, self._peers.pop(step.peer))
-        except _Stop:
-            return
+                    self._release(step, self._peers.pop(step.peer))
 
     async def _take(self, step: Step) -> None:
-        open_peer = self._options.open_peer
         if step.action == "open":
-            if open_peer:
+            if self._open_peer:
                 await self._keep_pace(step)
-                self._peers[step.peer] = await open_peer(step.peer)
+                self._peers[step.peer] = await self._open_peer(step.peer)
             return
         if step.peer not in self._peers:
             if step.action == "expect close":
-                return  # a connection that was opened and closed without a word
+                return  # a connection that was opened and closed without any message
             self._peers[step.peer] = await self._await_client(step)
         peer = self._peers[step.peer]
         if step.action == "expect":
@@ -106,12 +115,12 @@ class Replayer:
             await self._send(step, peer)
 
     async def _await_client(self, step: Step) -> Peer:
-        """Clients that start together connect in any order; their first words tell them apart."""
-        peers, comparator = self._options.peers, self._options.comparator
+        """Picks the client for this step by its first message, as clients connect in any order."""
+        peers, comparator = self._pool, self._plan.comparator
 
         def fits(peer: Peer, opening: Step) -> bool:
-            is_heard = opening.action == "expect" and bool(peer.inbox)
-            return is_heard and comparator.difference(opening, peer.inbox[0], learn=False) is None
+            has_sent = opening.action == "expect" and bool(peer.inbox)
+            return has_sent and comparator.difference(opening, peer.inbox[0], learn=False) is None
 
         def choose() -> Peer | None:
             later = [s for peer, s in self._openings.items() if peer != step.peer]
@@ -123,64 +132,63 @@ class Replayer:
             )
             return next((peer for peer in peers.arrivals if fits(peer, step)), next(spare, None))
 
-        patience = self._patience(step) if self._has_company else self._pace.first_arrival
-        await peers.until(lambda: peers.arrivals, patience)
-        await peers.until(choose, self._patience(step) if peers.arrivals else 0)
+        timeout = self._timeout(step) if self._has_had_client else self._options.first_arrival
+        await peers.until(lambda: peers.arrivals, timeout)
+        await peers.until(choose, self._timeout(step) if peers.arrivals else 0)
         peer = choose() or next((peer for peer in peers.arrivals if peer.inbox), None)
         if peer is None:
             if peers.arrivals:
-                raise self._silence(step, peers.arrivals[0], self._patience(step))
-            raise Failure(f"timeout: no client connected within {patience:g} s, for {step.place}")
+                raise self._timed_out(step, peers.arrivals[0], self._timeout(step))
+            raise Failure(f"timeout: no client connected within {timeout:g} s, for {step.place}")
         peers.arrivals.remove(peer)
         del self._openings[step.peer]
-        self._has_company = True
+        self._has_had_client = True
         return peer
 
     async def _expect(self, step: Step, peer: Peer) -> None:
-        spell, patience = self._options.spell, self._patience(step)
+        timeout = self._timeout(step)
 
         async def has(count: int) -> bool:
-            until = self._options.peers.until
-            await until(lambda: len(peer.inbox) >= count or peer.has_ended, patience)
+            await self._pool.until(lambda: len(peer.inbox) >= count or peer.has_ended, timeout)
             return len(peer.inbox) >= count
 
         if not await has(1) and not peer.has_ended:
-            raise self._silence(step, peer, patience)
+            raise self._timed_out(step, peer, timeout)
         if not peer.inbox:
-            raise Failure(f"{await peer.describe_end()} at {step.place}; {self._awaited(step)}")
+            raise Failure(f"{await peer.describe_end()} at {step.place}; {self._expectation(step)}")
         if step.message:
-            await align(step.message, peer, self._options.comparator.in_any_order, has)
+            await _align(step.message, peer, self._plan.comparator.in_any_order, has)
         received = peer.take()
         if step.message is None:
             took = duration(trio.current_time() - self._before[1])
-            self._options.report(f"At {step.place} no move was recorded. Now, after {took}:")
-            self._options.report(f"    {spell(received)}")
+            write_lines([f"At {step.place} no move was recorded. Now, after {took}:"])
+            write_lines([f"    {self._quote(received)}"])
             return
         self.compared += 1
-        if difference := self._options.comparator.difference(step, received):
-            self._differ(step, difference, spell(step.message), spell(received))
+        if difference := self._plan.comparator.difference(step, received):
+            self._differ(step, difference, self._quote(step.message), self._quote(received))
 
     async def _expect_close(self, step: Step, peer: Peer) -> None:
-        # When a client hangs up is its own business; that a server does is part of its answer.
+        # A client may close whenever it likes, but a server's close is part of its answer.
         is_required = self._options.peer_must_close and step.peer not in self._closed
-        patience = self._patience(step) if is_required else _LAST_WORD
-        while await self._options.peers.until(lambda: peer.inbox or peer.has_ended, patience):
+        timeout = self._timeout(step) if is_required else _CLOSING_TIME
+        while await self._pool.until(lambda: peer.inbox or peer.has_ended, timeout):
             if not peer.inbox:
                 return
             self._surplus(step, peer)
         if is_required:
-            raise self._silence(step, peer, patience)
+            raise self._timed_out(step, peer, timeout)
 
-    def _see_off(self, step: Step, peer: Peer) -> None:
+    def _release(self, step: Step, peer: Peer) -> None:
         # Where a recording breaks off, nobody knows what should have come next.
         while peer.inbox and (step.peer in self._closed or step.action == "expect close"):
             self._surplus(step, peer)
         peer.released.set()
 
     async def _send(self, step: Step, peer: Peer) -> None:
-        channel, pace = peer.channel, self._pace
-        message, content = self._options.comparator.adapt(step)
-        if self._options.is_verbatim:
+        channel, options = peer.channel, self._options
+        message, content = self._plan.comparator.adapt(step)
+        if self._plan.is_verbatim:
             # The encoder follows along, so that it can take over in mid-stream.
             encoded = peer.encoder.encode(message) if message else b""
             content = content or encoded
@@ -189,65 +197,94 @@ class Replayer:
         else:
             is_last = step.action != "send" and step.peer not in self._closed
             content = peer.encoder.finish() if is_last else b""
-        size = pace.chunk or len(content) or 1
+        size = options.chunk or len(content) or 1
         for start in range(0, len(content), size):
-            if pace.delay:
-                await trio.sleep(pace.delay)
+            if options.delay:
+                await trio.sleep(options.delay)
             channel.link.send(content[start : start + size])
-            with trio.move_on_after(pace.timeout) as waiting:
+            with trio.move_on_after(options.timeout) as waiting:
                 await channel.link.has_room(limit=0)
             if waiting.cancelled_caught:
                 raise Failure(f"timeout: {peer.name} stopped reading at {step.place}")
         if step.action in ("end", "close"):
             self._closed.add(step.peer)
         if step.action == "close":
-            await channel.link.close_output(pace.timeout)
+            await channel.link.close_output(options.timeout)
 
     async def _keep_pace(self, step: Step) -> None:
         before, then = self._before
         if before is None:
             return
-        if self._pace.speed:
-            await trio.sleep_until(then + _gap(before, step) / self._pace.speed)
-        if (
-            self._options.peer_must_close
-            and before.peer != step.peer
-            and "expect" not in before.action
-        ):
+        if self._options.speed:
+            await trio.sleep_until(then + _gap(before, step) / self._options.speed)
+        has_sent_elsewhere = before.peer != step.peer and "expect" not in before.action
+        if self._options.peer_must_close and has_sent_elsewhere:
             await trio.sleep_until(then + _SETTLING)
 
-    def _patience(self, step: Step) -> float:
-        """A peer that took long when it was recorded may do so again."""
+    def _timeout(self, step: Step) -> float:
+        """The timeout for a step, plus the time that the peer took in the recording."""
         before = self._before[0]
-        return self._pace.timeout + (math.floor(_gap(before, step)) if before else 0)
+        return self._options.timeout + (math.floor(_gap(before, step)) if before else 0)
+
+    def _quote(self, message: Message) -> str:
+        return quote(message, self._plan.spec.format, self._plan.spec.incoming)
 
     def _surplus(self, step: Step, peer: Peer) -> None:
-        received = self._options.spell(peer.take())
-        self._differ(step, f"{peer.name} says more than was recorded", "nothing more", received)
+        received = self._quote(peer.take())
+        self._differ(step, f"{peer.name} sent more than was recorded", "nothing more", received)
 
     def _differ(self, step: Step, difference: str, expected: str, received: str) -> None:
         self.differences += 1
-        self._options.report(f"Difference at {step.place}: {difference}")
-        self._options.report(f"    expected: {expected}")
-        self._options.report(f"    received: {received}")
-        if not self._pace.keep_going:
+        write_lines([f"Difference at {step.place}: {difference}"])
+        write_lines([f"    expected: {expected}", f"    received: {received}"])
+        if not self._options.keep_going:
             raise _Stop
 
-    def _silence(self, step: Step, peer: Peer, patience: float) -> Failure:
+    def _timed_out(self, step: Step, peer: Peer, timeout: float) -> Failure:
         unfinished = peer.channel.decoder.pending
         what = f"only {unfinished} bytes of an unfinished message" if unfinished else "nothing"
         return Failure(
-            f"timeout: {peer.name} sent {what} within {patience:g} s at {step.place}; "
-            f"{self._awaited(step)}"
+            f"timeout: {peer.name} sent {what} within {timeout:g} s at {step.place}; "
+            f"{self._expectation(step)}"
         )
 
-    def _awaited(self, step: Step) -> str:
+    def _expectation(self, step: Step) -> str:
         if step.action == "expect close":
-            return "it was awaited to close the connection"
+            return "expected it to close the connection"
         if step.message is None:
-            return "a move was awaited, and none came in the recording either"
-        return f"awaited was: {self._options.spell(step.message)}"
+            return "expected a move, though the recording has none either"
+        return f"expected: {self._quote(step.message)}"
 
 
 def _gap(before: Step, step: Step) -> float:
     return 0 if before.time is None or step.time is None else max(0, step.time - before.time)
+
+
+async def _align(expected: Message, peer: Peer, in_any_order: Collection[str], wait: _Wait) -> None:
+    """Reorders or re-splits a non-empty inbox to match the recording, where that is harmless."""
+    inbox = peer.inbox
+    may_change_places = len({expected.type, inbox[0].type}.intersection(in_any_order)) == 2
+    if expected.type == raw.RAW:
+        await _split_like(_text(expected), peer, wait)
+    elif may_change_places and await wait(2) and inbox[1].type == expected.type:
+        inbox[0], inbox[1] = inbox[1], inbox[0]
+
+
+async def _split_like(wanted: bytes, peer: Peer, wait: _Wait) -> None:
+    """Re-splits RAW text, whose pieces end wherever a read happened to end."""
+    inbox, first = peer.inbox, peer.inbox[0]
+    got, count = _text(first), 1
+    while got and got != wanted and wanted.startswith(got):
+        if not (await wait(count + 1) and (piece := _text(inbox[count]))):
+            return
+        got, count = got + piece, count + 1
+    if wanted and got.startswith(wanted):
+        for _ in range(count):
+            inbox.popleft()
+        format_name, problem = str(first.data.get("format")), str(first.data.get("problem"))
+        pieces = filter(None, (got[len(wanted) :], wanted))
+        inbox.extendleft(raw.wrap(piece, format_name, problem) for piece in pieces)
+
+
+def _text(message: Message) -> bytes:
+    return (raw.unwrap(message) or b"").strip()

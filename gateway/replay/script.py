@@ -1,4 +1,4 @@
-"""The steps of a replay, and those for standing in for a recorded server or client."""
+"""The steps of a replay, and the script for playing a recorded server or client."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from ..review.timeline import Timeline
 
 Action = Literal["open", "send", "end", "close", "expect", "expect close"]
 
-_MOST_SCENES = 200_000
+_MOST_EVENTS = 200_000
 _MOST_LISTED = 50
 _MOST_MIB = 512
 _BYTES_FOR_A_PART = 300
@@ -21,6 +21,8 @@ _BYTES_FOR_A_PART = 300
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """One thing that a replay does or waits for."""
+
     action: Action
     peer: int
     """Which live connection or bot; a recording may use one number twice."""
@@ -34,26 +36,26 @@ class Step:
 
 
 def chosen(
-    scenes: Iterator[AnnotatedEvent], connections: Collection[int] | None, name: str
+    items: Iterator[AnnotatedEvent], connections: Collection[int] | None, name: str
 ) -> Iterator[AnnotatedEvent]:
-    """A connection that a bot made as a second try goes with its first."""
+    """Keeps the events of these connections and their reconnects, within the memory limit."""
     seen: set[int] = set()
     count = memory = 0
-    for scene in scenes:
-        moment = scene.moment
-        numbers = {moment.connection, scene.party.number}
+    for item in items:
+        event = item.event
+        numbers = {event.connection, item.client.number}
         is_wanted = not connections or not numbers.isdisjoint(connections)
         if is_wanted or len(seen) < _MOST_LISTED:
             seen |= numbers
         if is_wanted:
             count += 1
-            memory += len(moment.content) + _memory_for([moment.message, *scene.retold])
-            if count > _MOST_SCENES or memory > _MOST_MIB * 2**20:
+            memory += len(event.content) + _memory_for([event.message, *item.derived])
+            if count > _MOST_EVENTS or memory > _MOST_MIB * 2**20:
                 raise Failure(
-                    f"{name} is over the limit for one replay, which is {_MOST_SCENES} messages "
+                    f"{name} is over the limit for one replay, which is {_MOST_EVENTS} messages "
                     f"and about {_MOST_MIB} MiB of memory; choose connections with --conn N"
                 )
-            yield scene
+            yield item
     if missing := sorted(set(connections or ()) - seen):
         there = ", ".join(map(str, sorted(seen)[:_MOST_LISTED])) or "none"
         raise UsageError(f"{name} has no connection {missing[0]}; it has {there}")
@@ -70,33 +72,33 @@ def _memory_for(messages: Iterable[Message | None]) -> int:
 def wire_script(
     timeline: Timeline, as_server: bool, connections: Collection[int] | None
 ) -> list[Step]:
+    """Builds the steps that stand in for the server, or for its clients."""
     steps: list[Step] = []
     peers: dict[int, int] = {}
     closed: set[int] = set()
     torn: dict[int, int] = {}
-    leg = "server" if timeline.has_server_leg else "bot"
-    for scene in chosen(annotate(timeline, exact=True), connections, timeline.name):
-        moment = scene.moment
-        if moment.leg != leg or moment.kind in ("stderr", "note"):
+    for item in chosen(annotate(timeline, exact=True), connections, timeline.name):
+        event = item.event
+        if event.leg != "server" or event.kind in ("stderr", "note"):
             continue
-        place = place_of(scene, scene.party.turn)
-        if moment.kind == "open" or moment.connection not in peers:
-            peers[moment.connection] = len(steps)
-            steps.append(Step("open", len(steps), place, moment.time))
-        peer, is_ours = peers[moment.connection], moment.from_server == as_server
-        if moment.kind in ("end", "close"):
+        place = place_of(item, item.client.turn)
+        if event.kind == "open" or event.connection not in peers:
+            peers[event.connection] = len(steps)
+            steps.append(Step("open", len(steps), place, event.time))
+        peer, is_ours = peers[event.connection], event.from_server == as_server
+        if event.kind in ("end", "close"):
             if is_ours:
-                action: Action = "end" if moment.kind == "end" else "close"
-                steps.append(Step(action, peer, place, moment.time, None, moment.content))
+                action: Action = "end" if event.kind == "end" else "close"
+                steps.append(Step(action, peer, place, event.time, None, event.content))
             elif peer not in closed:
                 closed.add(peer)
-                steps.append(Step("expect close", peer, place, moment.time))
-        elif is_ours and moment.kind != "open":
-            steps.append(Step("send", peer, place, moment.time, moment.message, moment.content))
-        elif moment.message:
-            if moment.is_torn:
+                steps.append(Step("expect close", peer, place, event.time))
+        elif is_ours and event.kind != "open":
+            steps.append(Step("send", peer, place, event.time, event.message, event.content))
+        elif event.message:
+            if event.is_torn:
                 torn[peer] = len(steps)
-            steps.append(Step("expect", peer, place, moment.time, moment.message))
-    # Unless its sender closed, it is the recording that stops in mid-message.
+            steps.append(Step("expect", peer, place, event.time, event.message))
+    # A torn message whose sender never closed was cut off by the end of the recording.
     cut_off = {index for peer, index in torn.items() if peer not in closed}
     return [step for index, step in enumerate(steps) if index not in cut_off]

@@ -1,6 +1,6 @@
-"""Looking back at a game: a recording, a contest's replay file or a traffic log.
+"""Reads a past game from a recording, a contest's replay file or a traffic log.
 
-A `Timeline` opens any of them as `Moment`s, which are whole messages. `story` adds what each means
-for the game, in the terms of the bot's conversation. `summary`, `printout` and `verification` read
-that story. Nothing here keeps more than the games in progress.
+A `Timeline` turns any of these into `Event`s, such as whole messages. `annotate` adds what each
+means for the game, and `summary`, `printout` and `verification` work on the result. Only games
+in progress are kept in memory.
 """

@@ -1,6 +1,7 @@
-"""What each moment means for the game, in the terms of the bot's conversation."""
+"""Adds to each event what it means for the game, in terms of the bot's conversation."""
 
 import functools
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -13,16 +14,17 @@ from turnwire.codecs import Limits, Message, raw
 
 from .. import plugins
 from ..errors import Failure
-from ..recording.memory_budget import MemoryBudget
+from ..recording.reader import MemoryBudget
 from .events import Event
 from .timeline import Timeline
 
-_AT_THE_BOT = ("bot", "gateway")
+_ROUTE_FROM_BOT = ("bot", "gateway")
+_NO_SIZE_LIMIT = Limits(size=sys.maxsize)
 
 
 @dataclass(eq=False)
-class Party:
-    """One client, as it stands just now."""
+class ClientState:
+    """One client's game, seat and turn, updated as its events are read."""
 
     number: int
     game: Game | None = None
@@ -35,95 +37,87 @@ class Party:
     has_left: bool = False
 
     def typed(self, message: Message) -> Message:
-        """A line or block of its conversation, with numbers and lists as a JSON bot gets them."""
+        """Gives a message of the conversation its numbers and lists, as a JSON bot gets them."""
         if self.game is None or message.type == raw.RAW:
             return message
-        pipe, lines = plugins.codec("pipe"), self.game.lines
-        text = pipe.encoder(lines, _ignore).encode(message)
-        return next(pipe.decoder(lines, Limits(size=len(text) + 1), _ignore).feed(text), message)
+        pipe, lines = plugins.wire("pipe", self.game.protocol, _NO_SIZE_LIMIT), self.game.lines
+        return next(pipe.decoder(lines).feed(pipe.encoder(lines).encode(message)), message)
 
 
 @dataclass(frozen=True, slots=True)
 class AnnotatedEvent:
-    moment: Event
-    party: Party
-    retold: Sequence[Message]
-    """The conversation that follows from this moment on the server's leg."""
+    """An event with its client, and the bot's messages that correspond to it."""
 
-    told: Sequence[Message]
-    """The same, unless the real conversation was recorded: then that."""
+    event: Event
+    client: ClientState
+    derived: Sequence[Message]
+    """The bot's messages as derived from this event on the server's leg."""
 
-    names: tuple[str, str]
-    """Of the client and the server on this leg."""
+    conversation: Sequence[Message]
+    """The bot's messages as recorded, or `derived` if the bot's leg is not in the file."""
 
-    @property
-    def sender(self) -> str:
-        return self.names[self.moment.from_server]
+    sender: str
+    receiver: str
 
-    @property
-    def receiver(self) -> str:
-        return self.names[not self.moment.from_server]
-
-    def as_on_a_bots_leg(self) -> Iterator["AnnotatedEvent"]:
-        """One scene for each message that is `told`, whether it was recorded or is retold."""
-        if self.moment.leg == "bot":
+    def on_bot_leg(self) -> Iterator["AnnotatedEvent"]:
+        """Yields an event on the bot's leg for each message of `conversation`."""
+        if self.event.leg == "bot":
             yield self
             return
-        for message in self.told:
-            moment = structs.replace(
-                self.moment,
-                kind="message",
-                leg="bot",
-                from_server=message.type != "MOVE",
-                message=message,
-            )
-            yield AnnotatedEvent(moment, self.party, (), [message], _AT_THE_BOT)
+        event = structs.replace(self.event, kind="message", leg="bot")
+        for message in self.conversation:
+            event = structs.replace(event, from_server=message.type != "MOVE", message=message)
+            route = _ROUTE_FROM_BOT[::-1] if event.from_server else _ROUTE_FROM_BOT
+            yield AnnotatedEvent(event, self.client, (), [message], *route)
 
 
 def annotate(
     timeline: Timeline, *, legal_moves: bool = False, seat: str | None = None, exact: bool = False
 ) -> Iterator[AnnotatedEvent]:
-    """`seat` is whose side to take where the file is an observer's. `exact` keeps the bytes."""
-    # As for a person, so that a client's many wrong moves do not end the retelling.
+    """Annotates all events. `seat` picks a side in an observer's file; `exact` keeps the bytes."""
+    # `is_person` lifts the limit on wrong moves, which would otherwise end the conversation.
     options = SeatOptions(repr, timeline.move_time, legal_moves, {}, seat, is_person=True)
     new_witness = timeline.playback.witness
-    parties: dict[int, Party] = {}
+    clients: dict[int, ClientState] = {}
     budget = MemoryBudget(timeline.name)
-    names = {
+    routes = {
         "server": ("gateway" if "bot_format" in timeline.header else "client", "server"),
-        "bot": _AT_THE_BOT,
+        "bot": _ROUTE_FROM_BOT,
         "client": ("client", "gateway"),
     }
-    for moment in timeline.moments(exact):
-        party = parties.get(moment.party) or parties.setdefault(moment.party, Party(moment.party))
-        if moment.connection not in party.connections:
-            party.connections.add(moment.connection)
-            budget.hold((party, moment.connection))
-        retold: Sequence[Message] = ()
-        if new_witness and (passed := as_passed(moment)):
-            if moment.connection not in party.witnesses:
-                party.witnesses[moment.connection] = new_witness(options)
-            retold = party.witnesses[moment.connection].hear(passed)
-        told = retold
+    for event in timeline.events(exact):
+        client = clients.get(event.client) or clients.setdefault(
+            event.client, ClientState(event.client)
+        )
+        if event.connection not in client.connections:
+            client.connections.add(event.connection)
+            budget.hold((client, event.connection))
+        derived: Sequence[Message] = ()
+        if new_witness and (passed := as_passed(event)):
+            if event.connection not in client.witnesses:
+                client.witnesses[event.connection] = new_witness(options)
+            derived = client.witnesses[event.connection].hear(passed)
+        conversation = derived
         if timeline.has_conversation:
-            told = [moment.message] if moment.leg == "bot" and moment.message else ()
-        for message in retold or (told if moment.from_server else ()):
-            _follow(party, message)
-        if _is_last(party, moment):
-            party.has_left = True
-            del parties[party.number]
-            for connection in party.connections:
-                budget.release((party, connection))
-        yield AnnotatedEvent(moment, party, retold, told, names[moment.leg])
+            conversation = [event.message] if event.leg == "bot" and event.message else ()
+        for message in derived or (conversation if event.from_server else ()):
+            _follow(client, message)
+        if _is_last(client, event):
+            client.has_left = True
+            del clients[client.number]
+            for connection in client.connections:
+                budget.release((client, connection))
+        route = routes[event.leg][::-1] if event.from_server else routes[event.leg]
+        yield AnnotatedEvent(event, client, derived, conversation, *route)
 
 
-def as_passed(moment: Event) -> Passed | None:
-    """What a referee or a witness hears of this moment."""
-    if moment.leg != "server" or (moment.is_torn and moment.from_server):
+def as_passed(event: Event) -> Passed | None:
+    """The event as input for a referee or a witness, or None if it does not concern them."""
+    if event.leg != "server" or (event.is_torn and event.from_server):
         return None
-    if moment.kind not in ("message", "end", "close"):
+    if event.kind not in ("message", "end", "close"):
         return None
-    return Passed(moment.time, moment.connection, moment.from_server, moment.message)
+    return Passed(event.time, event.connection, event.from_server, event.message)
 
 
 def turn_of(state: Message) -> int | None:
@@ -131,24 +125,24 @@ def turn_of(state: Message) -> int | None:
     return int(turn) if turn.isascii() and turn.isdecimal() and len(turn) < 10 else None
 
 
-def _follow(party: Party, message: Message) -> None:
+def _follow(client: ClientState, message: Message) -> None:
     if message.type == "WELCOME":
-        party.game, party.seat = _game(str(message.data.get("game"))), message.data.get("seat")
+        client.game, client.seat = _game(str(message.data.get("game"))), message.data.get("seat")
     elif message.type == "GameState":
-        party.turn = turn_of(message)
-        party.mover = (message.first("CURRENT") or message).data.get("player")
+        client.turn = turn_of(message)
+        client.mover = (message.first("CURRENT") or message).data.get("player")
     elif message.type == "MOVE_REQUEST":
-        party.seat = party.seat or party.mover  # a file may start after the welcome
+        client.seat = client.seat or client.mover  # a file may start after the welcome
 
 
-def _is_last(party: Party, moment: Event) -> bool:
-    connection, leg = moment.connection, moment.leg
-    if moment.kind == "open":
-        party.witnesses.pop(connection, None)
-        party.open_directions |= {(connection, leg, True), (connection, leg, False)}
-    elif moment.kind == "close" and party.open_directions:
-        party.open_directions.discard((connection, leg, moment.from_server))
-        return not party.open_directions
+def _is_last(client: ClientState, event: Event) -> bool:
+    connection, leg = event.connection, event.leg
+    if event.kind == "open":
+        client.witnesses.pop(connection, None)
+        client.open_directions |= {(connection, leg, True), (connection, leg, False)}
+    elif event.kind == "close" and client.open_directions:
+        client.open_directions.discard((connection, leg, event.from_server))
+        return not client.open_directions
     return False
 
 
@@ -158,7 +152,3 @@ def _game(name: str) -> Game | None:
         return plugins.game(name)
     except Failure:
         return None
-
-
-def _ignore(warning: str) -> None:
-    pass

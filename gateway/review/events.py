@@ -1,4 +1,4 @@
-"""A recording's chunks as whole messages."""
+"""Turns the recorded chunks of a connection into events, one for each whole message."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -15,44 +15,48 @@ Leg = Literal["server", "bot", "client"]
 """`bot` is the bot's conversation; `client` is the translated side of a proxy."""
 
 Kind = Literal["message", "open", "end", "close", "stderr", "note", "filler"]
-"""`end` is a stream's own last word, such as `</protocol>`; `filler` is bytes between messages."""
+"""`end` is an end marker, such as a closing root tag; `filler` is bytes between messages."""
 
-# Wherever a message can end. A line end stays with its message, for peers that read lines.
+VERBS = {"open": "connects", "end": "ends its stream", "close": "closes"}
+
+# Splits wherever a message can end. A line end stays with its message, for peers that read lines.
 _PIECE = re.compile(rb"[^>\n]*(?:>(?:\r?\n)?|\n)|[^>\n]+")
 
 
 class Event(Struct, frozen=True):
+    """One thing that happened on a connection."""
+
     kind: Kind
     time: float | None
     connection: int
-    party: int
-    """The connection, or the first one of a bot that had to connect again."""
+    client: int
+    """The number of the client's first connection, which differs after a reconnect."""
 
     leg: Leg
     from_server: bool
     line: int
-    """In the file; 0 where lines mean nothing."""
+    """The line in the file, or 0 if the file is not read by lines."""
 
     message: Message | None = None
     text: str = ""
     """A note, stderr, or the reason for a close."""
 
     content: bytes = b""
-    """The bytes as they passed, if they were asked for."""
+    """The original bytes, if the reader asked for them."""
 
     seed: int | None = None
-    """In an `open`: what a match gave the bot as TURNWIRE_SEED."""
+    """For `open`: the TURNWIRE_SEED that a match gave the bot."""
 
     is_torn: bool = False
     """Whether the stream stopped in the middle of this message."""
 
 
 class Direction:
-    """One direction of one connection. `at` gives the time and place of what is yielded."""
+    """Decodes one direction of one connection. Its events take their time and place from `at`."""
 
-    def __init__(self, decoder: Decoder, format: str, keeps_bytes: bool) -> None:
+    def __init__(self, decoder: Decoder, format_name: str, keeps_bytes: bool) -> None:
         self._decoder: Decoder | None = decoder
-        self._format = format
+        self._format_name = format_name
         self._keeps_bytes = keeps_bytes
         self._held = bytearray()
         self._has_ended = False
@@ -76,9 +80,9 @@ class Direction:
             yield structs.replace(at, kind="filler", content=self._release())
 
     def finish(self, at: Event) -> Iterator[Event]:
-        for moment in self._take(lambda decoder: decoder.finish(), at):
-            is_raw = moment.message is not None and moment.message.type == raw.RAW
-            yield structs.replace(moment, text="", is_torn=is_raw)
+        for event in self._take(lambda decoder: decoder.finish(), at):
+            is_raw = event.message is not None and event.message.type == raw.RAW
+            yield structs.replace(event, text="", is_torn=is_raw)
 
     def _take(self, read: Callable[[Decoder], Iterator[Message]], at: Event) -> Iterator[Event]:
         try:
@@ -86,7 +90,7 @@ class Direction:
                 yield structs.replace(at, kind="message", message=message, content=self._release())
         except ProtocolError as error:
             self._decoder = None
-            refused = raw.wrap(b"", self._format, f"{error}; nothing after it can be read")
+            refused = raw.wrap(b"", self._format_name, f"{error}; nothing after it can be read")
             yield structs.replace(at, kind="message", message=refused, content=self._release())
 
     def _release(self) -> bytes:

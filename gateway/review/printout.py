@@ -1,41 +1,42 @@
-"""A story as text for a terminal."""
+"""Formats annotated events and summaries as text for a terminal."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from turnwire.adapters import conversation
 from turnwire.adapters.console import Console
 from turnwire.adapters.wording import counted
 from turnwire.codecs import Catalogue, Message, raw
 
 from ..formats import Format
 from .annotate import AnnotatedEvent
+from .events import VERBS
 from .summary import Ending, MoveTime, Summary
-from .timeline import Timeline
+from .timeline import ANY_CONVERSATION, Timeline
 
-_ANY_CONVERSATION = conversation.catalogue({})
 _LONGEST_QUOTE = 400
 _CR = "\r"
 _INDENT = " " * 4
 
 
-def spell(message: Message, wire: Format, catalogue: Catalogue) -> str:
-    """One message by itself, without the opening and the line end of a stream."""
-    encoder = wire.encoder_in_mid_stream(catalogue)
+def spell(message: Message, format: Format, catalogue: Catalogue) -> str:
+    """Encodes a single message, without a stream's opening or a line end."""
+    encoder = format.encoder_in_mid_stream(catalogue)
     return encoder.encode(message).decode(errors="backslashreplace").rstrip("\r\n")
 
 
-def quote(message: Message, wire: Format, catalogue: Catalogue) -> str:
-    """On one line, and not too long."""
+def quote(message: Message, format: Format, catalogue: Catalogue) -> str:
+    """Spells a message on one line, shortened if necessary."""
     content = raw.unwrap(message)
-    text = spell(message, wire, catalogue) if content is None else content.decode(errors="replace")
+    text = (
+        spell(message, format, catalogue) if content is None else content.decode(errors="replace")
+    )
     text = " ".join(text.strip().split("\n"))
     return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
 
 
-def place_of(scene: AnnotatedEvent, turn: int | None) -> str:
-    moment = scene.moment
-    parts = [f"line {moment.line}", f"connection {moment.connection}"] if moment.line else []
+def place_of(item: AnnotatedEvent, turn: int | None) -> str:
+    event = item.event
+    parts = [f"line {event.line}", f"connection {event.connection}"] if event.line else []
     parts += [] if turn is None else [f"turn {turn}"]
     return ", ".join(parts) or "the start"
 
@@ -46,24 +47,26 @@ def duration(seconds: float) -> str:
 
 @dataclass(frozen=True)
 class Printer:
+    """Formats one event as the lines of `turnwire show`."""
+
     timeline: Timeline
-    wire: Format
+    format: Format
     lists_moves: bool
     folds_states: bool
     """Whether a server's state takes one line, because the bot's version of it follows."""
 
-    def lines(self, scene: AnnotatedEvent, move: MoveTime | None) -> Iterator[str]:
-        moment, turn = scene.moment, scene.party.turn
-        time = "" if moment.time is None else f"{moment.time:9.3f}  #{moment.connection}  "
+    def lines(self, item: AnnotatedEvent, move: MoveTime | None) -> Iterator[str]:
+        event, turn = item.event, item.client.turn
+        time = "" if event.time is None else f"{event.time:9.3f}  #{event.connection}  "
         head = f"{time}{'' if turn is None else f'turn {turn}':8}  "
-        route = f"{scene.sender} > {scene.receiver}"
-        if moment.kind == "stderr":
-            for line in moment.text.removesuffix("\n").split("\n"):
+        route = f"{item.sender} > {item.receiver}"
+        if event.kind == "stderr":
+            for line in event.text.removesuffix("\n").split("\n"):
                 yield f"{head}{'stderr':17}{line.removesuffix(_CR)}"
-        elif moment.kind == "note":
-            yield f"{head}{'gateway':17}({moment.text})"
-        elif moment.message:
-            first, *rest = self._text(scene, moment.message).split("\n")
+        elif event.kind == "note":
+            yield f"{head}{'gateway':17}({event.text})"
+        elif event.message:
+            first, *rest = self._text(item, event.message).split("\n")
             took = f"    (after {duration(move.total)})" if move and move.is_answered else ""
             yield f"{head}{route:17}{first}{took}"
             depth = 2
@@ -71,35 +74,37 @@ class Printer:
                 depth -= line.startswith("END|")
                 yield f"{'  ' * (depth + 1)}{line}"
                 depth += line.startswith("BEGIN|")
-        elif moment.time is not None:
-            verb = {"open": "connects", "end": "ends its stream"}.get(moment.kind, "closes")
-            yield f"{head}{route:17}({verb}{': ' + moment.text if moment.text else ''})"
+        elif event.time is not None:
+            verb = VERBS.get(event.kind, "closes")
+            yield f"{head}{route:17}({verb}{': ' + event.text if event.text else ''})"
 
-    def _text(self, scene: AnnotatedEvent, message: Message) -> str:
-        timeline, wire = self.timeline, self.wire
+    def _text(self, item: AnnotatedEvent, message: Message) -> str:
+        timeline, format = self.timeline, self.format
         if (content := raw.unwrap(message)) is not None:
             text = content.decode(errors="backslashreplace").removesuffix("\n").replace("\n", "\\n")
-            is_fixed_line = scene.moment.leg == "bot" and scene.moment.from_server
-            return text if is_fixed_line else f"{text}    (no message: {message.data['problem']})"
-        if scene.moment.leg != "bot":
-            is_state = any(told.type in ("GameState", "Board") for told in scene.retold)
+            is_fixed_line = item.event.leg == "bot" and item.event.from_server
+            return (
+                text if is_fixed_line else f"{text}    (not a message: {message.data['problem']})"
+            )
+        if item.event.leg != "bot":
+            is_state = any(line.type in ("GameState", "Board") for line in item.derived)
             if self.folds_states and is_state and message.lines:
                 return f"({timeline.playback.kind(message, True)}; --leg server shows it)"
-            return spell(message, wire, timeline.protocol.catalogue)
+            return spell(message, format, timeline.protocol.catalogue)
         if message.type == "LegalMoves" and not self.lists_moves:
             return f"({len(message.lines)} legal moves; --type LegalMoves lists them)"
-        if wire.codec.only_for:
-            wire = timeline.wire("pipe")
-        if wire.name != "pipe":
-            message = scene.party.typed(message)
-        return spell(message, wire, _ANY_CONVERSATION)
+        if format.codec.only_for:
+            format = timeline.format_named("pipe")
+        if format.name != "pipe":
+            message = item.client.typed(message)
+        return spell(message, format, ANY_CONVERSATION)
 
 
 def position_lines(console: Console) -> list[str]:
     try:
         return console.picture()
     except (LookupError, TypeError, ValueError, AttributeError):
-        # A recording may hold any state at all, and a drawing expects its game's.
+        # A recording may hold a state that the game's own drawing cannot handle.
         return Console.draw(console)
 
 
@@ -116,7 +121,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
 
 
 def _ending_lines(ending: Ending, has_connections: bool) -> Iterator[str]:
-    who = f"#{ending.party} " if has_connections else ""
+    who = f"#{ending.client} " if has_connections else ""
     seat = f", seat {ending.seat}" if ending.seat else ""
     outcome = {"unfinished": "no result", "unknown": "over"}.get(ending.outcome, ending.outcome)
     when = "" if ending.turn is None else f" in turn {ending.turn}"
@@ -140,7 +145,7 @@ def _time_lines(summary: Summary) -> Iterator[str]:
     limit = summary.timeline.move_time
     yield f"Slowest moves, {f'against the limit of {limit:g} s' if limit else 'with no limit'}:"
     for move in summary.slowest:
-        words = [f"#{move.party}", f"{move.seat or '':5}", f"turn {move.turn!s:3}"]
+        words = [f"#{move.client}", f"{move.seat or '':5}", f"turn {move.turn!s:3}"]
         words.append(f"{duration(move.total):>9}")
         if limit:
             words.append(f"{move.total / limit:4.0%}")

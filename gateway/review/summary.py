@@ -1,35 +1,29 @@
-"""How the games of a story ended, and where their time went."""
+"""Works out how each game ended and how long the moves took."""
 
 import heapq
-import itertools
 from collections import Counter, deque
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from turnwire.adapters.moves import is_move
 from turnwire.codecs import Message
 
-from .annotate import AnnotatedEvent, Party
+from .annotate import AnnotatedEvent, ClientState
 from .timeline import Timeline
 
 _SLOWEST = 5
 _MOST_ENDINGS = 20
-_LAST_WORDS = 5
-_LONGEST_WORDS = 4096
+_STDERR_LINES = 5
+_STDERR_SIZE = 4096
 
 
 @dataclass
 class MoveTime:
-    """From the server's request to the move that was sent, in seconds."""
+    """The time from the server's request to the move that answered it, in seconds."""
 
-    party: int
+    client: int
     seat: str | None
     turn: int | None
     asked: float
-    limit: float | None
-    waited: float | None = None
-    """For the server and the other players, since this seat's last move."""
-
     total: float = 0.0
     bot: float | None = None
     """The bot's share, where its leg was recorded; the rest is the gateway's."""
@@ -39,7 +33,9 @@ class MoveTime:
 
 @dataclass
 class Ending:
-    party: int
+    """How one game ended for one seat."""
+
+    client: int
     game: str
     seat: str | None
     turn: int | None
@@ -56,7 +52,6 @@ class Ending:
 @dataclass
 class _Game:
     ending: Ending
-    limit: float | None
     move: MoveTime | None = None
     bot_asked: float | None = None
     last_sent: float | None = None
@@ -65,6 +60,8 @@ class _Game:
 
 @dataclass
 class Summary:
+    """Collects the endings and move times of all games in a timeline."""
+
     timeline: Timeline
     endings: deque[Ending] = field(default_factory=lambda: deque(maxlen=_MOST_ENDINGS))
     outcomes: Counter[str] = field(default_factory=Counter)
@@ -73,53 +70,53 @@ class Summary:
     gateway_time: float = 0.0
     move_time: float = 0.0
     waiting_time: float = 0.0
-    _slowest: list[tuple[float, int, MoveTime]] = field(default_factory=list)
-    _order: Iterator[int] = field(default_factory=itertools.count)
-    _games: dict[Party, _Game] = field(default_factory=dict)
+    slowest: list[MoveTime] = field(default_factory=list)
+    _games: dict[ClientState, _Game] = field(default_factory=dict)
     _now: float | None = None
 
-    @property
-    def slowest(self) -> list[MoveTime]:
-        return [move for *_, move in sorted(self._slowest, reverse=True)]
-
-    def hear(self, scene: AnnotatedEvent) -> MoveTime | None:
-        """Returns the move that this scene completes, answered or not."""
-        party, moment, done = scene.party, scene.moment, None
-        self._now = moment.time
-        for message in (*scene.retold, *(() if scene.told is scene.retold else scene.told)):
-            is_outer = moment.leg == "server" or not self.timeline.has_server_leg
+    def add(self, item: AnnotatedEvent) -> MoveTime | None:
+        """Takes the next event, and returns the move that it completes, answered or not."""
+        client, event, done = item.client, item.event, None
+        self._now = event.time
+        for message in (
+            *item.derived,
+            *(() if item.conversation is item.derived else item.conversation),
+        ):
+            is_outer = event.leg == "server" or not self.timeline.has_server_leg
             # A game that never began has an ending too, which is an ERROR.
             if message.type == "ERROR" or (is_outer and message.type in ("WELCOME", "GameState")):
-                self._begin(party, message)
-            if game := self._games.get(party):
-                game.ending.turn, game.ending.seat = party.turn, party.seat
+                self._begin(client, message)
+            if game := self._games.get(client):
+                game.ending.turn, game.ending.seat = client.turn, client.seat
                 done = self._time(game, message, is_outer) or done
-                if scene.told and not (moment.leg == "server" and self.timeline.has_conversation):
+                if item.conversation and not (
+                    event.leg == "server" and self.timeline.has_conversation
+                ):
                     self._note(game, message)
-        if game := self._games.get(party):
-            if moment.kind == "stderr":
-                game.ending.stderr = (game.ending.stderr + moment.text)[-_LONGEST_WORDS:]
-            elif moment.kind in ("end", "close") and not game.is_over:
-                game.ending.closed = game.ending.closed or _who_closed(scene)
-                done = done or (self._settle(game) if moment.leg == "server" else None)
-            if party.has_left:
-                done = self._end(self._games.pop(party)) or done
+        if game := self._games.get(client):
+            if event.kind == "stderr":
+                game.ending.stderr = (game.ending.stderr + event.text)[-_STDERR_SIZE:]
+            elif event.kind in ("end", "close") and not game.is_over:
+                game.ending.closed = game.ending.closed or _who_closed(item)
+                done = done or (self._finish_move(game) if event.leg == "server" else None)
+            if client.has_left:
+                done = self._end(self._games.pop(client)) or done
         return done
 
     def finish(self) -> list[MoveTime]:
-        """Returns the moves that were still awaited."""
+        """Ends the open games, and returns their unanswered moves."""
         moves = [self._end(game) for game in self._games.values()]
         self._games.clear()
         return list(filter(None, moves))
 
-    def _begin(self, party: Party, message: Message) -> None:
-        game = self._games.get(party)
+    def _begin(self, client: ClientState, message: Message) -> None:
+        game = self._games.get(client)
         if game is None or message.type == "WELCOME":
             if game:
                 self._end(game)
-            name = party.game.name if party.game else self.timeline.protocol.name
-            ending = Ending(party.number, name, party.seat, party.turn)
-            self._games[party] = _Game(ending, self.timeline.move_time)
+            name = client.game.name if client.game else self.timeline.protocol.name
+            ending = Ending(client.number, name, client.seat, client.turn)
+            self._games[client] = _Game(ending)
 
     def _time(self, game: _Game, message: Message, is_outer: bool) -> MoveTime | None:
         now, ending = self._now, game.ending
@@ -127,10 +124,8 @@ class Summary:
             return None
         if message.type == "MOVE_REQUEST":
             if is_outer and game.move is None:
-                waited = None if game.last_sent is None else now - game.last_sent
-                game.move = MoveTime(
-                    ending.party, ending.seat, ending.turn, now, game.limit, waited
-                )
+                self.waiting_time += 0 if game.last_sent is None else now - game.last_sent
+                game.move = MoveTime(ending.client, ending.seat, ending.turn, now)
             if not is_outer:
                 game.bot_asked = now
         elif is_move(message) and not is_outer:
@@ -140,10 +135,10 @@ class Summary:
         elif is_outer and game.move and message.type in ("MOVE", "GameState", "Result"):
             game.move.is_answered = message.type == "MOVE"
             game.last_sent = now
-            return self._settle(game)
+            return self._finish_move(game)
         return None
 
-    def _settle(self, game: _Game) -> MoveTime | None:
+    def _finish_move(self, game: _Game) -> MoveTime | None:
         move, game.move = game.move, None
         if move and self._now is not None:
             if game.bot_asked is not None:
@@ -151,13 +146,10 @@ class Summary:
             move.total, game.bot_asked = self._now - move.asked, None
             self.moves += 1
             self.move_time += move.total
-            self.waiting_time += move.waited or 0
             if move.bot is not None:
                 self.bot_time += move.bot
                 self.gateway_time += move.total - move.bot
-            heapq.heappush(self._slowest, (move.total, -next(self._order), move))
-            if len(self._slowest) > _SLOWEST:
-                heapq.heappop(self._slowest)
+            self.slowest = heapq.nlargest(_SLOWEST, [*self.slowest, move], lambda m: m.total)
         return move
 
     def _note(self, game: _Game, message: Message) -> None:
@@ -175,7 +167,7 @@ class Summary:
                 ending.scores += f"; winner {winner.data.get('seat') or winner.data.get('color')}"
         elif message.type == "END" and not game.is_over:
             game.is_over = True
-            # A seat that only listens in takes every ending for the server's doing.
+            # A derived conversation blames the server even when the client closed first.
             if self.timeline.has_conversation or not ending.closed.startswith("the client"):
                 ending.cause = ending.refusal
             ending.refusal = ""
@@ -184,18 +176,18 @@ class Summary:
         ending = game.ending
         if not (game.is_over or ending.closed):
             ending.cause = "the file ends in the middle of the game"
-        ending.stderr = "\n".join(ending.stderr.splitlines()[-_LAST_WORDS:])
+        ending.stderr = "\n".join(ending.stderr.splitlines()[-_STDERR_LINES:])
         self.endings.append(ending)
         self.outcomes[ending.outcome] += 1
-        return self._settle(game)
+        return self._finish_move(game)
 
 
-def _who_closed(scene: AnnotatedEvent) -> str:
-    moment = scene.moment
-    if moment.time is None:
+def _who_closed(item: AnnotatedEvent) -> str:
+    event = item.event
+    if event.time is None:
         return ""
-    reason = f" ({moment.text})" if moment.text else ""
-    return f"the {scene.sender} closed the connection first{reason}"
+    reason = f" ({event.text})" if event.text else ""
+    return f"the {item.sender} closed the connection first{reason}"
 
 
 def _score(line: Message) -> str:

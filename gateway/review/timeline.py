@@ -1,4 +1,4 @@
-"""Opening a recording, a contest's replay file or a traffic log as a series of moments."""
+"""Recognises a recording, a contest's replay file or a traffic log, and reads its events."""
 
 import contextlib
 import itertools
@@ -17,21 +17,19 @@ from .. import plugins
 from ..errors import Failure
 from ..formats import Format
 from ..log import Say
-from ..recording import sniffing
-from ..recording.memory_budget import MOST_CONNECTIONS, MemoryBudget
-from ..recording.reader import Recording
-from ..recording.source import CutShort, Source
+from ..recording.reader import MOST_CONNECTIONS, MemoryBudget, Recording, is_header
+from ..recording.source import CutShort, Source, guess_format
 from . import traffic_log
 from .events import Direction, Event, Leg
 
 _HEAD = 64 * 1024
 _LONGEST_MOVE_TIME = 10**12
 _BEGIN_GAME = re.compile(rb"(?://[^\n]*\n)*\W*(?:protocol\W+|type\W+)?BEGIN\W[^\n]{0,30}Game\b")
-_ANY_CONVERSATION = conversation.catalogue({})
+ANY_CONVERSATION = conversation.catalogue({})
 
 
 class Timeline:
-    """The file is read as `moments` is, and only once."""
+    """The events of one file, with its protocol and formats. `events` can be read only once."""
 
     def __init__(
         self, source: Source, limits: Limits, warn: Say, protocol: str | None = None
@@ -45,11 +43,11 @@ class Timeline:
         self._legs: dict[str, Leg] = {"server": "server", "bot": "client"}
         self._recording: Recording | None = None
         self._is_log = False
-        self.protocol, format = self._recognise(protocol)
+        self.protocol, format_name = self._recognise(protocol)
         self.playback = self.protocol.playback()
-        self.wires: dict[Leg, Format] = {
-            self._legs["bot"]: self.wire(str(self.header.get("bot_format") or "pipe")),
-            self._legs["server"]: self.wire(format),
+        self.formats: dict[Leg, Format] = {
+            self._legs["bot"]: self.format_named(str(self.header.get("bot_format") or "pipe")),
+            self._legs["server"]: self.format_named(format_name),
         }
 
     @property
@@ -68,7 +66,7 @@ class Timeline:
 
     @property
     def has_conversation(self) -> bool:
-        """Whether what a bot was told is there as it passed, and need not be retold."""
+        """Whether the bot's conversation was recorded, so that it need not be derived."""
         return "bot" in self._legs.values()
 
     @property
@@ -77,13 +75,13 @@ class Timeline:
 
     @property
     def has_clients(self) -> bool:
-        """A replay file holds only what the server said."""
+        """Whether the clients' messages are there. A replay file has only the server's."""
         return self._is_log or self._recording is not None
 
-    def wire(self, format: str) -> Format:
-        return plugins.wire(format, self.protocol, self.limits)
+    def format_named(self, name: str) -> Format:
+        return plugins.wire(name, self.protocol, self.limits)
 
-    def moments(self, keep_bytes: bool = False) -> Iterator[Event]:
+    def events(self, keep_bytes: bool = False) -> Iterator[Event]:
         self._keeps_bytes = keep_bytes
         if self._recording:
             return self._recorded(self._recording)
@@ -96,8 +94,8 @@ class Timeline:
         source = self._source
         with contextlib.suppress(CutShort):
             source.peek(_HEAD)
-        head, first = source.peek(0), sniffing.first_line(source)
-        if sniffing.is_recording(first):
+        head, first = source.peek(0), source.first_line()
+        if is_header(first):
             self._find_conversation(head)
             self._recording = Recording(source, self._warn)
             self.header = self._recording.header
@@ -105,24 +103,27 @@ class Timeline:
             if not isinstance(name, str):
                 raise Failure(f"the header of {self.name} names no protocol; use --protocol")
             return plugins.protocol(name), str(self.header.get("format", "native"))
-        if first != b"<" and traffic_log.LINE.search(head):
+        protocol = plugins.protocol(named) if named else None
+        if first != "<" and traffic_log.LINE.search(head):
             self._is_log = True
-            found = plugins.protocol(named) if named else plugins.protocol_with_traffic_log()
-            return found, "native"
-        if not first.startswith(b"{") and b"|" not in first and (torn := sniffing.torn_start(head)):
-            self._warn(f"{self.name} starts inside a message, whose {torn} bytes were skipped")
-            source.skip(torn)
-            first = b"<"
-        if named:
-            return plugins.protocol(named), sniffing.format_of(first)
-        if first == b"<":
-            return plugins.protocol_speaking("xml"), "xml"
-        what = "no recording, contest replay or traffic log" if first else "empty"
+            return protocol or plugins.protocol_with_traffic_log(), "native"
+        format_name = guess_format(first)
+        if format_name in ("xml", "native") and b"<" in head:
+            candidate = protocol or plugins.protocol_speaking("xml")
+            torn_start = candidate.playback().torn_start
+            if torn := torn_start(head) if torn_start else 0:
+                self._warn(f"{self.name} starts inside a message, whose {torn} bytes were skipped")
+                source.skip(torn)
+            if torn or format_name == "xml":
+                return candidate, "xml"
+        if protocol:
+            return protocol, format_name
+        what = "not a recording, a contest replay or a traffic log" if first else "empty"
         advice = "; for a server's bare messages, add --protocol" if first else ""
         raise Failure(f"{self.name} is {what}{advice}")
 
     def _find_conversation(self, head: bytes) -> None:
-        """A header does not say whether a leg holds the bot's conversation, but its start does."""
+        """Finds the legs that hold a bot's conversation by their start; the header does not say."""
         said = dict.fromkeys(self._legs, b"")
         with contextlib.suppress(Failure):
             for entry, _ in itertools.islice(Recording(Source("", iter([head]))).entries(), 100):
@@ -133,10 +134,9 @@ class Timeline:
     def _direction(self, leg: Leg = "server", from_server: bool = True) -> Direction:
         catalogue = self.protocol.catalogue
         if leg == "bot":
-            catalogue = _ANY_CONVERSATION if from_server else conversation.FROM_BOT
-        wire = self.wires[leg]
-        decoder = wire.codec.decoder(catalogue, wire.limits, lambda _: None)
-        return Direction(decoder, wire.name, self._keeps_bytes)
+            catalogue = ANY_CONVERSATION if from_server else conversation.FROM_BOT
+        format = self.formats[leg]
+        return Direction(format.decoder(catalogue), format.name, self._keeps_bytes)
 
     def _streamed(self) -> Iterator[Event]:
         at = Event("close", None, 0, 0, "server", True, 0)
@@ -151,18 +151,20 @@ class Timeline:
 
     def _recorded(self, recording: Recording) -> Iterator[Event]:
         directions: dict[tuple[int, Leg, bool], tuple[Direction, Event]] = {}
-        parties: OrderedDict[int, int] = OrderedDict()
+        clients: OrderedDict[int, int] = OrderedDict()
         budget = MemoryBudget(self.name)
         for entry, _ in recording.entries():
             if (leg := self._legs.get(entry.leg)) is None:
                 continue
             if entry.continues is not None:
-                parties[entry.conn] = entry.continues
-                if len(parties) > MOST_CONNECTIONS:
-                    parties.popitem(last=False)
-            from_server, party = entry.sender == "server", parties.get(entry.conn, entry.conn)
+                clients[entry.conn] = entry.continues
+                if len(clients) > MOST_CONNECTIONS:
+                    clients.popitem(last=False)
+            from_server, client = entry.sender == "server", clients.get(entry.conn, entry.conn)
             key = (entry.conn, leg, from_server)
-            at = Event("close", entry.t, entry.conn, party, leg, from_server, recording.line_number)
+            at = Event(
+                "close", entry.t, entry.conn, client, leg, from_server, recording.line_number
+            )
             if entry.note:
                 yield structs.replace(at, kind="note", text=entry.note)
             if entry.sender == "stderr":

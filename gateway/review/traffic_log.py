@@ -1,4 +1,4 @@
-"""Reading the traffic log that `journal` and the original programs print."""
+"""Reads a traffic log, as `net.traffic_log` and other programs print it."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,7 @@ LINE = re.compile(rb"\[" + 2 * _ADDRESS + rb"([^\]\n]{0,64})\] ?([^\r\n]*)")
 
 
 def read_traffic_log(
-    source: Source, new_direction: Callable[[], Direction], servers_types: Sequence[str], warn: Say
+    source: Source, new_direction: Callable[[], Direction], server_types: Sequence[str], warn: Say
 ) -> Iterator[Event]:
     connections: dict[bytes, int] = {}
     server_port, start, strays = None, None, 0
@@ -38,7 +38,7 @@ def read_traffic_log(
             warn(f"{source.name} ends in the middle of line {number}, which was skipped")
             break
         if server_port not in (sender_port, receiver_port):
-            speaks_first = any(m.message and m.message.type in servers_types for m in found)
+            speaks_first = any(m.message and m.message.type in server_types for m in found)
             server_port = sender_port if speaks_first else receiver_port
         from_server = sender_port == server_port
         client = receiver if from_server else sender
@@ -47,18 +47,18 @@ def read_traffic_log(
         at = Event("open", time, connection, connection, "server", False, number)
         if is_new:
             yield at
-        for moment in found:
+        for event in found:
             yield structs.replace(
                 at,
-                kind=moment.kind,
+                kind=event.kind,
                 from_server=from_server,
-                message=moment.message,
-                content=moment.content,
+                message=event.message,
+                content=event.content,
             )
     for connection in connections.values():
         yield Event("close", at.time, connection, connection, "server", True, at.line)
     if strays:
-        warn(f"{source.name}: lines that are no part of the traffic log were skipped: {strays}")
+        warn(f"{source.name}: lines that are not part of the traffic log were skipped: {strays}")
 
 
 def _seconds(stamp: bytes) -> float | None:

@@ -1,4 +1,4 @@
-"""Running a timeline past its protocol's referee."""
+"""Checks a timeline against the rules, using its protocol's referee."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from turnwire.adapters.wording import counted, first_difference
 from turnwire.codecs import Message
 
 from ..errors import Failure, UsageError
-from .annotate import AnnotatedEvent, Party, annotate, as_passed
+from .annotate import AnnotatedEvent, ClientState, annotate, as_passed
 from .printout import place_of
 from .timeline import Timeline
 
@@ -20,47 +20,47 @@ def verify(timeline: Timeline) -> Tally:
     tally, playback = Tally(), timeline.playback
     if playback.referee is None:
         raise UsageError(f"cannot verify {timeline.name}: there is no engine for its game")
-    behind = playback.from_conversation() if playback.from_conversation else None
+    to_server_leg = playback.from_conversation() if playback.from_conversation else None
     relayed = _RelayedStates()
-    scene: AnnotatedEvent | None = None
+    item: AnnotatedEvent | None = None
     try:
         referee = playback.referee(tally, timeline.options)
-        for scene in annotate(timeline):
-            moment = scene.moment
-            heard: Sequence[Passed | None] = [as_passed(moment)]
+        for item in annotate(timeline):
+            event = item.event
+            inputs: Sequence[Passed | None] = [as_passed(event)]
             if timeline.has_server_leg:
-                relayed.check(scene)
-            elif behind is None:
-                raise CannotVerify("it holds only what a bot was told, and no server")
-            elif moment.message or moment.kind == "close":
-                heard = behind(
-                    Passed(moment.time, moment.connection, moment.from_server, moment.message)
+                relayed.check(item)
+            elif to_server_leg is None:
+                raise CannotVerify("it has only the bot's conversation, not the server's side")
+            elif event.message or event.kind == "close":
+                inputs = to_server_leg(
+                    Passed(event.time, event.connection, event.from_server, event.message)
                 )
-            if moment.is_torn and moment.from_server:
+            if event.is_torn and event.from_server:
                 tally.gap("messages that are cut off")
-            for passed in filter(None, heard):
+            for passed in filter(None, inputs):
                 referee.hear(passed)
-        scene = None
+        item = None
         referee.finish()
     except CannotVerify as reason:
         raise UsageError(f"cannot verify {timeline.name}: {reason}") from None
     except Disagreement as fault:
-        place = _place(timeline, scene) if scene else "the end"
+        place = _place(timeline, item) if item else "the end"
         bug = fault.known_bug and f". This is a known bug of the original server: {fault.known_bug}"
         raise Failure(
-            f"{timeline.name}, {place}: {fault}{bug or ''}. Checked until then: {describe(tally)}"
+            f"{timeline.name}, {place}: {fault}{bug or ''}. Checked before that: {describe(tally)}"
         ) from None
     if not tally.games:
         raise UsageError(f"cannot verify {timeline.name}: no game begins in it")
     return tally
 
 
-def _place(timeline: Timeline, scene: AnnotatedEvent) -> str:
-    moment, place = scene.moment, place_of(scene, scene.party.turn)
-    if moment.message is None:
+def _place(timeline: Timeline, item: AnnotatedEvent) -> str:
+    event, place = item.event, place_of(item, item.client.turn)
+    if event.message is None:
         return place
-    kind = timeline.playback.kind(moment.message, moment.from_server)
-    return f"{place}, {kind} from the {scene.sender}"
+    kind = timeline.playback.kind(event.message, event.from_server)
+    return f"{place}, {kind} from the {item.sender}"
 
 
 def describe(tally: Tally) -> str:
@@ -74,39 +74,41 @@ class _RelayedStates:
     """Checks that each state a bot was given is one that the server had sent."""
 
     def __init__(self) -> None:
-        self._due: dict[Party, deque[Message]] = {}
-        self._games: dict[Party, object] = {}
+        self._due: dict[ClientState, deque[Message]] = {}
+        self._games: dict[ClientState, object] = {}
 
-    def check(self, scene: AnnotatedEvent) -> None:
-        party, moment = scene.party, scene.moment
-        for message in scene.retold if scene.told is not scene.retold else ():
+    def check(self, item: AnnotatedEvent) -> None:
+        client, event = item.client, item.event
+        for message in item.derived if item.conversation is not item.derived else ():
             if message.type == "GameState":
-                self._due.setdefault(party, deque(maxlen=_MOST_STATES_UNDER_WAY)).append(message)
-        if moment.leg == "bot" and moment.from_server and (given := moment.message):
+                self._due.setdefault(client, deque(maxlen=_MOST_STATES_UNDER_WAY)).append(message)
+        if event.leg == "bot" and event.from_server and (given := event.message):
             if given.type == "WELCOME":
-                self._games[party] = given.data.get("game")
+                self._games[client] = given.data.get("game")
             # A bot may have asked for other lines than its game's own.
             elif (
                 given.type == "GameState"
-                and party.game
-                and party.game.name == self._games.get(party)
+                and client.game
+                and client.game.name == self._games.get(client)
             ):
-                self._match(party, party.typed(given))
-        if party.has_left:
-            self._due.pop(party, None)
-            self._games.pop(party, None)
+                self._match(client, client.typed(given))
+        if client.has_left:
+            self._due.pop(client, None)
+            self._games.pop(client, None)
 
-    def _match(self, party: Party, given: Message) -> None:
-        due = self._due.get(party)
+    def _match(self, client: ClientState, given: Message) -> None:
+        due = self._due.get(client)
         if not due:
-            raise Disagreement("the bot is given a state that the server has not sent")
-        sent = party.typed(due.popleft())
-        if sent != given and (difference := first_difference(_as_much_as(given, sent), given)):
-            raise Disagreement(f"the bot is given another state than the server sent: {difference}")
+            raise Disagreement("the bot was given a state that the server had not sent")
+        sent = client.typed(due.popleft())
+        if sent != given and (difference := first_difference(_reduced_to(given, sent), given)):
+            raise Disagreement(
+                f"the bot was given a state that differs from the server's: {difference}"
+            )
 
 
-def _as_much_as(given: Message, sent: Message) -> Message:
-    """Without the lines and keys that the release which made the recording did not have yet."""
+def _reduced_to(given: Message, sent: Message) -> Message:
+    """Drops the lines and keys of `sent` that the release that made the recording lacked."""
     keys: dict[str, set[str]] = {}
     for line in given.lines:
         keys.setdefault(line.type, set()).update(line.data)

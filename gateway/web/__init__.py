@@ -1,9 +1,9 @@
-"""The pages: a viewer for recordings and live traffic, and play in the browser.
+"""The browser pages: a viewer for recordings and live traffic, and play in the browser.
 
-`site` serves routes behind the `guard`. A page and its WebSocket share one address. The viewer's
-work is done by the `teller`, a process of its own, so that it cannot hold up a game: it cuts a
-recording into `chapters`, which a `feed` keeps and hands to pages. `live` makes traffic such a
-recording. A `person` is a bot whose moves come from a page, and `client` joins a page to a host.
+`site` serves routes behind the `guard`; a page and its WebSocket share one address. The
+`viewer_worker` runs in its own process, so that it cannot hold up a game. It turns a recording into
+`game_events`, which a `feed` stores and sends to pages. `live` gives it current traffic as a
+recording. `person` seats a player whose moves come from a page.
 """
 
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""The files of the pages and of the games' drawings. No path from a request reaches the disk."""
+"""Finds the files of the pages and of the games' drawings. Request paths never reach the disk."""
 
 import functools
 from collections.abc import Iterator

@@ -1,185 +1,182 @@
-"""A story as the viewer's events. A chapter is one game as one client saw it.
-
-Each position of a chapter is a step. Whatever else happens names the step that it belongs to.
-"""
+"""Turns annotated events into the events that the viewer's page shows."""
 
 from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
-from turnwire.adapters import conversation
 from turnwire.adapters.game import Game
 from turnwire.codecs import Message, raw
 
 from .. import plugins
 from ..review import printout
-from ..review.annotate import AnnotatedEvent, Party, turn_of
+from ..review.annotate import AnnotatedEvent, ClientState, turn_of
+from ..review.events import VERBS
 from ..review.summary import MoveTime, Summary
-from ..review.timeline import Timeline
+from ..review.timeline import ANY_CONVERSATION, Timeline
 from .files import has_drawing
 
-LARGEST_CHAPTER = 24 * 1024 * 1024
+LARGEST_TRACE = 24 * 1024 * 1024
 _LONGEST_TEXT = 32 * 1024
-_ANY_CONVERSATION = conversation.catalogue({})
-_VERBS = {"open": "connects", "end": "ends its stream", "close": "closes"}
 
 Write = Callable[[str, dict[str, Any]], int]
-"""Takes an event and where it belongs, as `feed` describes, and returns its size."""
+"""Writes an event with its place, as `feed` describes, and returns its size."""
 
 
-class Chapter:
+class Trace:
+    """One game as one client saw it. Each position is a step, and other events name their step."""
+
     def __init__(self, number: int, connection: int, timeline: Timeline, write: Write) -> None:
         self._number = number
         self._timeline = timeline
         self._write = write
-        self._player = Party(connection)
+        self._player = ClientState(connection)
         self._summary = Summary(timeline)
-        self._is_retold = timeline.has_server_leg and timeline.playback.witness is not None
+        self._is_derived = timeline.has_server_leg and timeline.playback.witness is not None
         self._entry: dict[str, Any] = {"number": number, "connection": connection}
         self._turns: list[int | None] = []
         self._bot_step = -1
         self._asked_step = 0
         self._size = 0
         self._left_out: Message | None = None
-        self._list(game=None, limit=timeline.move_time)
+        self._update_entry(game=None, limit=timeline.move_time)
 
-    def is_followed_by(self, scene: AnnotatedEvent) -> bool:
-        """Whether another game begins here."""
+    def is_followed_by(self, item: AnnotatedEvent) -> bool:
+        """Whether this event starts another game."""
         has_begun = self._entry["game"] is not None
-        return has_begun and any(line.type == "WELCOME" for line in self._lines(scene))
+        return has_begun and any(line.type == "WELCOME" for line in self._lines(item))
 
-    def hear(self, scene: AnnotatedEvent) -> None:
-        if move := self._summary.hear(scene):
-            self._tell_time(move)
-        for line in self._lines(scene):
-            self._follow(line, scene)
-        if self._size < LARGEST_CHAPTER:
-            self._quote(scene)
+    def add(self, item: AnnotatedEvent) -> None:
+        if move := self._summary.add(item):
+            self._emit_time(move)
+        for line in self._lines(item):
+            self._follow(line, item)
+        if self._size < LARGEST_TRACE:
+            self._quote(item)
 
     def close(self) -> None:
         if self._left_out:
-            self._tell("position", turn=turn_of(self._left_out), state=self._json(self._left_out))
+            self._emit("position", turn=turn_of(self._left_out), state=self._json(self._left_out))
         for move in self._summary.finish():
-            self._tell_time(move)
+            self._emit_time(move)
         if self._summary.endings and (ending := self._summary.endings[-1]):
-            self._tell("ending", cause=ending.cause or ending.closed, refusal=ending.refusal)
-        self._list(over=True)
+            self._emit("ending", cause=ending.cause or ending.closed, refusal=ending.refusal)
+        self._update_entry(over=True)
 
     @property
     def _step(self) -> int:
         return max(0, len(self._turns) - 1)
 
-    def _tell_time(self, move: MoveTime) -> None:
+    def _emit_time(self, move: MoveTime) -> None:
         times = {"total": move.total, "bot": move.bot, "answered": move.is_answered}
-        self._tell("time", step=self._step, turn=move.turn, **times)
+        self._emit("time", step=self._step, turn=move.turn, **times)
 
-    def _lines(self, scene: AnnotatedEvent) -> list[Message]:
-        """Retold where possible, so that a bot that asked for generic lines gets a drawing too."""
-        if self._is_retold:
-            return list(scene.retold)
-        return list(scene.told) if scene.moment.from_server else []
+    def _lines(self, item: AnnotatedEvent) -> list[Message]:
+        """Prefers derived messages, so that a bot that uses generic lines gets a drawing too."""
+        if self._is_derived:
+            return list(item.derived)
+        return list(item.conversation) if item.event.from_server else []
 
-    def _follow(self, line: Message, scene: AnnotatedEvent) -> None:
+    def _follow(self, line: Message, item: AnnotatedEvent) -> None:
         if line.type == "WELCOME":
-            self._name_game(str(line.data.get("game")), scene.party.game, line.data.get("seat"))
+            self._name_game(str(line.data.get("game")), item.client.game, line.data.get("seat"))
         elif line.type == "Board":
             # The Ruby proxy sends no WELCOME.
             if self._entry["game"] is None and (game := _game_with(line, self._timeline)):
                 self._name_game(game.name, game, None)
-            self._tell("board", board=self._json(line))
-        elif line.type == "GameState" and self._size < LARGEST_CHAPTER:
+            self._emit("board", board=self._json(line))
+        elif line.type == "GameState" and self._size < LARGEST_TRACE:
             self._turns.append(turn_of(line))
-            self._tell("position", turn=self._turns[-1], state=self._json(line))
+            self._emit("position", turn=self._turns[-1], state=self._json(line))
             if len(self._turns) == 1:
-                self._list(begun=True)
+                self._update_entry(begun=True)
         elif line.type == "GameState":
             self._left_out = line
         elif line.type == "Result":
-            self._tell("result", result=self._json(line))
-            self._list(outcome=(line.first("OUTCOME") or line).data.get("result"))
+            self._emit("result", result=self._json(line))
+            self._update_entry(outcome=(line.first("OUTCOME") or line).data.get("result"))
 
     def _name_game(self, name: str, game: Game | None, seat: object) -> None:
         self._player.game = game
-        self._list(game=name, seat=seat, drawn=has_drawing(game))
+        self._update_entry(game=name, seat=seat, drawn=has_drawing(game))
 
-    def _quote(self, scene: AnnotatedEvent) -> None:
-        moment = scene.moment
-        if moment.kind == "stderr":
+    def _quote(self, item: AnnotatedEvent) -> None:
+        event = item.event
+        if event.kind == "stderr":
             # It comes through a pipe of its own, and so may be read after the next position.
-            self._tell("stderr", step=self._asked_step, text=_shortened(moment.text))
-        elif moment.kind == "note":
-            self._message(scene, "note", moment.text)
-        elif moment.kind in _VERBS and moment.time is not None:
-            self._message(scene, _VERBS[moment.kind], moment.text)
-        elif moment.message:
-            self._message(scene, self._name(scene, moment.message), self._text(scene))
+            self._emit("stderr", step=self._asked_step, text=_shortened(event.text))
+        elif event.kind == "note":
+            self._message(item, "note", event.text)
+        elif event.kind in VERBS and event.time is not None:
+            self._message(item, VERBS[event.kind], event.text)
+        elif event.message:
+            self._message(item, self._name(item, event.message), self._text(item))
         if "bot_format" not in self._timeline.header and not self._timeline.has_conversation:
-            for retold in scene.as_on_a_bots_leg():
-                assert retold.moment.message
-                line = retold.moment.message
-                text = printout.spell(line, self._timeline.wire("pipe"), _ANY_CONVERSATION)
-                self._message(retold, line.type, text)
+            for bot_item in item.on_bot_leg():
+                line = bot_item.event.message
+                assert line
+                text = printout.spell(line, self._timeline.format_named("pipe"), ANY_CONVERSATION)
+                self._message(bot_item, line.type, text)
 
-    def _message(self, scene: AnnotatedEvent, name: str, text: str) -> None:
-        moment, step = scene.moment, self._step
-        if moment.leg == "bot":
-            step = self._bots_step(moment.message if moment.from_server else None)
-        self._tell(
+    def _message(self, item: AnnotatedEvent, name: str, text: str) -> None:
+        event, step = item.event, self._step
+        if event.leg == "bot":
+            step = self._step_on_bot_leg(event.message if event.from_server else None)
+        self._emit(
             "message",
             step=step,
-            side="server" if moment.leg == "server" else "bot",
-            sender=scene.sender,
-            outgoing=not moment.from_server,
-            time=moment.time,
+            side="server" if event.leg == "server" else "bot",
+            sender=item.sender,
+            outgoing=not event.from_server,
+            time=event.time,
             name=name,
             text=_shortened(text.strip("\r\n")),
         )
 
-    def _bots_step(self, told: Message | None) -> int:
+    def _step_on_bot_leg(self, message: Message | None) -> int:
         """The bot's leg lags behind when one read from the server holds several positions."""
-        if told and told.type == "GameState":
-            turn, ahead = turn_of(told), range(self._bot_step + 1, len(self._turns))
+        if message and message.type == "GameState":
+            turn, ahead = turn_of(message), range(self._bot_step + 1, len(self._turns))
             self._bot_step = next((step for step in ahead if self._turns[step] == turn), self._step)
-        elif told and told.type == "MOVE_REQUEST":
+        elif message and message.type == "MOVE_REQUEST":
             self._asked_step = max(0, self._bot_step)
         return max(0, self._bot_step)
 
-    def _name(self, scene: AnnotatedEvent, message: Message) -> str:
+    def _name(self, item: AnnotatedEvent, message: Message) -> str:
         if message.type == raw.RAW:
             return "text"
-        if scene.moment.leg == "bot":
+        if item.event.leg == "bot":
             return message.type
-        return self._timeline.playback.kind(message, scene.moment.from_server)
+        return self._timeline.playback.kind(message, item.event.from_server)
 
-    def _text(self, scene: AnnotatedEvent) -> str:
-        message, timeline = scene.moment.message, self._timeline
+    def _text(self, item: AnnotatedEvent) -> str:
+        message, timeline = item.event.message, self._timeline
         assert message
-        if content := scene.moment.content or raw.unwrap(message):
+        if content := item.event.content or raw.unwrap(message):
             return content.decode(errors="backslashreplace")
         if message.type == raw.RAW:
             return str(message.data.get("problem"))
-        return printout.spell(message, timeline.wire("pipe"), timeline.protocol.catalogue)
+        return printout.spell(message, timeline.format_named("pipe"), timeline.protocol.catalogue)
 
     def _json(self, block: Message) -> msgspec.Raw:
         game = self._player.game
-        encoder = plugins.codec("json").encoder(
-            game.lines if game else _ANY_CONVERSATION, lambda _: None
+        encoder = self._timeline.format_named("json").encoder(
+            game.lines if game else ANY_CONVERSATION
         )
         return msgspec.Raw(encoder.encode(self._player.typed(block)).rstrip())
 
-    def _tell(self, kind: str, /, **fields: Any) -> None:
-        if self._size >= LARGEST_CHAPTER and kind == "time":
+    def _emit(self, kind: str, /, **fields: Any) -> None:
+        if self._size >= LARGEST_TRACE and kind == "time":
             return
         self._size += self._write(
-            str(self._number), {"event": kind, "chapter": self._number, **fields}
+            str(self._number), {"event": kind, "trace": self._number, **fields}
         )
-        if self._size >= LARGEST_CHAPTER and "cut" not in self._entry:
-            self._list(cut=True)
+        if self._size >= LARGEST_TRACE and "cut" not in self._entry:
+            self._update_entry(cut=True)
 
-    def _list(self, **changes: Any) -> None:
+    def _update_entry(self, **changes: Any) -> None:
         self._entry |= changes
-        self._write(f"#{self._number}", {"event": "chapter", **self._entry})
+        self._write(f"#{self._number}", {"event": "trace", **self._entry})
 
 
 def _game_with(board: Message, timeline: Timeline) -> Game | None:

@@ -30,7 +30,7 @@ def is_loopback(host: str | None) -> bool:
 
 
 class Guard:
-    """Any site can point a name of its own at us, so only numbers and our own names count."""
+    """Middleware that accepts only IP addresses and our own names, to prevent DNS rebinding."""
 
     def __init__(self, app: ASGIApp, host: str | None) -> None:
         self._app = app
@@ -54,7 +54,9 @@ class Guard:
     def _problem(self, headers: Headers) -> str | None:
         host = headers.get("host", "").lower()
         if not self._is_ours(host):
-            return "This server does not go by that name. Use the address that turnwire printed."
+            return (
+                "This server does not answer to that name. Use the address that turnwire printed."
+            )
         if headers.get("origin", f"http://{host}").lower() != f"http://{host}":
             return "This server answers only its own pages."
         return None

@@ -1,4 +1,4 @@
-"""Live traffic as a recording for the teller. All that a game does for it is to fill a buffer."""
+"""Passes live traffic to the viewer's worker as a recording."""
 
 import contextlib
 from typing import Any
@@ -9,22 +9,24 @@ from turnwire.codecs import Limits
 
 from ..recording.writer import EntryWriter, encode_line
 from .feed import Feed
-from .request import Request
+from .viewer_worker import Request
 
 # Beyond half of this, new connections are left out, so that the games in progress stay whole.
 BACKLOG_LIMIT = 32 * 1024 * 1024
 _WRITE_SIZE = 32 * 1024
-# Long enough for a move to pass the gateway before the teller is woken.
+# Long enough for a move to pass the gateway before the worker is woken.
 _PAUSE = 0.02
 
 
 class Live(EntryWriter):
+    """A recording that goes to the worker through a buffer, so that no game waits for it."""
+
     def __init__(
         self, title: str, header: dict[str, Any], limits: Limits, back: str | None = None
     ) -> None:
         self.feed = Feed(title, Request(size=limits.size, depth=limits.depth), back)
         self._backlog = bytearray()
-        self._has_news = trio.Event()
+        self._has_backlog = trio.Event()
         self._is_over = False
         self._newest = -1
         self._left_out: set[int] = set()
@@ -35,15 +37,15 @@ class Live(EntryWriter):
 
     def end(self) -> None:
         self._is_over = True
-        self._has_news.set()
+        self._has_backlog.set()
 
     def _write(self, line: dict[str, Any]) -> None:
         if "conn" not in line or self._admits(line["conn"]):
             self._backlog += encode_line(line)
-            self._has_news.set()
+            self._has_backlog.set()
 
     def _admits(self, connection: int) -> bool:
-        """A connection with a gap could not be read, so one that does not fit stays out."""
+        """Whether there is room. A connection with a gap is unreadable, so it stays out."""
         is_new, self._newest = connection > self._newest, max(connection, self._newest)
         if connection in self._left_out or self.feed.is_complete:
             return False
@@ -54,14 +56,14 @@ class Live(EntryWriter):
         self.feed.warn("behind", text)
         return False
 
-    async def _supply(self, teller: trio.abc.SendStream) -> None:
+    async def _supply(self, worker: trio.abc.SendStream) -> None:
         with contextlib.suppress(trio.BrokenResourceError):
             while self._backlog or not self._is_over:
                 if not self._backlog:
-                    await self._has_news.wait()
-                    self._has_news = trio.Event()
+                    await self._has_backlog.wait()
+                    self._has_backlog = trio.Event()
                     await trio.sleep(_PAUSE)
                 piece = self._backlog[:_WRITE_SIZE]
                 del self._backlog[:_WRITE_SIZE]
-                await teller.send_all(piece)
-            await teller.aclose()
+                await worker.send_all(piece)
+            await worker.aclose()

@@ -1,4 +1,4 @@
-"""A match's folder as a table of games, each of which opens in the viewer."""
+"""Shows a match's folder as a table of games, each of which opens in the viewer."""
 
 import heapq
 from collections import Counter
@@ -16,16 +16,17 @@ from starlette.websockets import WebSocket
 from ..errors import Failure
 from ..match.folder import GameResult, read_match, recording_name
 from .feed import Feed
-from .pages import Talk, event, page, send_events
-from .request import Request
+from .pages import PageHandler, event, page, send_events
+from .viewer_worker import Request
 
 MOST_ROWS = 5000
 _MOST_READERS = 4
 
 
 class MatchPages:
+    """The routes for one match folder. Raises Failure if the folder holds no match."""
+
     def __init__(self, folder: str, request: Request) -> None:
-        """Raises Failure if the folder holds no match."""
         read_match(folder)
         self._folder = Path(folder).resolve()
         self._request = request
@@ -45,7 +46,7 @@ class MatchPages:
         await send_events(socket, [table])
 
     def _read(self) -> bytes:
-        """Anew for each page, because the match may still be running."""
+        """Reads the folder again for each page, because the match may still be running."""
         description, results = read_match(self._folder)
         tallies = [Counter[str]() for _ in description.bots]
         about: dict[str, Any] = {"total": 0, "problem": None}
@@ -86,7 +87,7 @@ class MatchPages:
         except (OSError, RuntimeError):
             return None
 
-    def _game(self, request: HTTPConnection) -> Talk:
+    def _game(self, request: HTTPConnection) -> PageHandler:
         number = request.path_params["number"]
         if (path := self._recording(number)) is None:
             raise HTTPException(404, "This game was not recorded.")
@@ -96,10 +97,10 @@ class MatchPages:
             async with self._readers:
                 await feed.run()
 
-        async def talk(socket: WebSocket) -> None:
+        async def serve_page(socket: WebSocket) -> None:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(read)
-                await feed.talk(socket)
+                await feed.serve_page(socket)
                 nursery.cancel_scope.cancel()
 
-        return talk
+        return serve_page

@@ -1,7 +1,7 @@
-"""What all routes are made of: a page, its WebSocket, and the files that it loads."""
+"""The building blocks of all routes: a page, its WebSocket, and the files that it loads."""
 
 import contextlib
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from string import Template
 from typing import Any
 
@@ -17,15 +17,16 @@ from .. import plugins
 from ..errors import Failure
 from . import files
 
-Talk = Callable[[WebSocket], Awaitable[None]]
-Find = Callable[[HTTPConnection], Talk]
-"""Says who talks to the page at this address, or raises HTTPException."""
+PageHandler = Callable[[WebSocket], Awaitable[None]]
+FindHandler = Callable[[HTTPConnection], PageHandler]
+"""Returns the handler for the page at this address, or raises HTTPException."""
 
 _FRAME_SIZE = 32 * 1024
+_CLOSING_TIME = 5.0
 
 
-def page(path: str, name: str, find: Find) -> list[BaseRoute]:
-    """`name` is that of the page's script, and of the HTML that goes into the frame."""
+def page(path: str, name: str, find: FindHandler) -> list[BaseRoute]:
+    """The routes of one page. `name` is the base name of its script and its HTML file."""
 
     async def show(request: Request) -> Response:
         find(request)
@@ -36,31 +37,31 @@ def page(path: str, name: str, find: Find) -> list[BaseRoute]:
 
     async def connect(socket: WebSocket) -> None:
         try:
-            talk = find(socket)
+            handler = find(socket)
         except HTTPException:
             await socket.close()
             return
         await socket.accept()
         # Starlette raises RuntimeError for a socket that the other side has closed.
         with contextlib.suppress(WebSocketDisconnect, RuntimeError, OSError):
-            await talk(socket)
+            await handler(socket)
             await socket.close()
 
     return [Route(path, show), WebSocketRoute(path, connect)]
 
 
 def file_routes() -> list[BaseRoute]:
-    async def own(request: Request) -> Response:
+    async def own_file(request: Request) -> Response:
         return _file(files.own_files(), request.path_params["name"])
 
-    async def of_a_game(request: Request) -> Response:
+    async def game_file(request: Request) -> Response:
         try:
             game = plugins.game(request.path_params["game"])
         except Failure:
             raise HTTPException(404) from None
         return _file(files.files_of(game), request.path_params["name"])
 
-    return [Route("/static/{name:path}", own), Route("/games/{game}/{name:path}", of_a_game)]
+    return [Route("/static/{name:path}", own_file), Route("/games/{game}/{name:path}", game_file)]
 
 
 def _file(folder: files.Folder, name: str) -> Response:
@@ -70,12 +71,12 @@ def _file(folder: files.Folder, name: str) -> Response:
 
 
 def event(kind: str, /, **fields: Any) -> bytes:
-    """A frame to a page holds one or more of these, one a line."""
+    """Encodes an event for a page. A frame holds one or more, one per line."""
     return msgspec.json.encode({"event": kind, **fields})
 
 
 async def send_events(socket: WebSocket, events: list[bytes]) -> None:
-    """In small frames, because a game may be waiting for its turn in this process."""
+    """Sends in small frames, so that a game in this process is not held up."""
     start = size = 0
     for end, line in enumerate(events, 1):
         size += len(line)
@@ -85,7 +86,7 @@ async def send_events(socket: WebSocket, events: list[bytes]) -> None:
 
 
 async def next_frame(socket: WebSocket) -> bytes:
-    """Text or binary. Raises WebSocketDisconnect."""
+    """Receives a text or binary frame. Raises WebSocketDisconnect."""
     message = await socket.receive()
     if message["type"] != "websocket.receive":
         raise WebSocketDisconnect
@@ -93,7 +94,7 @@ async def next_frame(socket: WebSocket) -> bytes:
 
 
 async def until_one_ends(*jobs: Callable[[], Awaitable[object]]) -> None:
-    """The two directions of a socket; a page that is gone is no error."""
+    """Runs the jobs until one of them ends or the page disconnects."""
 
     async def run(job: Callable[[], Awaitable[object]]) -> None:
         with contextlib.suppress(WebSocketDisconnect, OSError, trio.BrokenResourceError):
@@ -103,3 +104,32 @@ async def until_one_ends(*jobs: Callable[[], Awaitable[object]]) -> None:
     async with trio.open_nursery() as nursery:
         for job in jobs:
             nursery.start_soon(run, job)
+
+
+class Notifier:
+    """Wakes open pages when something changes, and lets a command wait for its pages."""
+
+    def __init__(self) -> None:
+        self.pages = 0
+        self.next = trio.Event()
+        """Set at the next change. Read it before the state, so that no change is missed."""
+
+    def notify(self) -> None:
+        self.next.set()
+        self.next = trio.Event()
+
+    @contextlib.contextmanager
+    def page(self) -> Iterator[None]:
+        self.pages += 1
+        self.notify()
+        try:
+            yield
+        finally:
+            self.pages -= 1
+            self.notify()
+
+    async def wait_for_pages(self) -> None:
+        """Waits a while for the pages to close, which each does once it has everything."""
+        with trio.move_on_after(_CLOSING_TIME):
+            while self.pages:
+                await self.next.wait()

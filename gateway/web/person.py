@@ -1,4 +1,4 @@
-"""A person at a page, seated as a bot is. The page gets this seat's conversation and no more."""
+"""Seats a person who plays in the browser."""
 
 import contextlib
 import math
@@ -16,31 +16,32 @@ from .. import plugins
 from ..formats import Format
 from ..session.builtin import InProcessBot
 from .files import has_drawing
-from .notifier import Notifier
-from .pages import event, next_frame, send_events, until_one_ends
+from .pages import Notifier, event, next_frame, send_events, until_one_ends
 
 
 class _Answer(msgspec.Struct):
     request: int
-    """Counts the requests from 1, so that a click in a page that lags answers no later one."""
+    """The request's number, from 1, so that a click in a lagging page cannot answer a later one."""
 
     move: msgspec.Raw
 
 
 class PagePerson(InProcessBot):
+    """A bot whose moves come from a page. The page gets only this seat's conversation."""
+
     is_person = True
 
-    def __init__(self, game: Game, wire: Format, viewer: str, home: str | None = None) -> None:
+    def __init__(self, game: Game, format: Format, viewer: str, home: str | None = None) -> None:
         """`viewer` is the address of this game's viewer, and `home` where to start another."""
-        super().__init__(game, wire)
-        self.news = Notifier()
+        super().__init__(game, format)
+        self.notifier = Notifier()
         self.is_over = False
-        self._json = plugins.codec("json")
-        self._to_page = self._json.encoder(game.lines, lambda _: None)
-        self._move_to_page = self._json.encoder(conversation.FROM_BOT, lambda _: None)
-        self._to_seat = wire.codec.encoder(conversation.FROM_BOT, lambda _: None)
+        self._json = plugins.wire("json", game.protocol, Limits())
+        self._to_page = self._json.encoder(game.lines)
+        self._move_to_page = self._json.encoder(conversation.FROM_BOT)
+        self._to_seat = format.encoder(conversation.FROM_BOT)
         self._events = [
-            event("table", game=game.name, drawn=has_drawing(game), viewer=viewer, home=home)
+            event("setup", game=game.name, drawn=has_drawing(game), viewer=viewer, home=home)
         ]
         self._requests = 0
         self._is_asked = False
@@ -49,8 +50,8 @@ class PagePerson(InProcessBot):
         self._answer, self._answers = trio.open_memory_channel[bytes](math.inf)
 
     async def wait_for_page(self) -> None:
-        while not self.news.pages:
-            await self.news.next.wait()
+        while not self.notifier.pages:
+            await self.notifier.next.wait()
 
     async def receive(self) -> bytes:
         return await self._answers.receive()
@@ -60,34 +61,34 @@ class PagePerson(InProcessBot):
             self.is_over = True
             self._add(event("end", problem=problem, site_stays=site_stays))
 
-    async def talk(self, socket: WebSocket) -> None:
-        async def listen() -> None:
+    async def serve_page(self, socket: WebSocket) -> None:
+        async def receive() -> None:
             while True:
                 frame = await next_frame(socket)
                 with contextlib.suppress(ValueError, RecursionError, ProtocolError):
                     self._take(msgspec.json.decode(frame, type=_Answer))
 
-        async def speak() -> None:
+        async def send() -> None:
             sent = 0
             while True:
-                news, events = self.news.next, self._events[sent:]
+                changed, events = self.notifier.next, self._events[sent:]
                 sent += len(events)
                 if events:
                     age = trio.current_time() - self._asked_at if self._is_asked else None
                     await send_events(socket, [*events, event("pause", request_age=age)])
-                await news.wait()
+                await changed.wait()
 
-        with self.news.page():
-            await until_one_ends(listen, speak)
+        with self.notifier.page():
+            await until_one_ends(receive, send)
 
     def _take(self, answer: _Answer) -> None:
-        decoder = self._json.decoder(conversation.FROM_BOT, Limits(), lambda _: None)
+        decoder = self._json.decoder(conversation.FROM_BOT)
         move = next(decoder.feed(bytes(answer.move).replace(b"\n", b" ") + b"\n"), None)
         if move and is_move(move) and self._is_asked and answer.request == self._requests:
             move = Message("MOVE", move.data)
-            told = event("moved", move=msgspec.Raw(self._move_to_page.encode(move).rstrip()))
+            moved = event("moved", move=msgspec.Raw(self._move_to_page.encode(move).rstrip()))
             self._is_asked = False
-            self._add(told)
+            self._add(moved)
             self._answer.send_nowait(self._to_seat.encode(move))
 
     def _hear(self, message: Message) -> None:
@@ -104,4 +105,4 @@ class PagePerson(InProcessBot):
 
     def _add(self, line: bytes) -> None:
         self._events.append(line)
-        self.news.announce()
+        self.notifier.notify()

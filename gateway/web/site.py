@@ -1,4 +1,4 @@
-"""Serves routes with Hypercorn's trio worker, beside whatever else the process does."""
+"""Serves routes with Hypercorn's trio worker, inside the command's own event loop."""
 
 import contextlib
 from collections.abc import AsyncIterator, Sequence
@@ -27,7 +27,7 @@ _EVERYWHERE = ("0.0.0.0", "::")
 async def open_site(
     address: tcp.Address, routes: Sequence[BaseRoute], say: Say
 ) -> AsyncIterator[str]:
-    """Gives the address for a browser, which ends in a slash."""
+    """Serves the routes, and yields the site's URL, which ends in a slash."""
     guard = Guard(Starlette(routes=[*routes, *file_routes()]), address.host)
     app, context = ASGIWrapper(cast(Any, guard)), WorkerContext(None)
     config = Config.from_mapping(
@@ -40,7 +40,7 @@ async def open_site(
     # Not Hypercorn's own `serve`: there a fault on one connection ends all, and a browser that
     # reads nothing keeps it from stopping, because its writes cannot be cancelled.
     async def serve_one(stream: trio.SocketStream) -> None:
-        async def converse() -> None:
+        async def run_http() -> None:
             try:
                 await TCPServer(app, config, context, ConnectionState({}), cast(Any, stream)).run()
             except Exception as error:
@@ -48,7 +48,7 @@ async def open_site(
             connection.cancel_scope.cancel()
 
         async with trio.open_nursery() as connection:
-            connection.start_soon(converse)
+            connection.start_soon(run_http)
             with contextlib.closing(stream.socket):
                 await trio.sleep_forever()
 

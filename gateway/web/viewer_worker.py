@@ -12,47 +12,67 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import msgspec
+from msgspec import Struct
 
 from turnwire.codecs import Limits
 
 from ..errors import Failure
+from ..log import report_fault
 from ..recording.decompression import Bomb
 from ..recording.source import Source, open_source
-from ..review.annotate import Party, annotate
+from ..review.annotate import ClientState, annotate
 from ..review.printout import place_of
 from ..review.timeline import Timeline
-from .game_events import Chapter
-from .request import LARGEST_FILE, MOST_CHAPTERS, Request
+from .game_events import Trace
+
+MOST_TRACES = 2000
+LARGEST_FILE = 256 * 1024 * 1024
+
+
+class Request(Struct, frozen=True):
+    """What the viewer's worker is to read."""
+
+    path: str | None = None
+    """None for live traffic, which comes as a recording on stdin."""
+
+    protocol: str | None = None
+    connections: tuple[int, ...] = ()
+    size: int = Limits.size
+    depth: int = Limits.depth
+
 
 _MOST_PROBLEMS = 20
 _TOO_MUCH = "too much to show, so {} is left out. Choose connections with --conn N"
 
 
 class ViewerWorker:
+    """Reads one recording and writes the events of its traces."""
+
     def __init__(self, request: Request, output: BinaryIO) -> None:
         self._request = request
         self._output = output
         self._size = 0
         self._problems = 0
-        self._chapters: dict[Party, Chapter] = {}
+        self._traces: dict[ClientState, Trace] = {}
 
     def run(self) -> None:
         request = self._request
         limits = Limits(request.size, request.depth)
+        live = contextlib.nullcontext(Source("the live traffic", _live_chunks()))
         try:
-            with _live_source() if request.path is None else open_source(request.path) as source:
+            with live if request.path is None else open_source(request.path) as source:
                 readable = Source(source.name, self._until_damaged(source))
-                self._tell(Timeline(readable, limits, self._warn, request.protocol))
+                self._write_traces(Timeline(readable, limits, self._warn, request.protocol))
         except Failure as failure:
             self._report(str(failure), "failure")
-        except Exception as error:  # all before it is still worth showing
-            self._report(f"the rest cannot be shown, for an internal error: {error!r}", "failure")
-        for chapter in self._chapters.values():
-            chapter.close()
+        except Exception as error:  # what came before is still worth showing
+            self._report(f"the rest cannot be shown because of an {report_fault(error)}", "failure")
+        for trace in self._traces.values():
+            trace.close()
         self._output.flush()
 
     def _until_damaged(self, source: Source) -> Iterator[bytes]:
-        """So that damage within the Timeline's look ahead does not hide what is before it."""
+        """Ends the input at any damage, which would otherwise abort the Timeline's look-ahead."""
         try:
             yield from source.chunks()
         except Bomb:
@@ -60,7 +80,7 @@ class ViewerWorker:
         except Failure as failure:
             self._warn(str(failure))
 
-    def _tell(self, timeline: Timeline) -> None:
+    def _write_traces(self, timeline: Timeline) -> None:
         request, numbers = self._request, itertools.count()
         is_live, is_recorded = request.path is None, "bot_format" in timeline.header
         is_full = False
@@ -68,36 +88,33 @@ class ViewerWorker:
         about = {
             "protocol": timeline.protocol.name,
             "started": timeline.header.get("started"),
-            "near": "bot" if timeline.has_conversation else "client" if is_recorded else "retold",
+            "near": "bot" if timeline.has_conversation else "client" if is_recorded else "derived",
         }
         self._write("#source", {"event": "source", **about})
         self._output.flush()
-        for scene in annotate(timeline, exact=True):
-            party = scene.party
-            if request.connections and party.number not in request.connections:
+        for item in annotate(timeline, exact=True):
+            client = item.client
+            if request.connections and client.number not in request.connections:
                 continue
-            if party in self._chapters and self._chapters[party].is_followed_by(scene):
-                self._chapters.pop(party).close()
-            if party not in self._chapters and not is_full:
+            if client in self._traces and self._traces[client].is_followed_by(item):
+                self._traces.pop(client).close()
+            if client not in self._traces and not is_full:
                 number = next(numbers)
-                if is_full := not is_live and number >= MOST_CHAPTERS:
-                    self._warn(
-                        _TOO_MUCH.format(
-                            f"each game that begins in {place_of(scene, None)} or later"
-                        )
-                    )
+                if is_full := not is_live and number >= MOST_TRACES:
+                    later = f"each game that begins in {place_of(item, None)} or later"
+                    self._warn(_TOO_MUCH.format(later))
                 else:
-                    self._chapters[party] = Chapter(number, party.number, timeline, self._write)
-            if party in self._chapters:
-                self._chapters[party].hear(scene)
-                if party.has_left:
-                    self._chapters.pop(party).close()
+                    self._traces[client] = Trace(number, client.number, timeline, self._write)
+            if client in self._traces:
+                self._traces[client].add(item)
+                if client.has_left:
+                    self._traces.pop(client).close()
             if is_live:
                 self._output.flush()
             elif self._size > LARGEST_FILE:
-                self._warn(_TOO_MUCH.format(f"all after {place_of(scene, None)}"))
+                self._warn(_TOO_MUCH.format(f"everything after {place_of(item, None)}"))
                 return
-            elif is_full and not self._chapters:
+            elif is_full and not self._traces:
                 return
 
     def _warn(self, text: str) -> None:
@@ -114,16 +131,13 @@ class ViewerWorker:
         return size
 
 
-def _live_source() -> contextlib.AbstractContextManager[Source]:
-    def chunks() -> Iterator[bytes]:
-        for line in sys.stdin.buffer:
-            yield line
-            if b'"from":"server"' in line and b'"text":' in line:
-                break
-        yield b""  # ends the Timeline's look ahead, which would wait for 64 kB
-        yield from sys.stdin.buffer
-
-    return contextlib.nullcontext(Source("the live traffic", chunks()))
+def _live_chunks() -> Iterator[bytes]:
+    for line in sys.stdin.buffer:
+        yield line
+        if b'"from":"server"' in line and b'"text":' in line:
+            break
+    yield b""  # ends the Timeline's look-ahead, which would wait for 64 kB
+    yield from sys.stdin.buffer
 
 
 if __name__ == "__main__":

@@ -94,7 +94,7 @@ def test_a_disagreement_says_where_and_what():
     assert re.fullmatch(
         r"game, line \d+, connection \d, turn 3, memento from the server: the state does not "
         r"follow from turn 2: state/player\[0\]/munchedFlowers is 3, not 0\. "
-        r"Checked until then: 1 game, 2 moves, 6 states, 0 results",
+        r"Checked before that: 1 game, 2 moves, 6 states, 0 results",
         fault(lines),
     )
 

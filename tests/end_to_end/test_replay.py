@@ -108,7 +108,7 @@ def test_a_bot_gets_the_seed_that_a_match_gave_it(game, written):
 def test_a_silent_bot(game):
     done = replay(game, "--timeout", 0.5, "--", *python_bot("import sys; sys.stdin.read()"))
     assert done.returncode == 1
-    assert re.search(r"timeout: the bot sent nothing .* turn 0; awaited was: MOVE\|", done.stderr)
+    assert re.search(r"timeout: the bot sent nothing .* turn 0; expected: MOVE\|", done.stderr)
 
 
 def test_a_bot_that_connects(stage, game):
@@ -244,11 +244,11 @@ def test_clients_may_connect_in_any_order(stage, written):
 @pytest.mark.parametrize(
     ("said", "hangs_up", "verdict"),
     [
-        ("", False, r"timeout: the client sent nothing within 1 s at line 2.*awaited was: IAMN"),
+        ("", False, r"timeout: the client sent nothing within 1 s at line 2.*expected: IAMN"),
         ("IAMN\n", False, "only 5 bytes of an unfinished message"),
         ("", True, "the client closed the connection at line 2.*IAMN"),
         ("IAMS\r\n", False, "IAM/seat is S, not N\n    expected: IAMN\n    received: IAMS"),
-        ("IAMN\r\nIAMN\r\n", False, "says more than was recorded"),
+        ("IAMN\r\nIAMN\r\n", False, "sent more than was recorded"),
     ],
 )
 def test_a_client_that_does_otherwise(stage, written, said, hangs_up, verdict):
@@ -267,7 +267,7 @@ def test_a_server_must_close_where_the_recorded_one_did(stage, written):
     flags = ("--conn", 0, "--connect", f"127.0.0.1:{stage.port}", "--timeout", 1)
     program = stage.turnwire("replay", written(TWO_SEATS), *flags)
     stage.accept().send("WRONG1\r\n")
-    assert (program.status(), "awaited to close" in program.log) == (1, True)
+    assert (program.status(), "expected it to close" in program.log) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -111,8 +111,8 @@ def test_a_peer_that_never_hangs_up_does_not_stay_open_in_the_recording(stage, t
         time.sleep(0.05)
     with open_source(path) as source:
         *_, last = annotate(Timeline(source, Limits(), print))
-    assert (last.moment.from_server, last.moment.text[:7]) == (False, "cut off")
-    assert last.party.has_left
+    assert (last.event.from_server, last.event.text[:7]) == (False, "cut off")
+    assert last.client.has_left
 
 
 def test_the_summary_of_a_crash(show, tmp_path):
@@ -147,12 +147,12 @@ def test_a_kierki_seat_is_told_from_its_cards_where_the_iam_is_missing(show, con
     assert show(without, "--summary").splitlines()[:3] == show(lines, "--summary").splitlines()[:3]
 
 
-def test_a_capture_can_be_retold_as_a_bot_would_have_read_it(show):
-    retold, recorded = (
+def test_a_capture_can_be_derived_as_a_bot_would_have_read_it(show):
+    derived, recorded = (
         re.findall(r"(?m)^      .*", show(kept(name), "--leg", "bot", "--type", "GameState"))
         for name in ("sheep/ruby-proxy-xml", "sheep/ruby-proxy-pipe")
     )
-    assert retold == recorded != []
+    assert derived == recorded != []
 
 
 def test_control_characters_are_escaped(show):
@@ -180,7 +180,7 @@ def test_a_contests_replay_file_in_each_form(show, tmp_path, form):
 @pytest.mark.parametrize("command", ["show", "verify"])
 @pytest.mark.parametrize(
     ("content", "problem"),
-    [("", "is empty"), ("hello\n", "is no recording"), (None, "cannot read")],
+    [("", "is empty"), ("hello\n", "is not a recording"), (None, "cannot read")],
 )
 def test_what_cannot_be_opened(tmp_path, command, content, problem):
     if content is not None:
@@ -227,9 +227,9 @@ def test_each_engines_own_game_verifies_and_replays(stage, tmp_path, name):
         r"Turn [1-4], \w+ to move\n.*\w", run([*TURNWIRE, "show", path, "--turn", 1]).stdout
     )
     assert "no difference" in run([*TURNWIRE, "replay", path, "--", *bot()]).stdout
-    retold = tmp_path / "server-leg.jsonl"
-    retold.write_bytes(dump(line for line in load(path) if "leg" not in line))
-    assert "no difference" in run([*TURNWIRE, "replay", retold, "--", *bot()]).stdout
+    derived = tmp_path / "server-leg.jsonl"
+    derived.write_bytes(dump(line for line in load(path) if "leg" not in line))
+    assert "no difference" in run([*TURNWIRE, "replay", derived, "--", *bot()]).stdout
 
 
 def test_verify_checks_what_the_bot_was_given_too(game, tmp_path):
@@ -238,7 +238,8 @@ def test_verify_checks_what_the_bot_was_given_too(game, tmp_path):
     done = run([*TURNWIRE, "verify", path])
     assert done.returncode == 1
     assert (
-        "another state than the server sent: GameState/PLAYER[0]/stolenSheeps is 1" in done.stderr
+        "a state that differs from the server's: GameState/PLAYER[0]/stolenSheeps is 1"
+        in done.stderr
     )
 
 
@@ -253,7 +254,7 @@ def test_verify_exits_2_without_an_engine(tmp_path):
     "words", [["verify"], ["show", "--summary"], ["convert", "--to", "json", "-o", os.devnull]]
 )
 def test_a_progress_bar_on_a_terminal(words):
-    eager = "import sys, turnwire.gateway.commands.progress as p; p._QUIET_START = 0\n"
+    eager = "import sys, turnwire.gateway.commands.reviewing as p; p._QUIET_START = 0\n"
     eager += "from turnwire.gateway.commands.turnwire import main; sys.exit(main())"
     command = [sys.executable, "-c", eager, *words, kept("sheep/hunt-1")]
     screen, terminal = os.openpty()

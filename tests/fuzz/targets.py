@@ -22,8 +22,7 @@ from turnwire.gateway.recording.source import open_source
 from turnwire.gateway.replay.bot_script import bot_script
 from turnwire.gateway.replay.script import wire_script
 from turnwire.gateway.review.timeline import Timeline
-from turnwire.gateway.web.request import Request
-from turnwire.gateway.web.viewer_worker import ViewerWorker
+from turnwire.gateway.web.viewer_worker import Request, ViewerWorker
 
 PROTOCOLS = [plugins.protocol(name) for name in plugins.names("protocols")]
 _CATALOGUES = [conversation.FROM_BOT, *(protocol.catalogue for protocol in PROTOCOLS)]

@@ -19,7 +19,7 @@ toggle.addEventListener("click", () => {
   redraw();
 });
 
-/** Early, because the server may be gone by the time that it is needed. */
+/** Call it early: the server may have stopped by the time the drawing is needed. */
 export function loadDrawing(game) {
   if (drawings.has(game)) return drawings.get(game).loading;
   const drawing = {};
@@ -50,7 +50,7 @@ function picture({ game, view }) {
       error = thrown; // a recording may hold any state at all
     }
   }
-  if (error) notice("drawing", `This position cannot be drawn (${error}), so it is a tree.`);
+  if (error) notice("drawing", `This position cannot be drawn (${error}), so it is shown as a tree.`);
   return drawTree([view.state, view.board], folded);
 }
 

@@ -1,4 +1,4 @@
-// The keyboard in a drawing, which is made anew for each position.
+// Keyboard focus in a drawing, which is rebuilt for each position.
 
 const BUTTONS = "button:enabled, [role=button]";
 const STOPS = ":is(button:enabled, input, [tabindex='0']):not([tabindex='-1'])";

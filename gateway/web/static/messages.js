@@ -10,7 +10,7 @@ const SHORT = 160;
 const NEAR_SIDES = {
   bot: "What the bot saw",
   client: "What the client saw",
-  retold: "What a bot would see",
+  derived: "What a bot would see",
 };
 
 function pattern(query) {
@@ -73,12 +73,12 @@ export function drawLegs(root, messages, near, query) {
 }
 
 /** The stderr of the latest move that the bot was asked for. */
-export function drawStderr(root, chapter, step, query) {
-  root.hidden = !chapter.stderr.size;
+export function drawStderr(root, trace, step, query) {
+  root.hidden = !trace.stderr.size;
   let asked = step;
-  while (asked > 0 && !chapter.stderr.has(asked) && !chapter.asked.has(asked)) asked -= 1;
-  const text = plainText(chapter.stderr.get(asked) ?? "");
-  const turn = chapter.positions[asked]?.turn;
+  while (asked > 0 && !trace.stderr.has(asked) && !trace.asked.has(asked)) asked -= 1;
+  const text = plainText(trace.stderr.get(asked) ?? "");
+  const turn = trace.positions[asked]?.turn;
   put(
     root,
     html("h3", {}, "The bot's stderr", turn != null && ` in turn ${turn}`),
@@ -90,21 +90,21 @@ export function drawStderr(root, chapter, step, query) {
 }
 
 /** The first hit of each message, in the order of the game. */
-export function search(chapter, query) {
+export function search(trace, query) {
   const wanted = pattern(query);
   if (!wanted) return [];
-  const stderr = [...chapter.stderr].map(([step, text]) => ({
+  const stderr = [...trace.stderr].map(([step, text]) => ({
     step,
     text: plainText(text),
     name: "stderr",
   }));
-  return [...[...chapter.messages.values()].flat(), ...stderr]
+  return [...[...trace.messages.values()].flat(), ...stderr]
     .map((message) => ({ ...message, at: message.text.search(wanted) }))
     .filter((hit) => hit.at >= 0)
     .sort((a, b) => a.step - b.step);
 }
 
-export function drawHits(root, chapter, hits, query, go) {
+export function drawHits(root, trace, hits, query, go) {
   const rows = hits.slice(0, MOST_HITS).map(({ step, name, text, at }) => {
     const excerpt = text.slice(
       Math.max(0, at - AROUND_A_HIT / 4),
@@ -113,7 +113,7 @@ export function drawHits(root, chapter, hits, query, go) {
     return html(
       "button",
       { class: "hit", onclick: () => go(step) },
-      html("b", {}, `Turn ${chapter.positions[step]?.turn ?? "–"}`),
+      html("b", {}, `Turn ${trace.positions[step]?.turn ?? "–"}`),
       html("span", { class: "route" }, name),
       html("code", {}, marked(excerpt, query)),
     );

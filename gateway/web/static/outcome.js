@@ -25,7 +25,7 @@ function scoreTable(heads, rows) {
   return table(["Score", ...column(0)], parts, { class: "by-part" });
 }
 
-/** `isMine` speaks to the player. `extras` go at the end. */
+/** With `isMine`, the headline addresses the player. `extras` go at the end. */
 export function drawResult(result, isMine, ...extras) {
   const outcome = first(result, "OUTCOME") ?? {};
   const scores = each(result, "SCORE");

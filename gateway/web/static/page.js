@@ -32,7 +32,7 @@ export function setTitle(text) {
 
 const notices = new Map();
 
-/** One notice for each key; no text takes it away. */
+/** Shows one notice for each key. An empty text removes it. */
 export function notice(key, text, kind = "problem") {
   if ((notices.get(key)?.textContent ?? null) === (text || null)) return;
   if (text) notices.set(key, html("p", { class: `notice ${kind}` }, text));

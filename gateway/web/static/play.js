@@ -1,4 +1,4 @@
-// A person's seat. The page hears the bot's conversation and answers a request with a move.
+// A person's seat. The page receives the bot's conversation and answers a request with a move.
 
 import { loadDrawing, showBoard } from "./board.js";
 import { MoveList } from "./move-list.js";
@@ -18,7 +18,7 @@ const keepHeight = heightKeeper(byId("board"), byId("board-tools"));
 const ignoreSecondClick = doubleClickGuard();
 const game = { seat: null, board: null, states: [], listed: [], result: null, error: null };
 const queue = [];
-let table = {};
+let setup = {};
 let requests = 0;
 let isAsked = false;
 let sentMove = null;
@@ -29,13 +29,13 @@ let pacing = null;
 let shownAt = 0;
 
 const server = connect({
-  table(event) {
-    table = event;
-    setTitle(capital(table.game));
-    if (table.drawn) loadDrawing(table.game);
+  setup(event) {
+    setup = event;
+    setTitle(capital(setup.game));
+    if (setup.drawn) loadDrawing(setup.game);
     else moveList.open();
-    const review = html("a", { href: table.viewer, target: "_blank" }, "Messages");
-    put(byId("tools"), review, table.home && html("a", { href: table.home }, "All games"));
+    const review = html("a", { href: setup.viewer, target: "_blank" }, "Messages");
+    put(byId("tools"), review, setup.home && html("a", { href: setup.home }, "All games"));
   },
   line: ({ line }) => queue.push(line),
   moved: ({ move }) => queue.push({ type: "moved", move }),
@@ -43,7 +43,7 @@ const server = connect({
     queue.push({ type: "end", problem });
     hasEnded = true;
     if (!siteStays) put(byId("tools"), tag("", "turnwire has ended"));
-    Promise.resolve(table.drawn && loadDrawing(table.game)).then(server.close);
+    Promise.resolve(setup.drawn && loadDrawing(setup.game)).then(server.close);
   },
   pause({ request_age: age }) {
     if (age != null) askedAt = performance.now() - 1000 * age;
@@ -126,12 +126,12 @@ function show() {
   const result = stepper.isAtEnd ? game.result : null;
   const sent = stepper.isAtEnd ? sentMove : null;
   const again =
-    table.home && html("a", { class: "button primary", href: table.home }, "Another game");
+    setup.home && html("a", { class: "button primary", href: setup.home }, "Another game");
   put(byId("caption"), caption(state), seat && html("small", {}, `you are ${seat}`));
   byId("caption").classList.toggle("asked", Boolean(moves));
   byId("reminder").hidden = !isAsked || stepper.isAtEnd;
   keepHeight();
-  showBoard(table.game, state && { board, state, previous, seat, result, moves, sent, play });
+  showBoard(setup.game, state && { board, state, previous, seat, result, moves, sent, play });
   put(
     byId("outcome"),
     game.result ? drawResult(game.result, true, again) : isOver && drawNoResult([error], again),

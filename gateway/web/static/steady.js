@@ -1,4 +1,4 @@
-// Keeps a page that is played on from changing under the pointer.
+// Keeps the play page from shifting under the pointer.
 
 /** Call the result before each change to `box`, and what is below it never moves up. */
 export function heightKeeper(box, viewSwitch) {

@@ -29,7 +29,7 @@ export class Stepper {
   #chosen = null; // null follows the last position
   #timer = null;
 
-  /** A board that is played on needs the keys for itself, so `forViewer` decides on them. */
+  /** Only the viewer gets keyboard shortcuts, because a playable board needs the keys itself. */
   constructor(root, onChange, forViewer) {
     const button = (name, label, key, onclick) => {
       const title = forViewer ? `${label} (${key})` : label;

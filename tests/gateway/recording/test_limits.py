@@ -12,7 +12,7 @@ from tests.support.programs import TURNWIRE, run
 from tests.support.reviewed import dump, load, timeline, verified
 from turnwire.gateway.commands import convert, show
 from turnwire.gateway.errors import Failure, UsageError
-from turnwire.gateway.recording import memory_budget
+from turnwire.gateway.recording import reader
 from turnwire.gateway.recording.source import open_source
 from turnwire.gateway.replay import script
 from turnwire.gateway.review.annotate import annotate
@@ -99,12 +99,12 @@ def test_endless_connections_without_traffic(fields):
 
 
 def test_connections_that_have_ended_do_not_count(monkeypatch, tmp_path):
-    monkeypatch.setattr(memory_budget, "MOST_CONNECTIONS", 1)
+    monkeypatch.setattr(reader, "MOST_CONNECTIONS", 1)
     events = [("client", {"event": "open"}), ("client", {"text": "IAMN\r\n"})]
     events += [(side, {"event": "close"}) for side in ("client", "server")]
     entries = [{"t": 0, "conn": n, "from": side, **e} for n in range(5) for side, e in events]
     (path := tmp_path / "file").write_bytes(header("kierki") + dump(entries))
-    assert len([s for s in annotate(timeline(path.read_bytes())) if s.party.has_left]) == 5
+    assert len([s for s in annotate(timeline(path.read_bytes())) if s.client.has_left]) == 5
     assert convert.run([str(path), "--to", "pipe", "-o", str(tmp_path / "out")]) == 0
 
 
@@ -155,7 +155,7 @@ def test_an_entry_of_millions_of_messages_is_not_decoded_at_once(stage, tmp_path
     assert "the server's message is unreadable" in line
 
 
-@pytest.mark.parametrize(("limit", "value"), [("_MOST_SCENES", 10), ("_MOST_MIB", 0.1)])
+@pytest.mark.parametrize(("limit", "value"), [("_MOST_EVENTS", 10), ("_MOST_MIB", 0.1)])
 def test_a_replay_holds_no_more_than_its_limit(monkeypatch, limit, value):
     lines = load(kept("sheep/illegal-move"))
     lines.append({"t": 0, "conn": 99, "from": "client", "event": "open"})
@@ -173,7 +173,7 @@ def test_a_start_that_is_hard_on_regular_expressions(start):
 
 def test_a_traffic_log_keeps_the_lines_that_span_two_reads():
     line = b"[127.0.0.1:5000,127.0.0.1:4000,2024-04-25T18:21:00.010] TRICK110H\r\n"
-    messages = [moment.message for moment in timeline(line * 5000).moments() if moment.message]
+    messages = [event.message for event in timeline(line * 5000).events() if event.message]
     assert [message.type for message in messages] == ["TRICK"] * 5000
 
 

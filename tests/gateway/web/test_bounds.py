@@ -17,16 +17,16 @@ from tests.support.recorded import bot, record
 from turnwire.codecs import Limits
 from turnwire.gateway.recording.tap import Traffic
 from turnwire.gateway.web import feed, game_events, live, viewer_worker
-from turnwire.gateway.web.request import Request
+from turnwire.gateway.web.viewer_worker import Request
 
 from .support import PageSocket
 
 TWO_SEATS = str(KEPT / "gomoku" / "win.jsonl.gz")
 
 
-def told(path=TWO_SEATS, **wishes):
+def events_of(path=TWO_SEATS, **options):
     output = io.BytesIO()
-    viewer_worker.ViewerWorker(Request(str(path), **wishes), output).run()
+    viewer_worker.ViewerWorker(Request(str(path), **options), output).run()
     return [json.loads(line.partition(b" ")[2]) for line in output.getvalue().splitlines()]
 
 
@@ -36,7 +36,7 @@ def each(events, kind):
 
 def test_the_move_that_a_crash_left_unanswered_has_its_time(tmp_path):
     crash = record(tmp_path / "crash.jsonl", bot(thinking="turn == 4 and 1 / 0"))
-    times = [(event["turn"], event["answered"]) for event in each(told(crash), "time")]
+    times = [(event["turn"], event["answered"]) for event in each(events_of(crash), "time")]
     assert times == [(0, True), (2, True), (4, False)]
 
 
@@ -60,7 +60,7 @@ async def watch(traffic_of_games):
     traffic_of_games(Traffic(viewer=viewer))
     viewer.end()
     await viewer.run()
-    await viewer.feed.talk(page)
+    await viewer.feed.serve_page(page)
     return page.events
 
 
@@ -108,37 +108,37 @@ def test_in_a_terminal_a_game_that_nobody_saw_can_still_be_watched(stage):
     assert game.returncode == 130
 
 
-async def test_connections_are_left_out_when_the_teller_falls_behind(monkeypatch):
+async def test_connections_are_left_out_when_the_worker_falls_behind(monkeypatch):
     monkeypatch.setattr(live, "BACKLOG_LIMIT", 4000)
     events = await watch(five_chatty_connections)
-    assert [event["connection"] for event in each(events, "chapter")] == [0, 1]
+    assert [event["connection"] for event in each(events, "trace")] == [0, 1]
     assert each(events, "problem")[0]["text"].endswith("connections left out: 3")
 
 
 async def test_the_oldest_live_games_make_room(monkeypatch):
     monkeypatch.setattr(feed, "LARGEST_LIVE", 3500)
     events = await watch(five_chatty_connections)
-    assert [event["connection"] for event in each(events, "chapter")] == [3, 4]
+    assert [event["connection"] for event in each(events, "trace")] == [3, 4]
     assert each(events, "dropped") == [{"event": "dropped", "through": 2}]
 
 
 def test_damage_in_a_small_gzip_file_hides_nothing_before_it(tmp_path):
     (tmp_path / "game.gz").write_bytes(Path(TWO_SEATS).read_bytes() + b"not gzip")
-    events = told(tmp_path / "game.gz")
+    events = events_of(tmp_path / "game.gz")
     assert "is damaged at byte" in each(events, "problem")[0]["text"]
-    assert each(events, "position") == each(told(), "position") != []
+    assert each(events, "position") == each(events_of(), "position") != []
 
 
 def test_the_ruby_proxys_lines_are_drawn_although_they_name_no_game():
-    entry = each(told(KEPT / "sheep" / "ruby-proxy-pipe.jsonl.gz"), "chapter")[-1]
+    entry = each(events_of(KEPT / "sheep" / "ruby-proxy-pipe.jsonl.gz"), "trace")[-1]
     assert (entry["game"], entry["drawn"]) == ("sheep", True)
 
 
 def test_a_game_that_is_too_large_keeps_its_last_position(monkeypatch):
-    whole = told(connections=(1,))
-    monkeypatch.setattr(game_events, "LARGEST_CHAPTER", 8000)
-    cut = told(connections=(1,))
-    assert each(cut, "chapter")[-1]["cut"]
+    whole = events_of(connections=(1,))
+    monkeypatch.setattr(game_events, "LARGEST_TRACE", 8000)
+    cut = events_of(connections=(1,))
+    assert each(cut, "trace")[-1]["cut"]
     assert len(each(cut, "position")) < len(each(whole, "position"))
     assert each(cut, "position")[-1] == each(whole, "position")[-1]
     assert each(cut, "result") == each(whole, "result") != []
@@ -146,15 +146,15 @@ def test_a_game_that_is_too_large_keeps_its_last_position(monkeypatch):
 
 def test_a_file_that_is_too_large_says_where_it_is_cut(monkeypatch):
     monkeypatch.setattr(viewer_worker, "LARGEST_FILE", 10_000)
-    events = told()
-    assert "all after line" in each(events, "problem")[0]["text"]
+    events = events_of()
+    assert "everything after line" in each(events, "problem")[0]["text"]
     assert each(events, "position")
     assert not each(events, "result")
 
 
 def test_a_file_with_too_many_games_says_what_is_left_out(monkeypatch):
-    monkeypatch.setattr(viewer_worker, "MOST_CHAPTERS", 1)
-    events = told()
+    monkeypatch.setattr(viewer_worker, "MOST_TRACES", 1)
+    events = events_of()
     assert "connection 1" in each(events, "problem")[0]["text"]
-    assert {event["connection"] for event in each(events, "chapter")} == {0}
-    assert each(events, "result")[0]["chapter"] == 0
+    assert {event["connection"] for event in each(events, "trace")} == {0}
+    assert each(events, "result")[0]["trace"] == 0

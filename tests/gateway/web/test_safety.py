@@ -82,7 +82,7 @@ def test_a_players_page_and_its_viewer_get_that_seats_traffic_alone(stage, tmp_p
     states = [line for line in lines if line["type"] == "GameState"]
     assert len(states) > 6
     assert [event["state"] for event in viewer.each("position")] == states
-    assert {event["connection"] for event in viewer.each("chapter")} == {0}
+    assert {event["connection"] for event in viewer.each("trace")} == {0}
     assert str(seed) in (tmp_path / "own.jsonl").read_text()
     assert str(seed) not in json.dumps([page.heard, viewer.heard])
 

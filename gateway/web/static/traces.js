@@ -1,11 +1,11 @@
-// What the page knows of each game. It keeps all of it, so that it outlasts the server.
+// The traces: each is one game as one client saw it. The page keeps them after the server stops.
 
 import { escapeControls } from "./terminal.js";
 
-export const chapters = new Map();
+export const traces = new Map();
 
-function chapterOf(number) {
-  if (!chapters.has(number)) {
+function traceOf(number) {
+  if (!traces.has(number)) {
     const empty = {
       positions: [],
       times: [],
@@ -13,27 +13,27 @@ function chapterOf(number) {
       stderr: new Map(),
       asked: new Set(),
     };
-    chapters.set(number, { number, changes: 0, board: null, result: null, ...empty });
+    traces.set(number, { number, changes: 0, board: null, result: null, ...empty });
   }
-  return chapters.get(number);
+  return traces.get(number);
 }
 
 const into = (change) => (event) => {
-  const chapter = chapterOf(event.chapter);
-  chapter.changes += 1;
-  change(chapter, event);
+  const trace = traceOf(event.trace);
+  trace.changes += 1;
+  change(trace, event);
 };
 
-/** For `connect`. */
-export const chapterEvents = {
-  chapter(entry) {
-    Object.assign(chapterOf(entry.number), entry).changes += 1;
+/** The event handlers to pass to `connect`. */
+export const traceEvents = {
+  trace(entry) {
+    Object.assign(traceOf(entry.number), entry).changes += 1;
   },
-  board: into((chapter, { board }) => (chapter.board = board)),
-  position: into((chapter, event) => chapter.positions.push(event)),
-  result: into((chapter, { result }) => (chapter.result = result)),
-  ending: into((chapter, event) => (chapter.ending = event)),
-  time: into((chapter, event) => chapter.times.push(event)),
+  board: into((trace, { board }) => (trace.board = board)),
+  position: into((trace, event) => trace.positions.push(event)),
+  result: into((trace, { result }) => (trace.result = result)),
+  ending: into((trace, event) => (trace.ending = event)),
+  time: into((trace, event) => trace.times.push(event)),
   stderr: into(({ stderr }, { step, text }) => stderr.set(step, (stderr.get(step) ?? "") + text)),
   message: into(({ messages, asked }, message) => {
     if (!messages.has(message.step)) messages.set(message.step, []);
