@@ -14,6 +14,7 @@ class BaseSeat:
 
     def __init__(self, options: SeatOptions) -> None:
         self.desk = MoveDesk(options)
+        self.has_begun = False
         self._options = options
         self._shown: Message | None = None
 
@@ -25,6 +26,11 @@ class BaseSeat:
 
     def close(self, error: str | None) -> list[SeatAction]:
         return conversation.goodbye(error)
+
+    def _welcome(self, game: str, seat: str, move_time: float | None) -> list[SeatAction]:
+        """Begins the game, unless it has begun."""
+        had_begun, self.has_begun = self.has_begun, True
+        return [] if had_begun else [TellBot(conversation.welcome(game, seat, move_time))]
 
     def _show(self, state: Message) -> list[SeatAction]:
         """Sends a GameState, unless it is the same as the last."""

@@ -1,8 +1,9 @@
 """The lines of the bot's conversation that are the same in every game."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, defstruct
 
 from turnwire.codecs import Catalogue, Message
 
@@ -18,55 +19,28 @@ FROM_BOT = Catalogue({"MOVE": None}, relaxed=True)
 """A move's fields stay as the bot wrote them, because only the seat knows the game."""
 
 
-class Welcome(Struct, rename="camel"):
-    game: str
-    seat: str | None = None
-    time_limit: int | None = None
-
-
-class Current(Struct):
-    turn: int | None = None
-    player: str | None = None
-
-
-class Fragment(Struct, rename="camel"):
-    name: str
-    aggregation: str
-    relevant_for_ranking: bool
-
-
-class Score(Struct):
-    cause: str
-    parts: list[float]
-    seat: str
-
-
-class Winner(Struct):
-    seat: str
-
-
-class Outcome(Struct):
-    result: str
-    reason: str
-
-
 class Error(Struct):
     message: str
 
 
 def catalogue(game_lines: Mapping[str, type[Struct]]) -> Catalogue:
     common: dict[str, type[Struct] | None] = {
-        "WELCOME": Welcome,
-        "CURRENT": Current,
+        "WELCOME": line_fields(game=str, seat=str | None, timeLimit=int | None),
+        "CURRENT": line_fields(turn=int | None, player=str | None),
         "MOVE_REQUEST": None,
-        "FRAGMENT": Fragment,
-        "SCORE": Score,
-        "WINNER": Winner,
-        "OUTCOME": Outcome,
+        "FRAGMENT": line_fields(name=str, aggregation=str, relevantForRanking=bool),
+        "SCORE": line_fields(cause=str, parts=list[float], seat=str),
+        "WINNER": line_fields(seat=str),
+        "OUTCOME": line_fields(result=str, reason=str),
         "ERROR": Error,
     }
     blocks = ("Board", "GameState", "LegalMoves", "Result")
     return Catalogue({**common, **game_lines}, blocks=blocks, relaxed=True)
+
+
+def line_fields(**types: Any) -> type[Struct]:
+    """The type of each field of a line, for `catalogue`."""
+    return defstruct("Line", list(types.items()))
 
 
 def welcome(game: str, seat: str | None, move_time: float | None) -> Message:

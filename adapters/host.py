@@ -1,6 +1,6 @@
 """The contract of a host, which plays the server's side of a protocol with an engine."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
@@ -42,6 +42,7 @@ class Stop(Struct, frozen=True):
 
 
 HostAction = Send | Close | SetTimer | Stop | Notice
+Actions = Iterator[HostAction]
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,14 @@
 """The lines of a Gomoku bot: a position and a move as text, and back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
-
-from msgspec import Struct
 
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
-from turnwire.engines.gomoku import SIZE, Color, State
+from turnwire.engines.gomoku import Color, State
 
 from .. import conversation
-from ..conversation import line
+from ..conversation import line, line_fields
 from ..game import Model
 from ..moves import BadMove, move_values, whole_number
 from .messages import PlaceStone, message
@@ -18,12 +16,8 @@ from .messages import PlaceStone, message
 _CELLS = {None: ".", "black": "B", "white": "W"}
 
 
-class RowLine(Struct):
-    x: int
-    cells: str
-
-
-LINES = conversation.catalogue({"ROW": RowLine, "LAST": PlaceStone, "MOVE": PlaceStone})
+_ROW = line_fields(x=int, cells=str)
+LINES = conversation.catalogue({"ROW": _ROW, "LAST": PlaceStone, "MOVE": PlaceStone})
 
 
 def move_meaning(move: Message) -> Message:
@@ -99,22 +93,12 @@ class Position:
         return Position(self._state.after(*move))
 
 
-def _read_position(board: Message, block: Message) -> Position:
-    current, last = block.first("CURRENT"), block.first("LAST")
-    rows = tuple(tuple(map(_STONES.get, row.data["cells"])) for row in block.each("ROW"))
-    if current is None or [len(row) for row in rows] != [SIZE] * SIZE:
+def read_state(block: Message) -> State:
+    """Raises ValueError."""
+    if (current := block.first("CURRENT")) is None:
         raise ValueError("this is not a Gomoku state")
-    state = State(rows, current.data["player"])
-    if last:
-        state = replace(state, winner=_winner(state, int(last.data["x"]), int(last.data["y"])))
-    return Position(state)
-
-
-def _winner(state: State, x: int, y: int) -> Color | None:
-    """Only the last stone can have made five, so take it back and place it again."""
-    rows = [list(row) for row in state.rows]
-    stone, rows[x][y] = rows[x][y], None
-    return State(tuple(map(tuple, rows)), stone).after(x, y).winner if stone else None
+    board = (map(_STONES.get, row.data["cells"]) for row in block.each("ROW"))
+    return State.of(board, current.data["player"]).with_winner()
 
 
 def _move_line(move: tuple[int, int]) -> Message:
@@ -122,4 +106,4 @@ def _move_line(move: tuple[int, int]) -> Message:
     return line("MOVE", x=x, y=y)
 
 
-MODEL = Model(_read_position, _move_line)
+MODEL = Model(lambda board, block: Position(read_state(block)), _move_line)

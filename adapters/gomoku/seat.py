@@ -6,14 +6,14 @@ import msgspec
 from msgspec import Struct
 
 from turnwire.codecs import Message
-from turnwire.engines.gomoku import COLORS, SIZE, Color, State
+from turnwire.engines.gomoku import COLORS, Color, State
 
 from .. import conversation
 from ..base_seat import CLOSED_EARLY, BaseSeat
-from ..seat import Fail, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Notice, Reconnect, SeatAction, SeatOptions, TellServer
 from . import messages
 from .lines import LINES, View
-from .messages import Board, Error, ReadyStatus, RoomList, RoomSummary, RoomUpdate, Success, message
+from .messages import Error, ReadyStatus, RoomList, RoomSummary, RoomUpdate, Success, message
 
 _MOST_ATTEMPTS = 100
 _LOOKS_BEFORE_MOVING = 10
@@ -33,10 +33,6 @@ class GomokuSeat(BaseSeat):
         self._is_our_turn = False
         self._is_paused = False
         self._resend_on_resume = False
-
-    @property
-    def has_begun(self) -> bool:
-        return self._color is not None
 
     def server_connected(self) -> list[SeatAction]:
         return [TellServer(message("LIST_ROOMS"))]
@@ -76,20 +72,19 @@ class GomokuSeat(BaseSeat):
                 board=list(board),
             ):
                 self._is_paused = parsed.remaining_time is msgspec.UNSET
-                return self._begin(color, _position(board, turn))
+                return self._begin(color, State.of(board, turn))
             case messages.Success(game_status="finished"):
                 return [Fail("the server took us back, but the game ended while we were away")]
         return self._finder.hear(parsed)
 
     def _begin(self, color: Color, state: State) -> list[SeatAction]:
         self._color, self._state, self._finder.pending = color, state, None
-        welcome = conversation.welcome("gomoku", color, self._options.move_time)
-        return [TellBot(welcome), *self._next_turn()]
+        return self._welcome("gomoku", color, self._options.move_time) + self._next_turn()
 
     def _in_game(self, parsed: Struct) -> list[SeatAction]:
         match parsed:
             case messages.BoardUpdate(x, y, _, board):
-                self._state, self._last = _position(board, self._state.player), (x, y)
+                self._state, self._last = State.of(board, self._state.player), (x, y)
                 self._is_our_turn = self._resend_on_resume = False
             case messages.TurnChange(turn):
                 self._state = replace(self._state, player=turn)
@@ -125,12 +120,6 @@ class GomokuSeat(BaseSeat):
         scores: dict[str, list[int]] = {color: [] for color in COLORS}
         last_state = self._show(View(self._state, self._last).block())
         return [*last_state, *conversation.finish(self._color or "", best, reason, [], scores)]
-
-
-def _position(board: Board, player: Color) -> State:
-    if [len(row) for row in board] != [SIZE] * SIZE:
-        raise ValueError(f"the board is not {SIZE} by {SIZE}")
-    return State(tuple(map(tuple, board)), player)
 
 
 class RoomFinder:

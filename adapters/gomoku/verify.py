@@ -52,23 +52,25 @@ class GomokuReferee:
             raise Disagreement(f"the server's message is unreadable: {message.data['problem']}")
         elif message.type in _GAME_MESSAGES and (struct := messages.TYPES[message.type]):
             try:
-                parsed = msgspec.convert(message.data, struct)
+                self._check(passed, message.type, msgspec.convert(message.data, struct))
             except ValueError as error:
                 is_bool = any(isinstance(message.data.get(key), bool) for key in "xy")
                 bug = "it takes true for the coordinate 1" if is_bool else None
                 raise Disagreement(f"the server's message is malformed: {error}", bug) from None
-            if isinstance(parsed, messages.Success):
-                self._succeeded(number, parsed)
-            elif check := self._checks.get(number):
-                if isinstance(parsed, messages.Named):
-                    check.note_presence(str(parsed.player_name), "DISCONNECTED" in message.type)
-                check.hear(parsed, passed.time)
-            elif isinstance(parsed, messages.BoardUpdate | messages.GameStart | messages.GameEnd):
-                raise Disagreement("this connection has entered no room")
 
     def finish(self) -> None:
         for number in list(self._checks):
             self._leave(number)
+
+    def _check(self, passed: Passed, kind: str, parsed: Struct) -> None:
+        if isinstance(parsed, messages.Success):
+            self._succeeded(passed.connection, parsed)
+        elif check := self._checks.get(passed.connection):
+            if isinstance(parsed, messages.Named):
+                check.note_presence(str(parsed.player_name), "DISCONNECTED" in kind)
+            check.hear(parsed, passed.time)
+        elif isinstance(parsed, messages.BoardUpdate | messages.GameStart | messages.GameEnd):
+            raise Disagreement("this connection has entered no room")
 
     def _succeeded(self, number: int, parsed: messages.Success) -> None:
         if isinstance(parsed.room_id, str):
@@ -178,9 +180,8 @@ class ConnectionCheck:
                 self._check_refusal(text)
 
     def _adopt(self, board: Board, player: Color) -> None:
-        _check_size(board)
-        rows = tuple(map(tuple, board))
-        self.state = State(rows, player).judged()
+        self.state = State.of(board, player).with_winner()
+        rows = self.state.rows
         others = [check.state for check in self.room.connections]
         if (
             rows in {*self.room.boards, *(other.rows for other in others)}
@@ -329,15 +330,10 @@ class ConnectionCheck:
         self._tally.refusals += 1
 
 
-def _check_size(board: Board) -> None:
-    if [len(row) for row in board] != [SIZE] * SIZE:
-        raise Disagreement(f"the board is not {SIZE} by {SIZE}")
-
-
 def _compare(state: State, board: Board) -> None:
-    _check_size(board)
-    for x, (ours, theirs) in enumerate(zip(state.rows, board, strict=True)):
-        if list(ours) != theirs:
+    shown = State.of(board, state.player).rows
+    for x, (ours, theirs) in enumerate(zip(state.rows, shown, strict=True)):
+        if ours != theirs:
             y = next(y for y in range(SIZE) if ours[y] != theirs[y])
             raise Disagreement(
                 f"board[{x}][{y}] is {theirs[y] or 'empty'}, not {ours[y] or 'empty'}"

@@ -12,7 +12,7 @@ from .. import conversation
 
 T = TypeVar("T")
 
-Seat = Literal["A", "B"]
+SeatName = Literal["A", "B"]
 Good = Literal["d", "g", "s", "p", "h", "l"]
 Card = Literal["d", "g", "s", "p", "h", "l", "c"]
 Cause = Literal["REGULAR", "RULE_VIOLATION", "LEFT", "SOFT_TIMEOUT"]
@@ -25,12 +25,12 @@ class Record(Struct, rename="camel"):
 
 
 class Join(Record):
-    seat: Seat | UnsetType = UNSET
+    seat: SeatName | UnsetType = UNSET
 
 
 class Welcome(Record):
     game_id: int
-    seat: Seat
+    seat: SeatName
     time_limit: Annotated[int, Meta(ge=0, le=10**12)] | UnsetType = UNSET
 
 
@@ -45,7 +45,7 @@ class MoveFields(Record):
 
 class Current(Record):
     turn: Count
-    player: Seat
+    player: SeatName
 
 
 class Round(Record):
@@ -62,12 +62,12 @@ class Market(Record):
 
 
 class Hand(Record):
-    seat: Seat
+    seat: SeatName
     cards: Annotated[list[Good], Meta(max_length=HAND_LIMIT)]
 
 
 class Player(Record):
-    seat: Seat
+    seat: SeatName
     seals: Count
     cards: FewCards
     seen: list[Good]
@@ -90,7 +90,7 @@ class Bonus(Record):
 
 
 class Last(MoveFields, kw_only=True):
-    seat: Seat
+    seat: SeatName
     camels: FewCards | UnsetType = UNSET
     drawn: list[Card] | UnsetType = UNSET
     tokens: list[Count] | UnsetType = UNSET
@@ -100,12 +100,12 @@ class Last(MoveFields, kw_only=True):
 class Ended(Record):
     round: Count
     ending: Literal["tokens", "deck", "turns"]
-    winner: Seat | UnsetType = UNSET
+    winner: SeatName | UnsetType = UNSET
 
 
 class Earned(Record):
     round: Count
-    seat: Seat
+    seat: SeatName
     points: Count
     goods_tokens: Count
     goods_points: Count
@@ -132,7 +132,7 @@ class Error(Record):
 
 
 class Score(Record):
-    seat: Seat
+    seat: SeatName
     cause: Cause
     seals: Count
     points: Count
@@ -141,7 +141,7 @@ class Score(Record):
 class Result(Record):
     scores: Annotated[list[Score], Meta(min_length=2, max_length=2)]
     reason: str
-    winner: Seat | UnsetType = UNSET
+    winner: SeatName | UnsetType = UNSET
 
 
 TYPES: dict[str, type[Struct] | None] = {

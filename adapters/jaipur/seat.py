@@ -38,10 +38,6 @@ class JaipurSeat(BaseSeat):
         self._view: View | None = None
         self._refusal: str | None = None
 
-    @property
-    def has_begun(self) -> bool:
-        return self._seat is not None
-
     def server_connected(self) -> list[SeatAction]:
         waiting = Notice("waiting for an opponent", is_progress=True)
         return [TellServer(line("JOIN", seat=self._options.seat)), waiting]
@@ -58,7 +54,7 @@ class JaipurSeat(BaseSeat):
                 welcome = messages.read(message, messages.Welcome)
                 self._seat = welcome.seat
                 move_time = welcome.time_limit / 1000 if welcome.time_limit else None
-                return [TellBot(conversation.welcome("jaipur", self._seat, move_time))]
+                return self._welcome("jaipur", self._seat, move_time)
             case "STATE" if self._seat:
                 self._view, self._refusal = view_of_state(message), None
                 self.desk.withdraw()

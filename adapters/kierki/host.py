@@ -1,7 +1,7 @@
 """Our kierki server: one table, which plays its deals and then stops."""
 
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from random import Random
 from typing import cast
 
@@ -14,7 +14,7 @@ from turnwire.engines.kierki.rules import SEATS
 from turnwire.engines.kierki.state import Deal, State, read_deals, shuffled_deals
 
 from ..game import SetupError
-from ..host import Close, HostAction, HostOptions, Send, SetTimer, Stop
+from ..host import Actions, Close, HostAction, HostOptions, Send, SetTimer, Stop
 from ..seat import Notice
 from . import messages
 from .messages import Busy, Iam, Score, SeatName, Taken, Total, Trick, Wrong
@@ -23,8 +23,6 @@ DEFAULT_TIMEOUT = 5.0
 _MOST_CARDS_IN_A_PAUSE = 64
 _LARGEST_DEAL_FILE = 8 * 1024 * 1024
 _REQUEST = "request"
-
-Actions = Iterator[HostAction]
 
 
 def _load_deals(path: str) -> list[Deal]:

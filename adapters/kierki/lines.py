@@ -2,49 +2,23 @@
 
 from collections.abc import Mapping
 
-from msgspec import Struct
-
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 from turnwire.engines.kierki import rules
 
 from .. import conversation
-from ..conversation import line
+from ..conversation import line, line_fields
 from ..moves import BadMove, MoveRules, move_values
 from . import messages
 
-
-class DealLine(Struct):
-    number: int
-    type: int
-    leader: str
-
-
-class CardsLine(Struct):
-    cards: list[str]
-    number: int
-    leader: str
-    taker: str
-
-
-class PointsLine(Struct):
-    seat: str
-    deal: int
-    total: int
-
-
-class MoveLine(Struct):
-    card: str
-
-
 LINES = conversation.catalogue(
     {
-        "DEAL": DealLine,
-        "HAND": CardsLine,
-        "TAKEN": CardsLine,
-        "TRICK": CardsLine,
-        "POINTS": PointsLine,
-        "MOVE": MoveLine,
+        "DEAL": line_fields(number=int, type=int, leader=str),
+        "HAND": line_fields(cards=list[str]),
+        "TAKEN": line_fields(number=int, leader=str, cards=list[str], taker=str),
+        "TRICK": line_fields(number=int, leader=str, cards=list[str]),
+        "POINTS": line_fields(seat=str, deal=int, total=int),
+        "MOVE": line_fields(card=str),
     }
 )
 

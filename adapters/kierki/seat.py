@@ -7,7 +7,7 @@ from turnwire.engines.kierki import rules
 
 from .. import conversation
 from ..base_seat import BaseSeat
-from ..seat import Fail, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Reconnect, SeatAction, SeatOptions, TellServer
 from . import messages
 from .lines import LINES, View
 from .messages import Busy, Deal, Score, Taken, Total, Trick, Wrong
@@ -24,10 +24,6 @@ class KierkiSeat(BaseSeat):
         self._asked_in: int | None = None
         self._totals = dict.fromkeys(rules.SEATS, 0)
         self._scores_seen: set[type[Struct]] = set()
-
-    @property
-    def has_begun(self) -> bool:
-        return self._view is not None
 
     def server_connected(self) -> list[SeatAction]:
         return [TellServer(Message("IAM", {"seat": self._seat}))]
@@ -88,5 +84,4 @@ class KierkiSeat(BaseSeat):
         self._view, self._asked_in = View(deal, number, turn, self._totals), None
         self._scores_seen.clear()
         self.desk.withdraw()
-        welcome = conversation.welcome("kierki", self._seat, None)
-        return [*([] if before else [TellBot(welcome)]), *self._show(self._view.block())]
+        return self._welcome("kierki", self._seat, None) + self._show(self._view.block())

@@ -1,11 +1,9 @@
 """The lines of a poker bot: the table as it reads it, and its bets."""
 
-from msgspec import Struct
-
 from turnwire.codecs import Message
 
 from .. import conversation
-from ..conversation import line
+from ..conversation import line, line_fields
 from ..moves import BadMove, MoveRules, move_values, whole_number
 from . import messages
 from .table import Table
@@ -14,64 +12,16 @@ _ROUNDS = {0: "preflop", 3: "flop", 4: "turn", 5: "river"}
 _OPENING_BETS_IN_A_STACK = 50
 
 
-class HandLine(Struct):
-    number: int
-    round: str
-    cards: list[str]
-
-
-class TableLine(Struct):
-    pot: int
-    board: list[str]
-
-
-class BlindsLine(Struct):
-    small: int
-    big: int
-
-
-class PlayerLine(Struct):
-    seat: str
-    position: int
-    stack: int
-    stake: int
-    status: str
-
-
-class RangeLine(Struct):
-    seat: str
-    call: int
-    max: int
-
-
-class LastLine(Struct):
-    seat: str
-    action: str
-    amount: int
-
-
-class ShowdownLine(Struct):
-    hand: int
-    seat: str
-    cards: list[str]
-    name: str
-    takes: int
-
-
-class MoveLine(Struct):
-    bet: int
-
-
 LINES = conversation.catalogue(
     {
-        "HAND": HandLine,
-        "TABLE": TableLine,
-        "BLINDS": BlindsLine,
-        "PLAYER": PlayerLine,
-        "RANGE": RangeLine,
-        "LAST": LastLine,
-        "SHOWDOWN": ShowdownLine,
-        "MOVE": MoveLine,
+        "HAND": line_fields(number=int, round=str, cards=list[str]),
+        "TABLE": line_fields(pot=int, board=list[str]),
+        "BLINDS": line_fields(small=int, big=int),
+        "PLAYER": line_fields(seat=str, position=int, stack=int, stake=int, status=str),
+        "RANGE": line_fields(seat=str, call=int, max=int),
+        "LAST": line_fields(seat=str, action=str, amount=int),
+        "SHOWDOWN": line_fields(hand=int, seat=str, cards=list[str], name=str, takes=int),
+        "MOVE": line_fields(bet=int),
     }
 )
 

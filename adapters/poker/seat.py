@@ -8,7 +8,7 @@ from turnwire.codecs import Message, xmpp
 
 from .. import conversation
 from ..base_seat import BaseSeat
-from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Notice, SeatAction, SeatOptions, TellServer
 from . import messages
 from .lines import LINES, View
 from .messages import Bet, Blinds, Card, Chips, Dealing, Go, Gone, Name, Out, Text, Tied, Won
@@ -22,7 +22,6 @@ class PokerSeat(BaseSeat):
 
     def __init__(self, options: SeatOptions) -> None:
         super().__init__(options)
-        self.has_begun = False
         extra = options.extra
         self._name: str = extra.get("jid") or options.seat or extra.get("name") or "bot"
         self._table: Table | None = None
@@ -105,12 +104,8 @@ class PokerSeat(BaseSeat):
     def _update(self, table: Table) -> list[SeatAction]:
         if self._name not in table.seats:
             return []
-        actions: list[SeatAction] = []
-        if not self.has_begun:
-            self.has_begun = True
-            welcome = conversation.welcome("poker", self._name, self._options.move_time)
-            actions.append(TellBot(welcome))
-        return actions + self._show(View(table, self._name).block())
+        welcome = self._welcome("poker", self._name, self._options.move_time)
+        return welcome + self._show(View(table, self._name).block())
 
 
 def _finish(table: Table, seat: str, best: Sequence[str], chips: int) -> list[SeatAction]:

@@ -1,5 +1,6 @@
 """Gomoku: five or more in a row on 15 by 15 points. A `State` never changes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -23,6 +24,14 @@ class State:
     rows: tuple[tuple[Color | None, ...], ...] = ((None,) * SIZE,) * SIZE
     player: Color = "black"
     winner: Color | None = None
+
+    @classmethod
+    def of(cls, board: Iterable[Iterable[Color | None]], player: Color) -> "State":
+        """Raises ValueError. It does not look for a winner; `with_winner` does."""
+        rows = tuple(map(tuple, board))
+        if [len(row) for row in rows] != [SIZE] * SIZE:
+            raise ValueError(f"the board is not {SIZE} by {SIZE}")
+        return cls(rows, player)
 
     @property
     def stones(self) -> int:
@@ -51,32 +60,31 @@ class State:
         self.check(x, y)
         row = (*self.rows[x][:y], self.player, *self.rows[x][y + 1 :])
         placed = State((*self.rows[:x], row, *self.rows[x + 1 :]), self.player)
-        if self._makes_line(x, y):
+        if self.longest_line(x, y, self.player) >= _LINE:
             return replace(placed, winner=self.player)
         return placed if placed.is_over else placed.passed()
 
-    def judged(self) -> "State":
-        """With its winner, for a board that is met without the moves that led to it."""
+    def with_winner(self) -> "State":
+        """For a board whose moves are not known."""
         for x, row in enumerate(self.rows):
             for y, color in enumerate(row):
-                if color and State(self.rows, color)._makes_line(x, y):
-                    return State(self.rows, color, color)
+                if color and self.longest_line(x, y, color) >= _LINE:
+                    return replace(self, winner=color)
         return self
 
     def passed(self) -> "State":
         """A player who runs out of time loses only the turn."""
         return replace(self, player=opponent(self.player))
 
-    def _makes_line(self, x: int, y: int) -> bool:
-        return any(
-            1 + self._run(x, y, dx, dy) + self._run(x, y, -dx, -dy) >= _LINE
+    def longest_line(self, x: int, y: int, color: Color) -> int:
+        """How many in a row a stone of that colour on this point makes."""
+        return 1 + max(
+            self._run(x, y, dx, dy, color) + self._run(x, y, -dx, -dy, color)
             for dx, dy in ((0, 1), (1, 0), (1, 1), (1, -1))
         )
 
-    def _run(self, x: int, y: int, dx: int, dy: int) -> int:
+    def _run(self, x: int, y: int, dx: int, dy: int, color: Color) -> int:
         length = 0
-        while 0 <= (x := x + dx) < SIZE and 0 <= (y := y + dy) < SIZE:
-            if self.rows[x][y] != self.player:
-                break
+        while 0 <= (x := x + dx) < SIZE and 0 <= (y := y + dy) < SIZE and self.rows[x][y] == color:
             length += 1
         return length

@@ -30,7 +30,7 @@ from .rules import (
     tokens_left,
     without,
 )
-from .view import Played, Stall, View
+from .view import Played, Public, Stall, View, public_fields
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +63,9 @@ class Trader:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class State:
+class State(Public):
     """A whole position, hidden cards included. Call `checked` on one that was built by hand."""
 
-    market: str
     deck: str
     """Top first, as are the bonus piles."""
 
@@ -74,21 +73,8 @@ class State:
     """A, then B."""
 
     bonus_piles: tuple[tuple[int, ...], ...]
-    sold: str = ""
-    player: str = SEATS[0]
-    rules: Rules = PUBLISHED
     seed: int = 0
     """Deals the rounds to come."""
-
-    turn: int = 0
-    round: int = 1
-    round_turn: int = 0
-    last: Played | None = None
-    results: tuple[RoundResult, ...] = ()
-
-    @property
-    def is_over(self) -> bool:
-        return bool(self.results) and self.results[-1].number == self.round
 
     @property
     def winner(self) -> str | None:
@@ -122,15 +108,7 @@ class State:
             stalls=tuple(self.trader(s).stall(self.rules, s == seat) for s in SEATS),
             deck_size=len(self.deck),
             bonuses_left=tuple(map(len, self.bonus_piles)),
-            rules=self.rules,
-            market=self.market,
-            sold=self.sold,
-            player=self.player,
-            turn=self.turn,
-            round=self.round,
-            round_turn=self.round_turn,
-            last=self.last,
-            results=self.results,
+            **public_fields(self),
         )
 
     def copy(self) -> "State":
@@ -160,22 +138,31 @@ def imagine(view: View, seed: int) -> State:
 
 
 def fill_in(view: View, shuffle: Shuffle) -> State:
-    """What `shuffle` puts first lies on top of the deck or its pile."""
-    traders, deck, bonus_piles = _draw_secrets(view, shuffle)
-    return State(
-        market=view.market,
-        deck=deck,
-        traders=traders,
-        bonus_piles=bonus_piles,
-        sold=view.sold,
-        player=view.player,
-        rules=view.rules,
-        turn=view.turn,
-        round=view.round,
-        round_turn=view.round_turn,
-        last=view.last,
-        results=view.results,
-    )
+    """Makes up what `view` hides. What `shuffle` puts first lies on top of the deck or its pile.
+
+    The opponent's hidden cards and bonuses come from the back.
+    """
+    piles = {
+        size: list(pile) for size, pile in zip(BONUS_SIZES, view.rules.bonus_piles, strict=True)
+    }
+    for value in (value for stall in view.stalls for value in stall.bonuses or ()):
+        for pile in piles.values():
+            if value in pile:
+                pile.remove(value)
+    piles = {size: shuffle(pile) for size, pile in piles.items()}
+    unseen, traders = "".join(shuffle(view.unseen)), []
+    for seat, stall in zip(SEATS, view.stalls, strict=True):
+        hand, bonuses = view.hand, stall.bonuses
+        if seat != view.seat:
+            secret = unseen.replace(CAMEL, "")[::-1][: stall.cards - len(stall.seen)]
+            hand, unseen = in_order(stall.seen + secret), without(unseen, secret)
+        if bonuses is None:
+            bonuses = tuple(piles[size].pop() for size in stall.bonus_sizes if piles.get(size))
+        earned = stall.goods_tokens, stall.goods_points, bonuses, stall.seals
+        traders.append(Trader(hand, stall.herd, *earned, stall.seen))
+    # Shuffled again, because taking only goods from the back has left too many camels there.
+    deck, bonus_piles = "".join(shuffle(unseen)), tuple(map(tuple, piles.values()))
+    return State(deck=deck, traders=tuple(traders), bonus_piles=bonus_piles, **public_fields(view))
 
 
 def _dealt(rules: Rules, seed: int, round: int, seals: tuple[int, ...]) -> State:
@@ -268,29 +255,3 @@ def _scored(state: State, ending: Ending) -> State:
         last=state.last,
         results=results,
     )
-
-
-def _draw_secrets(
-    view: View, shuffle: Shuffle
-) -> tuple[tuple[Trader, ...], str, tuple[tuple[int, ...], ...]]:
-    """The traders, the deck and the bonus piles. The opponent's secrets come from the back."""
-    piles = {
-        size: list(pile) for size, pile in zip(BONUS_SIZES, view.rules.bonus_piles, strict=True)
-    }
-    for value in (value for stall in view.stalls for value in stall.bonuses or ()):
-        for pile in piles.values():
-            if value in pile:
-                pile.remove(value)
-    piles = {size: shuffle(pile) for size, pile in piles.items()}
-    unseen, traders = "".join(shuffle(view.unseen)), []
-    for seat, stall in zip(SEATS, view.stalls, strict=True):
-        hand, bonuses = view.hand, stall.bonuses
-        if seat != view.seat:
-            secret = unseen.replace(CAMEL, "")[::-1][: stall.cards - len(stall.seen)]
-            hand, unseen = in_order(stall.seen + secret), without(unseen, secret)
-        if bonuses is None:
-            bonuses = tuple(piles[size].pop() for size in stall.bonus_sizes if piles.get(size))
-        earned = stall.goods_tokens, stall.goods_points, bonuses, stall.seals
-        traders.append(Trader(hand, stall.herd, *earned, stall.seen))
-    # Shuffled again, because taking only goods from the back has left too many camels there.
-    return tuple(traders), "".join(shuffle(unseen)), tuple(map(tuple, piles.values()))

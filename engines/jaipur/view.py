@@ -1,11 +1,23 @@
 """What one seat may know."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from . import moves
 from .errors import GameOver
 from .moves import Move
-from .rules import ALL_CARDS, CAMEL, GOODS, SEATS, RoundResult, Rules, leader, tokens_left, without
+from .rules import (
+    ALL_CARDS,
+    CAMEL,
+    GOODS,
+    PUBLISHED,
+    SEATS,
+    RoundResult,
+    Rules,
+    leader,
+    tokens_left,
+    without,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,27 +58,37 @@ class Stall:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class View:
-    """The fields are those of `State`, with counts in place of what is hidden."""
+class Public:
+    """The part of a position that both players see. `State` and `View` add to it."""
+
+    market: str
+    sold: str = ""
+    player: str = SEATS[0]
+    rules: Rules = PUBLISHED
+    turn: int = 0
+    round: int = 1
+    round_turn: int = 0
+    last: Played | None = None
+    results: tuple[RoundResult, ...] = ()
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.results) and self.results[-1].number == self.round
+
+
+def public_fields(position: Public) -> dict[str, Any]:
+    return {name: getattr(position, name) for name in Public.__dataclass_fields__}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class View(Public):
+    """A position as one seat knows it, with counts in place of what is hidden."""
 
     seat: str
     hand: str
     stalls: tuple[Stall, ...]
     deck_size: int
     bonuses_left: tuple[int, ...]
-    rules: Rules
-    market: str
-    sold: str
-    player: str
-    turn: int
-    round: int
-    round_turn: int
-    last: Played | None
-    results: tuple[RoundResult, ...]
-
-    @property
-    def is_over(self) -> bool:
-        return bool(self.results) and self.results[-1].number == self.round
 
     @property
     def winner(self) -> str | None:

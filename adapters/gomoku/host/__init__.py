@@ -8,9 +8,9 @@ from typing import Any, cast
 
 from turnwire.codecs import Message
 
-from ...host import Close, HostAction, HostOptions, Send
+from ...host import Actions, Close, HostAction, HostOptions, Send
 from ..messages import message
-from .room import MOST_RETURNS, Actions, Member, RequestError, Room
+from .room import MOST_RETURNS, Member, RequestError, Room
 
 _LONGEST_NAME = 100
 _LONGEST_CHAT = 100_000

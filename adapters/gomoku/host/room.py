@@ -1,7 +1,7 @@
 """One Gomoku room: who is in it, and the course of their game."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,14 +9,13 @@ from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 from turnwire.engines.gomoku import COLORS, Color, State, opponent
 
-from ...host import HostAction, HostOptions, Send, SetTimer
+from ...host import Actions, HostOptions, Send, SetTimer
 from ..messages import Status, message
 
 _MOST_IN_A_PERIOD = 200
 _PERIOD = 10
 RECONNECT_TIME = 180.0
 MOST_RETURNS = 2
-Actions = Iterator[HostAction]
 
 
 class RequestError(Exception):

@@ -1,6 +1,6 @@
 """Our poker server: it waits for players, deals one tournament and then stops."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from itertools import count
 
 from msgspec import Struct
@@ -8,7 +8,7 @@ from msgspec import Struct
 from turnwire.codecs import Message
 from turnwire.engines.poker.cards import MOST_PLAYERS
 
-from ...host import AUDIENCE, Close, HostAction, HostOptions, Send, SetTimer, Stop
+from ...host import AUDIENCE, Actions, Close, HostAction, HostOptions, Send, SetTimer, Stop
 from ...seat import Notice
 from .. import messages
 from ..messages import Chips, Go, Gone, Join, Name, Out, Text, Watch
@@ -17,8 +17,6 @@ from .dealer import Announcement, Dealer
 
 _WAIT, _ANSWER = "wait", "answer"
 _MOST_SPECTATORS = 100
-
-Actions = Iterator[HostAction]
 
 
 class PokerHost:
