@@ -19,9 +19,10 @@ def test_each_type_hands_out_its_points_and_only_legal_cards_pass(seed):
     for deal in shuffled_deals(random):
         state = State(deal)
         while not state.is_over:
+            legal = state.legal_moves()
             with pytest.raises(IllegalMove):
-                state.after(random.choice([c for c in DECK if c not in state.legal_moves()]))
-            state = state.after(random.choice(state.legal_moves()))
+                state.after(random.choice([card for card in DECK if card not in legal]))
+            state = state.after(random.choice(legal))
         sums.append(sum(state.points().values()))
     assert sums == [13, 13, 20, 16, 18, 20, 100]
 

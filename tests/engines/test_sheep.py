@@ -33,6 +33,14 @@ def test_the_start(seed):
     assert state == chance.new_game(Random(seed))
 
 
+def is_accepted(state, move):
+    try:
+        assert state.check(move).number == move.sheep
+    except IllegalMove:
+        return False
+    return True
+
+
 @settings(max_examples=15)
 @given(st.integers())
 def test_random_games_keep_the_rules(seed):
@@ -41,12 +49,8 @@ def test_random_games_keep_the_rules(seed):
     while not state.is_over:
         legal = state.legal_moves()
         assert len(legal) == len(set(legal)) > 0
-        for move in (Move(f.number, node) for f in state.flocks for node in range(65)):
-            if move in legal:
-                assert state.check(move).number == move.sheep
-            else:
-                with pytest.raises(IllegalMove):
-                    state.check(move)
+        every_move = (Move(f.number, node) for f in state.flocks for node in range(65))
+        assert {move for move in every_move if is_accepted(state, move)} == set(legal)
         state = chance.roll(state.after(random.choice(legal)), random)
         assert len(state.dice) == 3
         assert len(set(state.dice)) > 1

@@ -15,7 +15,7 @@ from turnwire.adapters.poker.messages import CATALOGUE, spell
 from turnwire.engines.poker import cards
 
 
-class Table:
+class HostedPoker:
     """Connections are named after their players. All traffic must satisfy the referee too."""
 
     def __init__(self, names="abc", judges_each_step=True, **extra):
@@ -89,7 +89,7 @@ def test_with_the_same_cards_and_bets_we_say_what_the_original_said(monkeypatch)
     ids=len,
 )
 def test_a_bad_answer_expels_and_play_goes_on_without_him(answer, reply):
-    table = Table()
+    table = HostedPoker()
     table.say("a", answer)
     assert table.heard("a") == reply
     assert table.heard("b").startswith(f"GONE a {reply[4:].split(';')[0]}; ")
@@ -106,7 +106,7 @@ def test_a_bad_answer_expels_and_play_goes_on_without_him(answer, reply):
 
 
 def test_whoever_was_asked_still_answers_after_another_spoke_out_of_turn():
-    table = Table("ab")
+    table = HostedPoker("ab")
     table.say("b", "0")
     assert (table.heard("a"), table.heard("b")) == ("GONE b OUT_OF_TURN", "OUT OUT_OF_TURN")
     table.say("a", "7")
@@ -117,7 +117,7 @@ def test_whoever_was_asked_still_answers_after_another_spoke_out_of_turn():
 @pytest.mark.parametrize("names", ["ab", "abc"])
 @pytest.mark.parametrize("fault", ["TIMEOUT", "NOT_A_NUMBER", "OVERDRAWN", "LEFT"])
 def test_the_last_one_left_wins_whatever_he_does(names, fault):
-    table = Table("", players=len(names))
+    table = HostedPoker("", players=len(names))
     table.say("watcher", "WATCH")
     for name in names:
         table.say(name, f"JOIN {name}")
@@ -136,7 +136,7 @@ def test_the_last_one_left_wins_whatever_he_does(names, fault):
 
 
 def test_each_answer_has_its_own_time_limit():
-    table = Table()
+    table = HostedPoker()
     table.wait(9)
     table.say("a", "0")
     table.wait(9)
@@ -148,14 +148,14 @@ def test_each_answer_has_its_own_time_limit():
 
 
 def test_the_server_stops_when_all_have_left():
-    table = Table("ab")
+    table = HostedPoker("ab")
     table.leave("b")
     table.leave("a")
     assert table.hosted.has_stopped
 
 
 def test_names_strangers_and_latecomers():
-    table = Table("", players=3)
+    table = HostedPoker("", players=3)
     table.say("first", "join", "JOIN", "JOIN")
     table.say("second", "JOIN player1")
     table.say("watcher", "WATCH", "JOIN")
@@ -170,7 +170,7 @@ def test_names_strangers_and_latecomers():
 
 
 def test_without_options_the_wait_begins_with_the_second_player():
-    table = Table("a", players=None)
+    table = HostedPoker("a", players=None)
     table.wait(1000)
     table.say("b", "JOIN b")
     table.wait(4.9)
@@ -181,7 +181,7 @@ def test_without_options_the_wait_begins_with_the_second_player():
 
 @pytest.mark.parametrize(("names", "sentence"), [("", "No players"), ("a", "Not enough players")])
 def test_too_few_players_end_the_server(names, sentence):
-    table = Table(names, players=None, wait=2)
+    table = HostedPoker(names, players=None, wait=2)
     table.say("watcher", "WATCH")
     [timer] = table.hosted.host.started()
     actions = table.hosted.host.time_is_up(timer.key)
@@ -224,7 +224,7 @@ def test_a_seats_cards_do_not_depend_on_how_anybody_plays():
 @given(st.integers(2, 5), st.sampled_from([0, 3, 9]), st.randoms(use_true_random=True))
 def test_unruly_players_get_an_ending_that_verifies_from_every_side(players, blinds, random):
     names, rules = "abcde"[:players], {"chips": 20, "hands": 5, "blinds": blinds}
-    table = Table(names, judges_each_step=False, **rules)
+    table = HostedPoker(names, judges_each_step=False, **rules)
     while not table.hosted.has_stopped:
         dealer, dice = table.hosted.host._dealer, random.random()
         if dice < 0.02:

@@ -108,7 +108,7 @@ def test_a_refusal_by_the_server_reaches_the_bot():
     assert told == ["ERROR|message:the server refused the move%3A no", "MOVE_REQUEST|"]
 
 
-def test_a_state_that_is_amiss_ends_the_game_with_its_cause():
+def test_a_state_that_is_refused_ends_the_game_with_its_cause():
     seated = asked()
     seated.server('{"type":"STATE","data":{"current":{"turn":"x"}}}\n')
     assert isinstance(seated.ending, Fail)
