@@ -14,6 +14,7 @@ class Catalogue:
     `native_format` is what the protocol's own programs speak; there, RAW is always unwrapped.
     `relaxed` is for the bot's conversation, which is made for reading and not for translating:
     input may be sloppy, and a value is written as its field's type even if it is held as text.
+    With `wants_columns`, the XML decoder keeps a long run of like elements as `Columns`.
     """
 
     def __init__(
@@ -23,10 +24,12 @@ class Catalogue:
         blocks: Collection[str] = (),
         native_format: str | None = None,
         relaxed: bool = False,
+        wants_columns: bool = False,
     ) -> None:
         self.blocks = frozenset(blocks)
         self.native_format = native_format
         self.relaxed = relaxed
+        self.wants_columns = wants_columns
         self.has_fields = any(messages.values())
         self.messages = {**dict.fromkeys(blocks), **messages}
         self._spellings = {name.casefold(): name for name in self.messages} if relaxed else {}

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from .catalogue import Catalogue
 from .masking import SecretSyntax
-from .message import Message
+from .message import Message, with_tuples
 
 Warn = Callable[[str], None]
 
@@ -78,3 +78,19 @@ class Codec:
 
     is_line_based: bool = True
     """Whether line ends separate messages. If not, errors give byte offsets instead of lines."""
+
+    reads_columns: bool = False
+    """Whether the encoder takes `Lines` as they are. Otherwise it gets them as tuples."""
+
+    def __post_init__(self) -> None:
+        if not self.reads_columns:
+            encoder = self.encoder
+            object.__setattr__(self, "encoder", lambda *setup: _TupleEncoder(encoder(*setup)))
+
+
+class _TupleEncoder:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encode, self.finish = encoder.encode, encoder.finish
+
+    def encode(self, message: Message) -> bytes:
+        return self._encode(with_tuples(message))

@@ -21,7 +21,7 @@ class _Open:
     fields: set[str] = field(default_factory=set)
 
 
-def elements(fields: Iterable[Field]) -> tuple[Message, ...]:
+def elements(fields: Iterable[Field]) -> Sequence[Message]:
     """One message for each element; an element's value is its `#text`."""
     return _element("", fields).lines
 

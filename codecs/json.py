@@ -100,4 +100,4 @@ _SECRETS = SecretSyntax(
     boundary=b"\n",
 )
 
-CODEC = Codec(JsonDecoder, JsonEncoder, secrets=_SECRETS)
+CODEC = Codec(JsonDecoder, JsonEncoder, secrets=_SECRETS, reads_columns=True)

@@ -1,4 +1,4 @@
-"""Formats with one message a line."""
+"""Formats with one message a line: cutting a stream into lines, and a codec built on that."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
@@ -7,11 +7,46 @@ from . import raw
 from .catalogue import Catalogue
 from .contract import Codec, Limits, Warn
 from .decoding import BaseDecoder
-from .line_buffer import LineBuffer, split_at_bare_cr
 from .message import Message
+from .text import Recoder
+
+
+class LineBuffer:
+    """Cuts a stream into lines. With `relaxed`, a bare CR ends one too, and UTF-16 is read."""
+
+    def __init__(self, limits: Limits, relaxed: bool) -> None:
+        self._limits = limits
+        self._recoder = Recoder() if relaxed else None
+        self._buffer = bytearray()
+
+    def __len__(self) -> int:
+        return len(self._buffer)
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        """Yield whole lines, each with its line end."""
+        if self._recoder:
+            data = self._recoder.feed(data).replace(b"\r", b"\n")
+        start = 0
+        while end := data.find(b"\n", start) + 1:
+            self._limits.check_size(len(self._buffer) + end - start)
+            yield self.take() + data[start:end] if self._buffer else data[start:end]
+            start = end
+        self._buffer += data[start:]
+        self._limits.check_size(len(self._buffer))
+
+    def peek(self) -> bytes:
+        return bytes(self._buffer)
+
+    def take(self) -> bytes:
+        """Remove and return the unfinished line."""
+        rest = bytes(self._buffer) + (self._recoder.finish() if self._recoder else b"")
+        self._buffer.clear()
+        return rest
 
 
 class LineDecoder(BaseDecoder):
+    """A decoder whose subclass parses one line at a time."""
+
     ended = False
 
     def __init__(self, format: str, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
@@ -41,7 +76,7 @@ class LineDecoder(BaseDecoder):
         try:
             messages = [self._parse(text)]
         except (ValueError, RecursionError) as problem:
-            pieces = split_at_bare_cr(line)
+            pieces = line.splitlines(keepends=True)  # a file may end its lines with CR alone
             messages = [m for piece in pieces for m in self._read(piece)] if len(pieces) > 1 else []
             if not messages or any(message.type == raw.RAW for message in messages):
                 messages = [raw.wrap(line, self._format, str(problem))]

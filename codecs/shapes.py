@@ -31,7 +31,7 @@ class Shape:
         return self.kind in ("list", "record", "map")
 
     def child(self, key: str) -> "Shape":
-        return self.fields.get(key) or self.item
+        return self.fields.get(key) or self.element or UNKNOWN
 
     def read(self, text: str) -> Any:
         """The scalar that `text` spells in this field. What does not fit stays text."""
@@ -58,6 +58,8 @@ UNKNOWN = Shape("unknown")
 
 def spell(scalar: Any) -> str:
     """A scalar as text; the reverse of `Shape.read`. Null is the empty text."""
+    if type(scalar) is str:
+        return scalar
     if isinstance(scalar, bool):
         return "true" if scalar else "false"
     return "" if scalar is None else str(scalar)

@@ -1,9 +1,6 @@
 """Any season at all: states flattened element by element, and moves as dotted keys."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar
-
-from msgspec import Struct
+from collections.abc import Iterator
 
 from turnwire.codecs import Message
 from turnwire.codecs.message import TEXT
@@ -11,32 +8,26 @@ from turnwire.codecs.message import TEXT
 from ..conversation import line
 from ..moves import BadMove
 from ..seat import SeatAction, TellBot
-from .dotted_moves import dotted_move, move_element
+from .dotted_moves import move_element
 from .messages import field, text_of
+from .season import Season
 
 _OTHER_SEAT = {"ONE": "TWO", "TWO": "ONE", "RED": "BLUE", "BLUE": "RED"}
 _CURRENT_FIELDS = ("currentPlayer", "currentTeam", "currentPlayerColor", "current")
 
 
-class GenericSeason:
-    name: ClassVar[str] = "socha"
-    game_type: ClassVar[str | None] = None
-    lines: ClassVar[Mapping[str, type[Struct]]] = {}
-    first_lines: ClassVar[Sequence[Message]] = ()
-    last_lines: ClassVar[Sequence[Message]] = ()
-    is_known_by_state: ClassVar[bool] = False
+class GenericSeason(Season):
+    """Plays a game that we have no engine for."""
+
+    name = "socha"
 
     def __init__(self) -> None:
         self._state: Message | None = None
         self._announced: str | None = None
 
-    @staticmethod
-    def recognises(first_message: Message) -> bool:
+    @classmethod
+    def recognises(cls, first_message: Message) -> bool:
         return True
-
-    @staticmethod
-    def move_line(move: Message) -> Message:
-        return dotted_move(move)
 
     def welcomed(self, welcome: Message) -> list[SeatAction]:
         lines = tuple(line for child in welcome.lines for line in flatten(child, "welcome."))
@@ -51,9 +42,6 @@ class GenericSeason:
         if self._state and seat and self._announced not in (seat, _named_player(self._state)):
             return self._announce(self._state, seat)
         return []
-
-    def legal_moves(self) -> None:
-        return None
 
     def encode_move(self, move: Message) -> Message:
         encoded = move_element(move)

@@ -13,7 +13,9 @@ _FROM_CLIENT = (
 _FROM_SERVER = ("joined", "left", "errorpacket", "error", "prepared", "observed", "joinedGameRoom")
 
 # No typed fields: they would blur attributes and children, which the servers keep apart.
-CATALOGUE = Catalogue(dict.fromkeys(_FROM_CLIENT + _FROM_SERVER), native_format="xml")
+CATALOGUE = Catalogue(
+    dict.fromkeys(_FROM_CLIENT + _FROM_SERVER), native_format="xml", wants_columns=True
+)
 
 
 def element(name: str, /, *children: Message, **attributes: object) -> Message:
@@ -60,6 +62,11 @@ def field(element: Message, *names: str) -> str | None:
         if child := element.first(name):
             return text_of(child)
     return None
+
+
+def seat_in(element: Message) -> str | None:
+    """The seat that a welcome, a player or a winner names."""
+    return (field(element, "team", "color") or "").upper() or None
 
 
 def is_true(element: Message, *names: str) -> bool:

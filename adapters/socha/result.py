@@ -7,7 +7,7 @@ from turnwire.codecs import Message
 from turnwire.codecs.message import TEXT
 
 from ..conversation import line
-from .messages import field, text_of
+from .messages import field, seat_in, text_of
 
 
 class _Entry(NamedTuple):
@@ -68,7 +68,7 @@ _FRAGMENT_FIELDS = ("name", "aggregation", "relevantForRanking")
 
 def _entries(result: Message, known_seat: str | None) -> Iterator[_Entry]:
     # Scores that name no seat come in the order of the seats.
-    named = {known_seat, *map(_seat_of, result.each("winner"))}
+    named = {known_seat, *map(seat_in, result.each("winner"))}
     seats = iter(("RED", "BLUE") if named & {"RED", "BLUE"} else ("ONE", "TWO"))
     for score in result.each("score"):
         yield _Entry(next(seats, "?"), None, score)
@@ -76,15 +76,11 @@ def _entries(result: Message, known_seat: str | None) -> Iterator[_Entry]:
         player = entry.first("player") or Message("player")
         by_order = next(seats, "?")
         name = field(player, "name", "displayName")
-        yield _Entry(_seat_of(player) or by_order, name, entry.first("score") or Message("score"))
-
-
-def _seat_of(player: Message) -> str | None:
-    return (field(player, "team", "color") or "").upper() or None
+        yield _Entry(seat_in(player) or by_order, name, entry.first("score") or Message("score"))
 
 
 def _winner(verdicts: list[Message], entries: list[_Entry]) -> str | None:
-    if len(verdicts) == 1 and (named := _seat_of(verdicts[0])):
+    if len(verdicts) == 1 and (named := seat_in(verdicts[0])):
         return named
     # No winner, two of them, or one known only by name: the first part is always the win points.
     best = max((entry.win_points for entry in entries), default=0)

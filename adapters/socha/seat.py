@@ -6,12 +6,11 @@ from turnwire.codecs import Message
 
 from .. import conversation
 from ..moves import MoveDesk
-from ..seat import Fail, LooksAhead, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
-from .engine_season import EngineSeason
+from ..seat import Fail, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from .generic import player_to_move
-from .messages import GAME_TYPE_2011, element, field, in_room, kind_of
+from .messages import GAME_TYPE_2011, element, field, in_room, kind_of, seat_in
 from .result import read_result
-from .season import Season, catalogue_of
+from .season import EngineSeason, Season, catalogue_of
 
 
 class SochaSeat:
@@ -25,7 +24,6 @@ class SochaSeat:
         self._game_type = seasons[0].game_type if len(seasons) == 1 else None
         self.desk = MoveDesk(options, lambda move: in_room(self._room or "", move))
         self._season: Season | None = None
-        self._foresight: LooksAhead | None = None
         self._held_welcome: Message | None = None
         self._room: str | None = None
         self._seat: str | None = None
@@ -67,9 +65,6 @@ class SochaSeat:
                 return [Notice(f"the server complains: {self._complaint}")]
         return []
 
-    def lines_to_come(self) -> Sequence[Message]:
-        return self._foresight.lines_to_come() if self._foresight else ()
-
     def server_closed(self) -> list[SeatAction]:
         if self._has_answered:
             return [Fail(self._no_result("the server closed the connection"))]
@@ -102,7 +97,7 @@ class SochaSeat:
         if self._season:
             return self._in_game(self._season, kind, data)
         if kind == "welcome":
-            self._seat = (field(data, "color", "team") or "").upper() or None
+            self._seat = seat_in(data)
             self._understands_close = (field(data, "class") or "").lower().endswith("message")
             needs_state = any(season.is_known_by_state for season in self._seasons)
             if needs_state and self._understands_close and not data.lines:
@@ -122,8 +117,6 @@ class SochaSeat:
             if doubt:
                 return [Fail(f"the gateway left: {doubt}. Do not name it, and play without engine")]
             return [Fail(f"the gateway left: the server's game is not {name}, so do not name it")]
-        if self._options.legal_moves and isinstance(season, LooksAhead):
-            self._foresight = season
         return [
             *([Notice(f"warning: {doubt}. It is played without an engine")] if doubt else ()),
             TellBot(conversation.welcome(season.name, self._seat, self._options.move_time)),
@@ -133,7 +126,7 @@ class SochaSeat:
 
     def _doubt_about(self, data: Message) -> str | None:
         for season in self._seasons:
-            if issubclass(season, EngineSeason) and (doubt := season.doubt_about(data)):
+            if doubt := season.doubt_about(data):
                 return f"the game looks like {season.name}, but we cannot read its state ({doubt})"
         return None
 

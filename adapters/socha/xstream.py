@@ -31,14 +31,15 @@ class Record:
         self, element: Message, attributes: Collection[str] = (), children: Collection[str] = ()
     ) -> None:
         self._name = element.type
-        self._attributes = {key: element.data[key] for key in attributes if key in element.data}
+        self._texts = {key: element.data[key] for key in attributes if key in element.data}
         self._children: dict[str, Message] = {}
         for child in element.lines:
-            if child.type in self._children or child.type in self._attributes:
+            if child.type in self._texts:
                 raise MalformedMove(f"{child.type} is there twice")
             if child.type not in children and child.type not in attributes:
                 raise MalformedMove(f"{element.type} cannot hold {child.type}")
             self._children[child.type] = child
+            self._texts[child.type] = child.data.get(TEXT)
 
     def child(self, key: str) -> Message:
         if key not in self._children:
@@ -64,9 +65,7 @@ class Record:
         return text.upper()
 
     def _text(self, key: str) -> str | None:
-        if key in self._children:
-            return spell(self._children[key].data.get(TEXT))
-        return spell(self._attributes[key]) if key in self._attributes else None
+        return spell(self._texts[key]) if key in self._texts else None
 
 
 def coordinates(element: Message) -> tuple[int, int]:

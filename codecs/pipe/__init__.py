@@ -11,4 +11,4 @@ _SECRETS = SecretSyntax(
     boundary=b"\n",
 )
 
-CODEC = Codec(PipeDecoder, PipeEncoder, secrets=_SECRETS)
+CODEC = Codec(PipeDecoder, PipeEncoder, secrets=_SECRETS, reads_columns=True)

@@ -1,21 +1,18 @@
-"""Pipe lines to messages."""
+"""Reads pipe lines into messages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from .. import dotted, json_values, raw
 from ..catalogue import Catalogue
 from ..contract import Limits, Unreadable, Warn
 from ..decoding import BaseDecoder
-from ..line_buffer import LineBuffer, split_at_bare_cr
+from ..lines import LineBuffer
 from ..message import LINES, Message
 from ..shapes import UNKNOWN, Shape
-from .escapes import unescape
-from .records import nest
-from .values import read_value
+from .values import MARKERS, read_value, unescape
 
-_FIELD = re.compile(r"([^:=]*)([:=])(.*)", re.DOTALL)
-_ONLY_WORDS = re.compile(r"\w+:[\w,-]*(?:;\w+:[\w,-]*)*").fullmatch
 _NEXT_FIELD_AFTER_COMMA = re.compile(r",\s*[A-Za-z][\w.]*:")
 
 
@@ -34,13 +31,17 @@ class PipeDecoder(BaseDecoder):
 
     def _feed(self, data: bytes) -> Iterator[Message]:
         for line in self._buffer.feed(data):
-            yield from filter(None, map(self._read, split_at_bare_cr(line)))
+            yield from self._read_all(line)
         self._limits.check_size(self.pending)
 
     def _finish(self) -> Iterator[Message]:
-        yield from filter(None, map(self._read, split_at_bare_cr(self._buffer.take())))
+        yield from self._read_all(self._buffer.take())
         if self._open:
             yield self._give_up(f"the input ended inside the block {self._open[-1][0].type}")
+
+    def _read_all(self, line: bytes) -> Iterator[Message]:
+        """A file may end its lines with CR alone."""
+        return filter(None, map(self._read, line.splitlines(keepends=True)))
 
     def _read(self, line: bytes) -> Message | None:
         self._source += line
@@ -66,7 +67,7 @@ class PipeDecoder(BaseDecoder):
     def _line(self, text: str) -> Message | None:
         head, payload = self._split(text)
         marker = head.upper() if self._catalogue.relaxed else head
-        if marker not in ("BEGIN", "END"):
+        if marker not in MARKERS:
             return self._message(self._type(head), payload)
         head, _, payload = payload.partition("|")
         name = self._type(head.rstrip("; "))
@@ -98,22 +99,17 @@ class PipeDecoder(BaseDecoder):
     def _message(self, name: str, payload: str) -> Message:
         self._limits.check_depth(len(self._open) + 1)
         shape = self._catalogue.shape(name)
-        if _ONLY_WORDS(payload):  # nearly every line
-            pairs = [field.split(":") for field in payload.split(";")]
-            words = {key: read_value(text, shape.child(key)) for key, text in pairs}
-            if len(words) == len(pairs):
-                return Message(name, words)
         fields: list[dotted.Field] = []
         beside: list[dotted.Field] = []
-        for text in filter(None, map(str.strip, payload.split(";"))):
-            if text.startswith("@"):
+        for text in map(str.strip, payload.split(";")):
+            if text[:1] == "@":
                 beside.append(self._field(text[1:], UNKNOWN, len(beside) + 1))
-            else:
+            elif text:
                 fields.append(self._field(text, shape, len(fields) + 1))
-        envelope = nest(beside, UNKNOWN)
+        envelope = _nest(beside, UNKNOWN) if beside else {}
         if envelope is None:
             raise Unreadable("an envelope field is there twice")
-        data = nest(fields, shape)
+        data = _nest(fields, shape)
         if data is None:
             return Message(name, {}, dotted.elements(fields), envelope)
         if LINES in data:
@@ -121,13 +117,16 @@ class PipeDecoder(BaseDecoder):
         return Message(name, data, (), envelope)
 
     def _field(self, text: str, shape: Shape, position: int) -> dotted.Field:
-        match = _FIELD.fullmatch(text)
-        if not match:
+        key, separator, value = text.partition(":")
+        if "=" in key:
+            key, separator, value = text.partition("=")
+        if not separator:
             if not self._catalogue.relaxed:
                 raise Unreadable(f"the field {text} has no colon")
             return [f"#{position}"], read_value(text, UNKNOWN, self._text)
-        key, separator, value = match.groups()
-        path = [unescape(part, self._text) for part in key.split(".")]
+        path = key.split(".")
+        if not key.replace(".", "").isalnum():
+            path = [unescape(part, self._text) for part in path]
         depth = len(self._open) + len(path)
         self._limits.check_depth(depth)
         if separator == "=":
@@ -135,8 +134,47 @@ class PipeDecoder(BaseDecoder):
                 return path, json_values.load(unescape(value, self._text), self._limits, depth)
             except Unreadable:
                 raise Unreadable(f"what follows {key}= is not JSON; did you mean {key}:?") from None
-        if self._catalogue.relaxed and _NEXT_FIELD_AFTER_COMMA.search(value):
+        if "," in value and self._catalogue.relaxed and _NEXT_FIELD_AFTER_COMMA.search(value):
             raise Unreadable("fields are separated by a semicolon, not a comma")
         for part in path:
             shape = shape.child(part)
         return path, read_value(value, shape, self._text)
+
+
+class _Built(dict[str, Any]):
+    """A record made from dotted keys, as opposed to one that was given as JSON."""
+
+
+def _nest(fields: Sequence[dotted.Field], shape: Shape) -> dict[str, Any] | None:
+    """The fields as a nested record. None if a key repeats, or returns to an unknown element."""
+    root: dict[str, Any] = {}
+    previous: Sequence[str] = ()
+    for path, value in fields:
+        record, inner = root, shape
+        for level in range(1, len(path)):
+            name = path[level - 1]
+            inner = inner.child(name)
+            if name not in record:
+                record[name] = _Built()
+            elif path[:level] != previous[:level] and not inner.is_container:
+                return None
+            record = record[name]
+            if type(record) is not _Built:
+                return None
+        if path[-1] in record:
+            return None
+        record[path[-1]] = value
+        previous = path
+    data: dict[str, Any] = _finished(root, shape)
+    return data
+
+
+def _finished(record: dict[str, Any], shape: Shape) -> Any:
+    """With plain records, and with a list where the shape has one and the keys are its numbers."""
+    record = record.copy()
+    for key, value in record.items():
+        if type(value) is _Built:
+            record[key] = _finished(value, shape.child(key))
+    if shape.kind == "list" and record.keys() == set(map(str, range(len(record)))):
+        return [record[str(index)] for index in range(len(record))]
+    return record

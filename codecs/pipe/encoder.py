@@ -1,144 +1,96 @@
-"""Messages to pipe lines."""
+"""Writes messages as pipe lines."""
 
-import functools
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, count, repeat
-from operator import not_
+from collections.abc import Mapping
 from typing import Any
-
-import msgspec
 
 from .. import json_values, raw
 from ..catalogue import Catalogue
 from ..contract import Warn
-from ..message import Message
-from ..shapes import UNKNOWN, Shape, same, spell
-from .escapes import escape_key, escape_type, escape_value
-from .values import read_value, write_value
+from ..message import Columns, Message, parts_of
+from ..shapes import UNKNOWN, Shape, same
+from .values import MARKERS, escape_key, escape_type, escape_value, read_value, write_value
 
-_needs_no_escape = re.compile(r"[\w.-]*").fullmatch
-_as_json_lines = msgspec.json.Encoder().encode_lines
-_HUGE = 10**18
+# Dotted keys repeat their prefix, so a long one would make the output quadratic.
 _LONGEST_PREFIX = 256
-_MOST_REMEMBERED = 4096
-_LONGEST_REMEMBERED = 250
 
 
 class PipeEncoder:
     def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
         self._catalogue = catalogue
-        self._remembered = _memory_for(catalogue) if catalogue.relaxed else None
+        self._is_relaxed = catalogue.relaxed
 
     def encode(self, message: Message) -> bytes:
         if (content := raw.verbatim(message, "pipe", self._catalogue)) is not None:
             return content
-        return (self._text(message) + "\n").encode()
+        return self._text(message).encode()
 
     def finish(self) -> bytes:
         return b""
 
-    def _text(self, message: Message) -> str:
-        if not (message.lines or message.type in self._catalogue.blocks):
-            return self._relaxed_line(message) if self._catalogue.relaxed else self._line(message)
-        name = escape_type(message.type)
-        payload = self._payload(message) if message.data or message.envelope else ""
-        begin = f"BEGIN|{name}|{payload}" if payload else f"BEGIN|{name}"
-        return "\n".join([begin, *self._texts(message.lines), f"END|{name}"])
+    def _text(self, message: Message | Columns) -> str:
+        if isinstance(message, Columns):
+            return self._rows(message)
+        name, data = escape_type(message.type), message.data
+        fields = self._fields("", data, self._catalogue.shape(message.type))
+        if message.envelope:
+            fields += self._fields("@", message.envelope, UNKNOWN)
+        payload = ";".join(fields)
+        if message.type in self._catalogue.blocks or message.lines:
+            lines = "".join(map(self._text, parts_of(message)))
+            return f"BEGIN|{name}{payload and '|'}{payload}\n{lines}END|{name}\n"
+        if message.type in MARKERS and self._is_relaxed and isinstance(data.get("name"), str):
+            return f"{message.type}|{escape_type(data['name'])}\n"
+        return f"{name}|{payload}\n"
 
-    def _texts(self, messages: Sequence[Message]) -> list[str]:
-        if (remembered := self._remembered) is None:
-            return list(map(self._text, messages))
-        keys = _as_json_lines(messages).split(b"\n")[:-1]
-        texts = list(map(remembered.get, keys, repeat("")))
-        for index in compress(count(), map(not_, texts)):
-            texts[index] = self._text(messages[index])
-            if len(remembered) >= _MOST_REMEMBERED:
-                remembered.clear()
-            if len(keys[index]) <= _LONGEST_REMEMBERED:
-                remembered[keys[index]] = texts[index]
-        return texts
+    def _rows(self, columns: Columns) -> str:
+        if not self._is_relaxed and (self._catalogue.has_fields or columns.lists):
+            return "".join(map(self._text, columns))
+        # The labels of all rows, with a gap behind each that its column fills.
+        row: list[str] = []
+        separator = f"{escape_type(columns.type)}|"
+        for key in columns.values:
+            row += f"{separator}{key}:", ""
+            separator = ";"
+        pieces = [*row, "\n"] * len(columns)
+        for index, values in enumerate(columns.values.values()):
+            pieces[2 * index + 1 :: len(row) + 1] = values
+        return "".join(pieces)
 
-    def _relaxed_line(self, message: Message) -> str:
-        name, data = message.type, message.data
-        if name in ("BEGIN", "END") and isinstance(data.get("name"), str):
-            return f"{name}|{escape_type(data['name'])}"
-        return _line_of_words(message) or self._line(message)
-
-    def _line(self, message: Message) -> str:
-        return f"{escape_type(message.type)}|{self._payload(message)}"
-
-    def _payload(self, message: Message) -> str:
-        fields = self._fields("", message.data.items(), self._catalogue.shape(message.type))
-        return ";".join([*fields, *self._fields("@", message.envelope.items(), UNKNOWN)])
-
-    def _fields(self, prefix: str, items: Iterable[tuple[str, Any]], outer: Shape) -> Iterator[str]:
-        for name, value in items:
+    def _fields(self, prefix: str, record: Mapping[str, Any], outer: Shape) -> list[str]:
+        fields: list[str] = []
+        is_untyped = self._is_relaxed or outer is UNKNOWN
+        for name, value in record.items():
+            is_word = type(value) is str and (value.isalnum() or value.isidentifier())
+            if is_word and is_untyped and name.isidentifier():
+                fields.append(f"{prefix}{name}:{value}")
+                continue
             key, shape = prefix + escape_key(name), outer.child(name)
-            # Dotted keys repeat their prefix, so a long one would make the output quadratic.
-            if isinstance(value, dict | list) and value and len(key) > _LONGEST_PREFIX:
-                yield f"{key}={escape_value(json_values.dump(value))}"
-            elif isinstance(value, dict) and value and shape.kind != "list":
-                yield from self._fields(key + ".", value.items(), shape)
-            elif (plain := self._plain(value, shape)) is not None:
-                yield f"{key}:{plain}"
-            elif (
-                isinstance(value, list)
-                and value
-                and shape.item.is_container
-                and shape.kind == "list"
-            ):
-                yield from self._fields(
-                    key + ".", ((str(i), v) for i, v in enumerate(value)), shape
-                )
+            if (text := self._plain(value, shape)) is not None:
+                # A value that a bot wrote without a key is held under its position.
+                has_no_key = self._is_relaxed and key == f"#{len(fields) + 1}"
+                fields.append(text if has_no_key else f"{key}:{text}")
+            elif (inner := _as_record(value, shape)) and len(key) <= _LONGEST_PREFIX:
+                fields += self._fields(key + ".", inner, shape)
             else:
-                yield f"{key}={escape_value(json_values.dump(value))}"
+                fields.append(f"{key}={escape_value(json_values.dump(value))}")
+        return fields
 
     def _plain(self, value: Any, shape: Shape) -> str | None:
         """The value in plain syntax, if it would be read back as exactly itself."""
-        if shape.kind == "text" and type(value) is str and value:
+        if type(value) is str and value and shape.kind in ("text", "unknown"):
             return escape_value(value)
-        if shape.kind == "number" and type(value) is int and abs(value) < _HUGE:
-            return str(value)
-        if isinstance(value, list) and any(isinstance(item, list | dict) for item in value):
+        if isinstance(value, dict) and value and shape.kind != "list":
+            return None
+        if isinstance(value, list) and not {list, dict}.isdisjoint(map(type, value)):
             return None
         text = write_value(value)
-        return text if self._catalogue.relaxed or same(read_value(text, shape), value) else None
+        return text if self._is_relaxed or same(read_value(text, shape), value) else None
 
 
-@functools.lru_cache(maxsize=8)
-def _memory_for(catalogue: Catalogue) -> dict[bytes, str]:
-    """Lines by their JSON, which is far quicker to make. Most lines of a turn have been before."""
-    return {}
-
-
-def _line_of_words(message: Message) -> str | None:
-    """The line, if it holds only words, whole numbers and lists of them, as nearly all do."""
-    words, texts = [], []
-    try:
-        for value in message.data.values():
-            if type(value) is str:
-                words.append(value)
-            elif type(value) is list:
-                if value and type(value[0]) is int:
-                    value = [str(item) if type(item) is int else item for item in value]
-                words += value
-                value = ",".join(value)
-            elif isinstance(value, int):
-                value = spell(value)
-            else:
-                return None
-            texts.append(value)
-    except TypeError:
-        return None
-    if message.envelope or not _needs_no_escape("".join(words)):
-        return None
-    return _template(message.type, *message.data) % tuple(texts)
-
-
-@functools.lru_cache(maxsize=256)
-def _template(name: str, *keys: str) -> str:
-    # A value that a bot wrote without a key is held under its position; show it as it was.
-    labels = ("" if key == f"#{n}" else escape_key(key) + ":" for n, key in enumerate(keys, 1))
-    fields = (label.replace("%", "%%") + "%s" for label in labels)
-    return escape_type(name).replace("%", "%%") + "|" + ";".join(fields)
+def _as_record(value: Any, shape: Shape) -> Mapping[str, Any] | None:
+    """What dotted keys can say: a record, or a list of containers by their numbers."""
+    if shape.kind != "list":
+        return value if isinstance(value, dict) else None
+    if isinstance(value, list) and shape.item.is_container:
+        return {str(index): item for index, item in enumerate(value)}
+    return None

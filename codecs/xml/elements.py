@@ -2,12 +2,13 @@
 
 import contextlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from lxml import etree
 
 from ..contract import Limits, ProtocolError, Unreadable, Warn
-from ..message import TEXT, Message
+from ..message import TEXT, Columns, Lines, Message
 from ..text import to_text
 
 TAIL = "#tail"
@@ -21,12 +22,15 @@ MAX_PREFIXES = 256
 
 # lxml's own values() and items() look each name up again, which takes quadratic time.
 _attribute_values = etree.XPath("@*", smart_strings=False)
+_FEW_ATTRIBUTES = 64
+_FEWEST_ROWS = 6
 _SPACE = " \t\r\n"
 _ASCII_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _OTHER_NAMES = re.compile(rb"<\?[^\s?]+|\sxmlns(?::[^\s=<]*)?\s*=\s*[\"'][^\"']*")
 _PREFIX = re.compile(rb"\sxmlns:[^\s=<]*\s*=")
 _DECLARATION = re.compile(rb"<\?xml\s[^<>]{0,200}>")
+_WORDS = re.compile(r"[A-Za-z0-9_-]*")
 _POSITION = re.compile(r", line \d+, column \d+$")
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;"}
@@ -35,18 +39,18 @@ _ESCAPES = str.maketrans(
 
 
 def is_name(name: str) -> bool:
+    if len(name) > MAX_NAME_LENGTH or name == "xmlns":
+        return False
     if name.isascii():
-        return (
-            len(name) <= MAX_NAME_LENGTH and name != "xmlns" and bool(_ASCII_NAME.fullmatch(name))
-        )
+        return name.isidentifier() or bool(_ASCII_NAME.fullmatch(name))
     try:
-        return len(name) <= MAX_NAME_LENGTH and etree.QName(name).localname == name
+        return etree.QName(name).localname == name
     except ValueError:
         return False
 
 
 def is_text(value: object) -> bool:
-    return isinstance(value, str) and not _FORBIDDEN.search(value)
+    return isinstance(value, str) and (value.isprintable() or not _FORBIDDEN.search(value))
 
 
 def is_indentation(text: str) -> bool:
@@ -74,7 +78,10 @@ def _parser(drop_indentation: bool) -> "etree.XMLParser[etree._Element]":
 
 
 class ElementReader:
-    def __init__(self, limits: Limits) -> None:
+    """Parses one element at a time with lxml, within the limits on depth and names."""
+
+    def __init__(self, limits: Limits, wants_columns: bool = False) -> None:
+        self._wants_columns = wants_columns
         self._limits = limits
         self._names: set[str] = set()
         self._exact = _parser(drop_indentation=False)
@@ -84,9 +91,10 @@ class ElementReader:
         """`source` is one element in UTF-8."""
         # libxml2 takes spaces before a CR, CDATA or a comment for indentation, even inside a text.
         is_plain = not (b"\r" in source or b"!" in source or b"?" in source)
-        if not is_plain or b"xmlns" in source:
+        has_namespaces = b"xmlns" in source
+        if has_namespaces or not is_plain:
             self._admit(name.decode("latin-1") for name in _OTHER_NAMES.findall(source))
-        if b"xmlns:" in source and len(_PREFIX.findall(source)) > MAX_PREFIXES:
+        if has_namespaces and len(_PREFIX.findall(source)) > MAX_PREFIXES:
             raise ProtocolError(
                 f"a message declares more than the limit of {MAX_PREFIXES} XML namespace prefixes"
             )
@@ -94,26 +102,30 @@ class ElementReader:
             root = etree.fromstring(source, self._quick if is_plain else self._exact)
         except etree.XMLSyntaxError as error:
             raise Unreadable(_POSITION.sub("", error.msg).strip()) from None
-        return self._messages([root], 1)[0]
+        return self._message(root, 1)
 
-    def _messages(self, elements: Iterable[etree._Element], depth: int) -> tuple[Message, ...]:
+    def _message(self, element: etree._Element, depth: int) -> Message:
+        name: str = element.tag  # type: ignore[assignment]  # only elements are kept
+        keys = element.keys()
+        if name not in self._names or not self._names.issuperset(keys):
+            self._admit([name, *keys])
+        if len(keys) < _FEW_ATTRIBUTES:
+            data = dict(element.items()) if keys else {}
+        else:
+            data = dict(zip(keys, _attribute_values(element), strict=True))
+        lines = self._lines(element[:], depth + 1) if len(element) else ()
+        if (text := element.text) and (not lines or text.strip(_SPACE)):
+            data[TEXT] = text
+        if (tail := element.tail) and tail.strip(_SPACE):
+            data[TAIL] = tail
+        return Message(name, data, lines)
+
+    def _lines(self, elements: list[etree._Element], depth: int) -> Sequence[Message]:
         self._limits.check_depth(depth)
-        names = self._names
-        messages = []
-        for element in elements:
-            name: str = element.tag  # type: ignore[assignment]  # only elements are kept
-            keys = element.keys()
-            if name not in names or not names.issuperset(keys):
-                self._admit([name, *keys])
-            values = element.values() if len(keys) < 64 else _attribute_values(element)
-            data = dict(zip(keys, values, strict=True))
-            lines = self._messages(element, depth + 1) if len(element) else ()
-            if (text := element.text) and (not lines or text.strip(_SPACE)):
-                data[TEXT] = text
-            if (tail := element.tail) and tail.strip(_SPACE):
-                data[TAIL] = tail
-            messages.append(Message(name, data, lines))
-        return tuple(messages)
+        if self._wants_columns and len(elements) >= _FEWEST_ROWS and (found := _columns(elements)):
+            self._admit([found.type, *found.values.keys() - {TEXT}])
+            return Lines(found)
+        return tuple([self._message(element, depth) for element in elements])
 
     def _admit(self, names: Iterable[str]) -> None:
         for name in names:
@@ -126,10 +138,39 @@ class ElementReader:
             raise ProtocolError(f"the stream has more than the limit of {MAX_NAMES} XML names")
 
 
+def _columns(elements: list[etree._Element]) -> Columns | None:
+    """Siblings that differ only in their values, as the squares of a board do."""
+    name, keys, count = str(elements[0].tag), elements[0].keys(), len(elements)
+    if elements[-1].tag != name or len(keys) >= _FEW_ATTRIBUTES or any(map(len, elements)):
+        return None
+    if not "".join([name, *keys]).isalnum():
+        return None
+    forms = [(element.tag, element.keys(), element.tail) for element in elements]
+    if forms.count((name, keys, None)) != count:
+        return None
+    rows = map(etree._Element.values, elements) if keys else ()
+    values: dict[str, Sequence[Any]] = dict(zip(keys, zip(*rows, strict=True), strict=True))
+    if any(texts := [element.text for element in elements]) or not keys:
+        values[TEXT] = tuple(texts)
+    are_words = all(all(column) and _WORDS.fullmatch("".join(column)) for column in values.values())
+    return Columns(name, values) if are_words else None
+
+
 def write(element: Message) -> str:
     """On one line. Names and texts must have passed `is_name` and `is_text`."""
-    attributes = {key: value.translate(_ESCAPES) for key, value in element.data.items()}
-    content = attributes.pop(TEXT, "") + "".join(map(write, element.lines))
-    tail = attributes.pop(TAIL, "")
-    start = element.type + "".join([f' {key}="{value}"' for key, value in attributes.items()])
-    return f"<{start}>{content}</{element.type}>{tail}" if content else f"<{start}/>{tail}"
+    return tag(element.type, element.data, "".join(map(write, element.lines)))
+
+
+def tag(name: str, fields: dict[str, str], children: str) -> str:
+    """One element around its children, which are XML already."""
+    attributes, tail = [name], ""
+    for key, value in fields.items():
+        text = value if value.isalnum() else value.translate(_ESCAPES)
+        if key == TEXT:
+            children = text + children
+        elif key == TAIL:
+            tail = text
+        else:
+            attributes.append(f'{key}="{text}"')
+    start = " ".join(attributes)
+    return f"<{start}>{children}</{name}>{tail}" if children else f"<{start}/>{tail}"

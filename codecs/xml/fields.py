@@ -1,13 +1,14 @@
 """A message's fields as attributes and children, with one way out for what XML cannot say."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from .. import json_values
 from ..catalogue import Catalogue
 from ..contract import Limits, Unreadable
-from ..message import LINES, TEXT, Message
+from ..message import LINES, TEXT, Columns, Message, parts_of
 from ..shapes import UNKNOWN, Shape, same, spell
-from .elements import TAIL, is_indentation, is_name, is_text
+from .elements import TAIL, is_indentation, is_name, is_text, tag, write
 from .values import is_scalar, is_writable, read_attribute, read_value, write_value
 
 WAY_OUT = "_json"
@@ -54,7 +55,7 @@ def _read_way_out(text: str | None, limits: Limits, depth: int) -> dict[str, Any
     return rest
 
 
-def to_element(message: Message, catalogue: Catalogue, parent: Shape | None = None) -> Message:
+def write_message(message: Message, catalogue: Catalogue, parent: Shape | None = None) -> str:
     shape = catalogue.shape(message.type)
     rest: dict[str, Any] = {}
     attributes: dict[str, str] = {}
@@ -63,14 +64,15 @@ def to_element(message: Message, catalogue: Catalogue, parent: Shape | None = No
         field = shape.child(key)
         if is_scalar(value):
             text = spell(value)
-            fits = catalogue.relaxed or same(read_attribute(text, field), value)
+            fits = catalogue.relaxed or (field is UNKNOWN and text is value)
+            fits = fits or same(read_attribute(text, field), value)
             if fits and _can_stand(key, text, message, nested=parent is not None):
                 attributes[key] = text
                 continue
         elif catalogue.relaxed or field is not UNKNOWN:
             child = write_value(key, value, field)
             if is_writable(child) and (catalogue.relaxed or same(read_value(child, field), value)):
-                children.append(child)
+                children.append(write(child))
                 continue
         rest.setdefault("data", {})[key] = value
     if children and TEXT in attributes and is_indentation(attributes[TEXT]):
@@ -85,8 +87,20 @@ def to_element(message: Message, catalogue: Catalogue, parent: Shape | None = No
         name, rest["type"] = _STAND_IN, name
     if rest:
         attributes[WAY_OUT] = json_values.dump(rest)
-    children += [to_element(line, catalogue, shape) for line in message.lines]
-    return Message(name, attributes, tuple(children))
+    for part in parts_of(message):
+        if isinstance(part, Message):
+            children.append(write_message(part, catalogue, shape))
+        elif part.is_flat and not catalogue.has_fields:
+            children += _write_rows(part)
+        else:
+            children += (write_message(line, catalogue, shape) for line in part)
+    return tag(name, attributes, "".join(children))
+
+
+def _write_rows(columns: Columns) -> Iterator[str]:
+    keys = sorted(columns.values, key=TEXT.__eq__)  # the text follows all attributes
+    template = tag(columns.type, dict.fromkeys(keys, "%s"), "")
+    return map(template.__mod__, zip(*(columns.values[key] for key in keys), strict=True))
 
 
 def _can_stand(key: str, text: str, message: Message, nested: bool) -> bool:

@@ -18,7 +18,7 @@ _ITEM_NAMES = {
 
 
 def is_scalar(value: Any) -> bool:
-    return isinstance(value, str | int | float)
+    return isinstance(value, (str, int, float))
 
 
 def read_attribute(text: str, shape: Shape) -> Any:

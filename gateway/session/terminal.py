@@ -7,7 +7,7 @@ import trio
 
 from turnwire.adapters.game import Game
 from turnwire.codecs import Message
-from turnwire.codecs.line_buffer import LineBuffer
+from turnwire.codecs.lines import LineBuffer
 
 from .. import output
 from ..formats import Format

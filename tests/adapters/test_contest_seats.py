@@ -9,7 +9,7 @@ from tests.support import captures
 from tests.support.scripts import JOINED, TODAY_REQUEST, TODAY_WELCOME, room, today_state
 from tests.support.seasons import GAMES, Table, listed
 from tests.support.seated import Seated
-from turnwire.adapters import TellBot, socha
+from turnwire.adapters import socha
 
 ILLEGAL = {
     "sheep": "MOVE|sheep:4;target:99",
@@ -221,17 +221,3 @@ def test_a_new_kind_of_move_can_be_sent_once_the_rules_have_changed():
         room('<data class="dive"><depth>2</depth></data>'),
         room('<data class="move"><from x="1" y="2"/><direction>FAR_UP</direction></data>'),
     ]
-
-
-def test_blokus_foresees_its_next_moves_once_in_the_opponents_turn():
-    table = Table("blokus").play(6)
-    waiting = table.seats["TWO"]
-    move = listed(table.ask())[0]
-    assert table.mover.seat.lines_to_come() == ()
-    foreseen = waiting.do(map(TellBot, waiting.seat.lines_to_come()))
-    assert waiting.seat.lines_to_come() == ()
-    table.answer(move)
-    coming = listed(table.ask())
-    assert len(coming) > 100
-    assert set(coming) <= set(foreseen)
-    assert len(foreseen) < 2 * len(coming)

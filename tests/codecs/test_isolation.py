@@ -14,6 +14,7 @@ _BLOCKS = {
 }
 _CATALOGUES = {
     "untyped": Catalogue({}),
+    "contest": plugins.protocol("socha").catalogue,
     "from a bot": conversation.FROM_BOT,
     "typed": plugins.game("blokus").lines,
 }

@@ -1,11 +1,12 @@
 """The Blokus engine's values as the bot's lines, and back."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
 from turnwire.codecs import Message
+from turnwire.codecs.message import Columns, Lines
 from turnwire.codecs.shapes import spell
 from turnwire.engines.blokus import grid
 from turnwire.engines.blokus.pieces import (
@@ -14,18 +15,18 @@ from turnwire.engines.blokus.pieces import (
     SKIP,
     Move,
     Pose,
-    Table,
-    listed,
     outline,
 )
-from turnwire.engines.blokus.scoring import points_with
 from turnwire.engines.blokus.state import COLORS, TEAM_OF, State
 
 from ...moves import BadMove
 from ..move_keys import MoveKeys
 from . import wire
 
-_SKIP_LINE = Message("MOVE", {"skip": "true"})
+_NUMBERS = wire.NUMBERS
+_BITS = [1 << bit for bit in range(grid.SIZE * grid.STRIDE)]
+_SQUARES = [(x, y) for y in range(grid.SIZE) for x in range(grid.STRIDE)]
+_MOVE_KEYS = ("kind", "rotation", "isFlipped", "x", "y", "xs", "ys")
 
 
 class Turn(Struct, rename="camel"):
@@ -79,36 +80,28 @@ LINES: Mapping[str, type[Struct]] = {
 def write_state(state: State, seat: str | None, last: tuple[str | None, Move] | None) -> Message:
     turn = {"color": state.color, "round": str(state.round), "startPiece": state.start_piece}
     own_colors = [color for color in COLORS if TEAM_OF[color] == seat]
-    lines = [
+    lines: list[Message | Columns] = [
         Message("CURRENT", {"turn": str(state.turn), "player": state.player}),
         Message("TURN", {**turn, "ownColors": own_colors} if own_colors else turn),
-        *map(_row_line, range(grid.SIZE), state.rows),
-        *[
-            _color_line(color, hand, color in state.valid_colors, color in state.mono_last)
-            for color, hand in zip(COLORS, state.hands, strict=True)
-        ],
+        Columns("ROW", {"y": _NUMBERS, "cells": state.rows}),
+        *_color_lines(state),
         *[Message("TEAM", {"team": team, "score": str(n)}) for team, n in state.scores.items()],
     ]
     if last and last[0]:
         lines.append(Message("LAST", {"color": last[0], **move_line(last[1]).data}))
-    return Message("GameState", {}, tuple(lines))
+    return Message("GameState", {}, Lines(*lines))
 
 
-@functools.lru_cache(maxsize=128)
-def _row_line(y: int, cells: str) -> Message:
-    return Message("ROW", {"y": str(y), "cells": cells})
-
-
-@functools.lru_cache(maxsize=16)
-def _color_line(color: str, hand: tuple[str, ...], is_in_game: bool, mono_last: bool) -> Message:
-    fields = {
-        "color": color,
-        "team": TEAM_OF[color],
-        "score": str(points_with(hand, mono_last)),
-        "inGame": spell(is_in_game),
-        "monoLast": spell(mono_last),
-    }
-    return Message("COLOR", {**fields, "pieces": list(hand)} if hand else fields)
+def _color_lines(state: State) -> Iterator[Message]:
+    for color, hand in zip(COLORS, state.hands, strict=True):
+        fields = {
+            "color": color,
+            "team": TEAM_OF[color],
+            "score": str(state.points(color)),
+            "inGame": spell(color in state.valid_colors),
+            "monoLast": spell(color in state.mono_last),
+        }
+        yield Message("COLOR", {**fields, "pieces": list(hand)} if hand else fields)
 
 
 def read_state(block: Message) -> State:
@@ -131,43 +124,38 @@ def read_state(block: Message) -> State:
 
 
 def move_line(move: Move) -> Message:
-    return _SKIP_LINE if move.is_skip else _line_maker(Pose(*move[:3]))(move.x, move.y)
+    if move.is_skip:
+        return Message("MOVE", {"skip": "true"})
+    xs, ys = ([str(n) for n in numbers] for numbers in zip(*move.squares, strict=True))
+    values = move.kind, move.rotation, spell(move.is_flipped), str(move.x), str(move.y), xs, ys
+    return Message("MOVE", dict(zip(_MOVE_KEYS, values, strict=True)))
 
 
-def possible_lines(state: State) -> list[Message]:
-    """Most moves stay legal for many turns, and an encoder knows a line that it has seen."""
-    lines = listed(state.placements(), _lines_of)
-    return [*lines, _SKIP_LINE] if state.may_skip else lines
+def possible_lines(state: State) -> Lines:
+    """In the order of the engine's `possible_moves`."""
+    cells: list[str] = []  # row after row
+    for pose, positions in state.placements():
+        kind, rotation, flipped = pose.kind, pose.rotation, spell(pose.is_flipped)
+        xs_at, ys_at = _coordinates(pose)
+        while positions:
+            bit = positions.bit_length() - 1
+            positions ^= _BITS[bit]
+            x, y = _SQUARES[bit]
+            cells += kind, rotation, flipped, _NUMBERS[x], _NUMBERS[y], xs_at[x], ys_at[y]
+    columns = {key: cells[index :: len(_MOVE_KEYS)] for index, key in enumerate(_MOVE_KEYS)}
+    placements = Columns("MOVE", columns, lists=("xs", "ys"))
+    return Lines(placements, move_line(SKIP)) if state.may_skip else Lines(placements)
 
 
 @functools.cache
-def _lines_of(pose: Pose) -> Table[Message]:
-    return Table(_line_maker(pose))
+def _coordinates(pose: Pose) -> tuple[list[str], ...]:
+    """The pose's `xs` for each x, and its `ys` for each y."""
+    return tuple(map(_shifted, zip(*outline(*pose), strict=True)))
 
 
 @functools.cache
-def _line_maker(pose: Pose) -> Callable[[int, int], Message]:
-    kind, rotation, flipped = pose.kind, pose.rotation, spell(pose.is_flipped)
-    xs, ys = zip(*outline(*pose), strict=True)
-
-    def line(x: int, y: int) -> Message:
-        fields = {
-            "kind": kind,
-            "rotation": rotation,
-            "isFlipped": flipped,
-            "x": str(x),
-            "y": str(y),
-            "xs": _shifted(xs, x),
-            "ys": _shifted(ys, y),
-        }
-        return Message("MOVE", fields)
-
-    return line
-
-
-@functools.lru_cache(maxsize=4096)
-def _shifted(coordinates: tuple[int, ...], by: int) -> list[str]:
-    return [str(coordinate + by) for coordinate in coordinates]
+def _shifted(offsets: tuple[int, ...]) -> list[str]:
+    return list(map(",".join, zip(*(_NUMBERS[offset:] for offset in offsets), strict=False)))
 
 
 def read_move(keys: MoveKeys) -> tuple[str | None, Move]:

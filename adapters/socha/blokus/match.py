@@ -38,7 +38,7 @@ class BlokusMatch(TeamMatch[State]):
         return wire.write_state(self._position, self._last_move, self._finishers)
 
     def play(self, move: Message) -> None:
-        color, chosen = self._position.color, wire.read_move_in(move, self._position)
+        color, chosen = self._position.color, wire.move_in(wire.read_move(move), self._position)
         self._position = self._position.after(chosen)
         self._last_move = wire.write_move("lastMove", color, chosen)
         if not self._position.pieces_left(color):

@@ -1,11 +1,10 @@
 """The Blokus engine's values as the server's elements, and back."""
 
-import functools
 from collections.abc import Sequence
-from itertools import chain, repeat, starmap
+from itertools import compress, repeat
 
 from turnwire.codecs import Message
-from turnwire.codecs.message import TEXT
+from turnwire.codecs.message import TEXT, Columns, Lines, column
 from turnwire.engines import IllegalMove
 from turnwire.engines.blokus import grid
 from turnwire.engines.blokus.pieces import ROTATIONS, SHAPES, SKIP, Move
@@ -21,9 +20,10 @@ SKIP_MOVE = "sc.plugin2027.SkipMove"
 HANDS = [f"{color.lower()}Shapes" for color in COLORS]
 _PARTS = {"board", "validColors", *HANDS}
 _PARTS_OF_2021 = {"first", "second", "orderedColors", "startTeam"}
-_COLUMNS = {str(x): x for x in range(grid.SIZE)}
-_FLAGS = {"true": True, "false": False}
-_ROWS = {str(y): 1 << y * grid.STRIDE for y in range(grid.SIZE)}
+NUMBERS = [str(number) for number in range(grid.SIZE)]
+_COLUMNS = {text: x for x, text in enumerate(NUMBERS)}
+_ROWS = {text: 1 << y * grid.STRIDE for y, text in enumerate(NUMBERS)}
+_XS, _YS = NUMBERS * grid.SIZE, [y for y in NUMBERS for _ in NUMBERS]  # of all squares, row by row
 
 
 def has_its_form(state: Message) -> bool:
@@ -60,21 +60,21 @@ def read_finishers(state: Message) -> dict[str, bool]:
 
 
 def _read_names(parent: Message, name: str, known: Sequence[str]) -> tuple[str, ...]:
-    listed = {child.data.get(TEXT) for child in parent.lines if child.type == name}
+    listed = set(column(parent, name, TEXT))
     if unknown := listed.difference(known):
         raise ValueError(f"there is no {name} {unknown.pop()}")
-    return tuple([item for item in known if item in listed])
+    return tuple(filter(listed.__contains__, known))
 
 
 def _read_board(board: Message) -> tuple[int, ...]:
     covered = dict.fromkeys((*COLORS, "EMPTY"), 0)
-    squares = [child.data for child in board.lines if child.type == "field"]
+    xs, ys, contents = (column(board, "field", key) for key in ("x", "y", "content"))
     try:
-        for square in squares:
-            covered[square["content"]] += _ROWS[square["y"]] << _COLUMNS[square["x"]]
+        for x, y, content in zip(xs, ys, contents, strict=True):
+            covered[content] += _ROWS[y] << _COLUMNS[x]
     except (KeyError, TypeError):
-        raise ValueError(f"the board cannot have the field {square}") from None
-    if sum(covered.values()).bit_count() != len(squares):
+        raise ValueError(f"the board cannot have {content} at ({x}, {y})") from None
+    if sum(covered.values()).bit_count() != len(xs):
         raise ValueError("the board has a square twice")
     return tuple(covered[color] for color in COLORS)
 
@@ -84,9 +84,8 @@ def write_state(state: State, last_move: Message | None, finishers: Sequence[str
         element("entry", text_element("color", c), text_element("boolean", c in state.mono_last))
         for c in finishers
     )
-    squares = chain.from_iterable(starmap(_write_row, enumerate(state.rows)))
     parts = (
-        Message("board", {}, tuple(squares)),
+        _write_board("".join(state.rows)),
         Message("lastMoveMono", {}, tuple(entries)),
         *map(_write_names, HANDS, repeat("shape"), state.hands),
         _write_names("validColors", "color", state.valid_colors),
@@ -101,19 +100,18 @@ def write_state(state: State, last_move: Message | None, finishers: Sequence[str
     return Message("state", data, (last_move, *parts) if last_move else parts)
 
 
-@functools.lru_cache(maxsize=128)
-def _write_row(y: int, row: str) -> list[Message]:
-    return [write_square(x, y, letter) for x, letter in enumerate(row) if letter != "."]
+def _write_board(letters: str) -> Message:
+    is_taken = letters.replace(".", "\0").encode()
+    squares = {
+        "x": tuple(compress(_XS, is_taken)),
+        "y": tuple(compress(_YS, is_taken)),
+        "content": tuple(map(COLOR_OF_LETTER.__getitem__, letters.replace(".", ""))),
+    }
+    return Message("board", {}, Lines(Columns("field", squares)))
 
 
-@functools.cache
-def write_square(x: int, y: int, letter: str) -> Message:
-    return Message("field", {"x": str(x), "y": str(y), "content": COLOR_OF_LETTER[letter]})
-
-
-@functools.lru_cache(maxsize=32)
 def _write_names(name: str, item_name: str, items: tuple[str, ...]) -> Message:
-    return Message(name, {}, tuple([Message(item_name, {TEXT: item}) for item in items]))
+    return Message(name, {}, Lines(Columns(item_name, {TEXT: items})))
 
 
 def read_move(move: Message) -> tuple[str | None, Move]:
@@ -122,8 +120,6 @@ def read_move(move: Message) -> tuple[str | None, Move]:
         return Record(move, children=("color",)).choice("color", COLORS), SKIP
     if move.data.get("class") != SET_MOVE:
         raise MalformedMove(f"the class of a move is {SET_MOVE} or {SKIP_MOVE}")
-    if usual := _read_usual_piece(move):
-        return usual
     piece = Record(
         Record(move, children=("piece",)).child("piece"),
         ("color", "kind", "rotation", "isFlipped"),
@@ -139,23 +135,9 @@ def read_move(move: Message) -> tuple[str | None, Move]:
     return color, Move(kind, rotation, piece.flag("isFlipped"), x, y)
 
 
-def _read_usual_piece(move: Message) -> tuple[str, Move] | None:
-    """A short cut for the form in which the server and we write it."""
-    try:
-        [piece] = move.lines
-        [at] = piece.lines
-        color, kind, rotation = piece.data["color"], piece.data["kind"], piece.data["rotation"]
-        x, y = _COLUMNS[at.data["x"]], _COLUMNS[at.data["y"]]
-        is_usual = (piece.type, at.type, at.lines) == ("piece", "position", ())
-        if is_usual and color in COLORS and kind in SHAPES and rotation in ROTATIONS:
-            return color, Move(kind, rotation, _FLAGS[piece.data["isFlipped"]], x, y)
-    except (ValueError, KeyError, TypeError):
-        pass
-    return None
-
-
-def read_move_in(move: Message, state: State) -> Move:
-    color, chosen = read_move(move)
+def move_in(played: tuple[str | None, Move], state: State) -> Move:
+    """The move that `read_move` gave, if it names the colour to move. Raises IllegalMove."""
+    color, chosen = played
     if color != state.color:
         raise IllegalMove(f"it is {state.color}'s turn, but the move names {color or 'no color'}")
     return chosen

@@ -1,16 +1,18 @@
 """The Piranhas engine's values as the bot's lines, and back."""
 
-import functools
 from collections.abc import Mapping
 
 from msgspec import Struct
 
 from turnwire.codecs import Message
+from turnwire.codecs.message import Columns, Lines
 from turnwire.codecs.shapes import spell
 from turnwire.engines.piranhas.grid import SIZE, Move
-from turnwire.engines.piranhas.state import State
+from turnwire.engines.piranhas.state import TEAMS, State
 
 from ..move_keys import MoveKeys
+
+_NUMBERS = [str(number) for number in range(SIZE)]
 
 
 class Row(Struct):
@@ -38,27 +40,20 @@ LINES: Mapping[str, type[Struct]] = {"ROW": Row, "TEAM": Team, "LAST": MoveLine,
 
 
 def write_state(state: State, last: Move | None) -> Message:
-    lines = (
+    rows = {"y": _NUMBERS, "fields": list(map(",".join, state.board))}
+    teams = {
+        "team": TEAMS,
+        "score": list(map(str, state.scores.values())),
+        "firstUnion": [spell(team == state.first_union) for team in TEAMS],
+    }
+    lines: list[Message | Columns] = [
         Message("CURRENT", {"turn": str(state.turn), "player": state.player}),
-        *map(_row_line, range(SIZE), state.board),
-        *[_team_line(team, n, team == state.first_union) for team, n in state.scores.items()],
-    )
-    return Message("GameState", {}, (*lines, _last_line(last)) if last else lines)
-
-
-@functools.lru_cache(maxsize=256)
-def _row_line(y: int, row: tuple[str, ...]) -> Message:
-    return Message("ROW", {"y": str(y), "fields": list(row)})
-
-
-@functools.cache
-def _team_line(team: str, score: int, was_first: bool) -> Message:
-    return Message("TEAM", {"team": team, "score": str(score), "firstUnion": spell(was_first)})
-
-
-@functools.cache
-def _last_line(move: Move) -> Message:
-    return Message("LAST", move_line(move).data)
+        Columns("ROW", rows, lists=("fields",)),
+        Columns("TEAM", teams),
+    ]
+    if last:
+        lines.append(Message("LAST", move_line(last).data))
+    return Message("GameState", {}, Lines(*lines))
 
 
 def read_state(block: Message) -> State:
@@ -78,12 +73,14 @@ def move_line(move: Move) -> Message:
     return Message("MOVE", {"from": start, "direction": move.direction})
 
 
-_listed_line = functools.cache(move_line)
-
-
-def possible_lines(state: State) -> list[Message]:
-    """There are only 800, and an encoder knows a line that it has seen."""
-    return list(map(_listed_line, state.possible_moves()))
+def possible_lines(state: State) -> Lines:
+    moves = state.possible_moves()
+    columns = {
+        "from.x": [_NUMBERS[move.x] for move in moves],
+        "from.y": [_NUMBERS[move.y] for move in moves],
+        "direction": [move.direction for move in moves],
+    }
+    return Lines(Columns("MOVE", columns))
 
 
 def read_move(keys: MoveKeys) -> Move:

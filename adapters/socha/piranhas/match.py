@@ -40,7 +40,7 @@ class PiranhasMatch(TeamMatch[State]):
     def play(self, move: Message) -> None:
         chosen = wire.read_move(move)
         self._position = self._position.after(chosen)
-        self._last_move = wire.write_last_move(chosen)
+        self._last_move = wire.write_move("lastMove", chosen)
 
 
 PIRANHAS_RULES = Rules(

@@ -1,14 +1,13 @@
 """Sheep for the bot, in the lines of the Ruby proxy."""
 
-import functools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import ClassVar
 
 from msgspec import Struct
 
 from turnwire.codecs import Message, raw
-from turnwire.codecs.message import TEXT
+from turnwire.codecs.message import TEXT, Columns, Lines
 from turnwire.codecs.shapes import spell
 from turnwire.codecs.xml.elements import is_text
 from turnwire.engines import IllegalMove
@@ -19,7 +18,7 @@ from ...conversation import line
 from ...moves import BadMove, is_flat, move_fields, move_values, whole_number
 from ...seat import SeatAction, TellBot
 from ..messages import GAME_TYPE_2011, field, text_of
-from ..trust import Trust
+from ..season import EngineSeason
 from . import wire
 
 _LINE_TYPES = {"player": "PLAYER", "sheep": "SHEEP", "flowers": "FLOWERS", "die": "DIE"}
@@ -35,9 +34,9 @@ def _ruby_line(text: bytes) -> Message:
     return raw.wrap(text + b"\n", "pipe", "only the Ruby proxy's lines have this")
 
 
-class SheepSeason:
-    name: ClassVar[str] = "sheep"
-    game_type: ClassVar[str | None] = GAME_TYPE_2011
+class SheepSeason(EngineSeason[State]):
+    name = "sheep"
+    game_type = GAME_TYPE_2011
     lines: ClassVar[Mapping[str, type[Struct]]] = {
         "NODE": NodeLine,
         "PLAYER": wire.Player,
@@ -46,29 +45,25 @@ class SheepSeason:
         "DIE": wire.Die,
         "MOVE": wire.Step,
     }
-    first_lines: ClassVar[Sequence[Message]] = [
-        _ruby_line(b"// Welcome this is the Software-Challenge 2011 Proxy // ")
-    ]
-    last_lines: ClassVar[Sequence[Message]] = [_ruby_line(b"CLOSING SOCKET!")]
-    is_known_by_state: ClassVar[bool] = False
+    first_lines = (_ruby_line(b"// Welcome this is the Software-Challenge 2011 Proxy // "),)
+    last_lines = (_ruby_line(b"CLOSING SOCKET!"),)
+    any_move = Message("MOVE", {"sheep": "3", "target": "7"})
+    _board: Board | None = None
 
-    def __init__(self) -> None:
-        self._board: Board | None = None
-        self._position: State | None = None
-        self._trust = Trust()
-
-    @staticmethod
-    def recognises(first_message: Message) -> bool:
+    @classmethod
+    def recognises(cls, first_message: Message) -> bool:
         described = first_message.first("state") or first_message
         return field(described, "class") in ("sit:welcome", "sit:state")
 
-    @staticmethod
-    def move_line(move: Message) -> Message:
+    @classmethod
+    def move_line(cls, move: Message) -> Message:
         return line("MOVE", **{key: field(move, key) for key in Move._fields})
 
-    @property
-    def is_trusted(self) -> bool:
-        return self._trust.is_intact
+    @staticmethod
+    def _possible_lines(state: State) -> Lines:
+        moves = state.possible_moves()
+        sheep, targets = [str(move.sheep) for move in moves], [str(move.target) for move in moves]
+        return Lines(Columns("MOVE", {"sheep": sheep, "target": targets}))
 
     def welcomed(self, welcome: Message) -> list[SeatAction]:
         nodes = (
@@ -84,7 +79,7 @@ class SheepSeason:
         try:
             self._board = wire.read_board(welcome)
         except ValueError as error:
-            return [board, *self._trust.lose(f"we cannot read its board ({error})")]
+            return [board, *self._distrust(f"we cannot read its board ({error})")]
         for node in self._board.terrain:
             self._board.distance(node, node)  # works out all from there, before the clock runs
         return [board]
@@ -100,48 +95,26 @@ class SheepSeason:
         ]
         return [TellBot(Message("GameState", {}, tuple(lines))), *self._follow(state)]
 
-    def move_requested(self, seat: str | None) -> list[SeatAction]:
-        if (position := self._position) is None:
-            return []
-        if seat not in (None, position.player):
-            self._position = None  # it would list the opponent's moves
-        return self._trust.check_request(seat, position.player, position.is_over)
-
-    def legal_moves(self) -> list[Message] | None:
-        return list(map(listed_line, self._position.possible_moves())) if self._position else None
-
     def encode_move(self, move: Message) -> Message:
         chosen, hints = _read_move(move)
-        encoded = wire.write_move(chosen, hints)
-        if self._position and self.is_trusted:
-            try:
-                self._position.check(chosen)
-            except IllegalMove as fault:
-                raise BadMove(str(fault), encoded) from None
-        return encoded
-
-    def example_move(self) -> Message:
-        return (self.legal_moves() or [listed_line(Move(3, 7))])[0]
+        return self._check(lambda _: chosen, wire.write_move(chosen, hints))
 
     def _follow(self, state: Message) -> list[SeatAction]:
         before, self._position = self._position, None
         if self._board is None:
             return []
-        if before and (expected_position := wire.read_next_state(state, before)):
-            self._position = expected_position
-            return []
         try:
             position = self._position = wire.read_state(state, self._board)
             last = wire.read_last_move(state)
         except ValueError as error:
-            return self._trust.lose(f"we cannot read its state ({error})")
+            return self._distrust(f"we cannot read its state ({error})")
         if not (before and last and position.turn == before.turn + 1):
             return []
         try:
             expected = _foreseeable(before.after(last), before)
         except IllegalMove as fault:
-            expected = fault
-        return self._trust.compare(position.turn, expected, _foreseeable(position, before))
+            expected = str(fault)
+        return self._compare(position.turn, expected, _foreseeable(position, before))
 
 
 def _foreseeable(position: State, before: State) -> object:
@@ -151,7 +124,6 @@ def _foreseeable(position: State, before: State) -> object:
     return position.player, flocks, position.flowers, position.stocks, sorted(position.dice[:2])
 
 
-@functools.lru_cache(maxsize=4096)
 def listed_line(move: Move) -> Message:
     return Message("MOVE", {"sheep": str(move.sheep), "target": str(move.target)})
 

@@ -1,6 +1,5 @@
 """The sheep engine's values as the 2011 server's elements, and back."""
 
-import functools
 from collections.abc import Iterator
 from typing import TypeVar
 
@@ -109,19 +108,6 @@ def read_last_move(state: Message) -> Move | None:
     return Move(step.sheep, step.target)
 
 
-def read_next_state(state: Message, before: State) -> State | None:
-    """A short cut: the position that the last move leads to, if `state` shows just that."""
-    try:
-        red, blue, *_, die, last = state.lines
-        move = Move(int(last.data["sheep"]), int(last.data["target"]))
-        expected = before.after(move).with_die(int(die.data["value"]))
-        names: dict[Color, str] = {"RED": red.data["displayName"], "BLUE": blue.data["displayName"]}
-        is_shown = last.type == "lastMove" and write_state(expected, names, last) == state
-    except (ValueError, KeyError, TypeError):
-        return None
-    return expected if is_shown else None
-
-
 def _each(parent: Message, name: str, struct: type[_T]) -> list[_T]:
     records = [line.data for line in parent.lines if line.type == name]
     return msgspec.convert(records, list[struct], strict=False)  # type: ignore[valid-type]
@@ -134,7 +120,10 @@ def write_board(board: Board) -> Iterator[Message]:
 
 
 def write_player(state: State, color: Color, name: str) -> Message:
-    return _write_player(color, name, *state.stocks[color])
+    flowers, sheep = state.stocks[color]
+    return element(
+        "player", displayName=name, color=color, munchedFlowers=flowers, stolenSheeps=sheep
+    )
 
 
 def write_state(state: State, names: dict[Color, str], *ending: Message) -> Message:
@@ -142,32 +131,13 @@ def write_state(state: State, names: dict[Color, str], *ending: Message) -> Mess
     parts = (
         *[write_player(state, color, names[color]) for color in COLORS],
         *map(_write_flock, state.flocks),
-        *map(_write_flowers, state.flowers, state.flowers.values()),
-        *map(_write_die, state.dice),
+        *[element("flowers", node=node, amount=n) for node, n in state.flowers.items()],
+        *[element("die", value=value) for value in state.dice],
         *ending,
     )
     return Message("state", head, parts)
 
 
-# A move changes few of a state's elements, so these are kept.
-@functools.lru_cache(maxsize=256)
-def _write_player(color: Color, name: str, flowers: int, sheep: int) -> Message:
-    return element(
-        "player", displayName=name, color=color, munchedFlowers=flowers, stolenSheeps=sheep
-    )
-
-
-@functools.lru_cache(maxsize=256)
-def _write_flowers(node: int, amount: int) -> Message:
-    return element("flowers", node=node, amount=amount)
-
-
-@functools.lru_cache(maxsize=8)
-def _write_die(value: int) -> Message:
-    return element("die", value=value)
-
-
-@functools.lru_cache(maxsize=1024)
 def _write_flock(flock: Flock) -> Message:
     return element(
         "sheep",
