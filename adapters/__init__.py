@@ -1,8 +1,11 @@
-"""Meaning: one package a protocol, with no sockets, clocks or tasks.
+"""The protocols: one package for each, with no sockets, clocks or tasks.
 
 A `Seat` turns a server's messages into the bot's conversation and the bot's moves into the
 server's. A `Host` puts an engine behind the server's messages. Both are told what happened and
-return what they want done. A `GameProtocol` and a `Game` bring them to the gateway.
+return what they want done. A `GameProtocol` and a `Game` describe them to the gateway.
+
+Every protocol uses the same module names: `messages` (on the wire), `seat`, `lines` (for the bot),
+`host`, `verify` (the referee), `playback` (recordings), `console`, `strategy` and `web`.
 """
 
 from . import conversation

@@ -77,6 +77,8 @@ def _type_of(message: Message, from_server: bool) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Playback:
+    """A protocol's referee, its witness, and the rules for comparing its messages in a replay."""
+
     referee: Callable[[Tally, Mapping[str, Any]], Referee] | None = None
     """Takes the `options` of the recording's header, which other programs' recordings lack."""
 

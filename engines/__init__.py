@@ -1,4 +1,4 @@
-"""Rules: one package a game, with its state, legal moves and result, and no wire format."""
+"""The rules of the games: one package for each, with its state, legal moves and result."""
 
 __all__ = ["IllegalMove"]
 

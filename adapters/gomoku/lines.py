@@ -26,6 +26,8 @@ def move_meaning(move: Message) -> Message:
 
 
 class View:
+    """A position as the bot's GameState, and the moves that it allows."""
+
     def __init__(self, state: State, last: tuple[int, int] | None) -> None:
         self._state = state
         self._last = last

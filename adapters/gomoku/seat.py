@@ -22,6 +22,8 @@ _NO_OPPONENT = Fail(f"the gateway left: it found no opponent in {_MOST_ATTEMPTS}
 
 
 class GomokuSeat(BaseSeat):
+    """Retells a game as the bot's conversation, once the `RoomFinder` has found one."""
+
     catalogue = LINES
 
     def __init__(self, options: SeatOptions) -> None:

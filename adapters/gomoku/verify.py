@@ -32,6 +32,8 @@ _LEAVING_REQUESTS = (
 
 
 class GomokuReferee:
+    """Keeps a `ConnectionCheck` for each connection that is in a room."""
+
     def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
         self._tally = tally
         self._checks: dict[int, ConnectionCheck] = {}

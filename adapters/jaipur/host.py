@@ -122,6 +122,8 @@ def result_message(view: View, culprit: str | None, cause: Cause) -> Message:
 
 
 class JaipurHost:
+    """Starts a `HostedGame` for each two clients whose wishes for a seat fit."""
+
     def __init__(self, options: HostOptions) -> None:
         self._options = options
         self._rules = rules_of(options.extra.get("rules_of"), options.extra.get("turn_limit"))

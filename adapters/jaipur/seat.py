@@ -30,6 +30,8 @@ class _Turn(MoveRules):
 
 
 class JaipurSeat(BaseSeat):
+    """Passes each STATE on as a GameState, and checks the bot's move against it."""
+
     catalogue = messages.LINES
 
     def __init__(self, options: SeatOptions) -> None:

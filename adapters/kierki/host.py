@@ -39,6 +39,8 @@ def _load_deals(path: str) -> list[Deal]:
 
 
 class KierkiHost:
+    """Seats four clients and deals to them. Play pauses while a seat is empty."""
+
     def __init__(self, options: HostOptions) -> None:
         path = options.extra.get("deals")
         self._deals = deque(

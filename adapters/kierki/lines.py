@@ -29,6 +29,8 @@ def move_meaning(move: Message) -> Message:
 
 
 class View(MoveRules):
+    """A deal as the bot's GameState, and the cards that it may play."""
+
     def __init__(self, deal: messages.Deal, number: int, turn: int, totals: Mapping[str, int]):
         """`turn` and `totals` are as they stood before this deal."""
         self.number = number

@@ -14,6 +14,8 @@ from .messages import Busy, Deal, Score, Taken, Total, Trick, Wrong
 
 
 class KierkiSeat(BaseSeat):
+    """Keeps a `View` of the current deal. If its seat is taken, it tries another."""
+
     catalogue = LINES
 
     def __init__(self, options: SeatOptions) -> None:

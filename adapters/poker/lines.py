@@ -36,6 +36,8 @@ def move_meaning(move: Message) -> Message:
 
 
 class View(MoveRules):
+    """The table as one seat's GameState, and the bets that it may make."""
+
     def __init__(self, table: Table, seat: str) -> None:
         self._table = table
         self._seat = seat

@@ -18,6 +18,8 @@ _CAUSES = {"LEFT": "LEFT", "TIMEOUT": "HARD_TIMEOUT"}
 
 
 class PokerSeat(BaseSeat):
+    """Keeps a `Table` from the dealer's messages, and shows it to the bot."""
+
     catalogue = LINES
 
     def __init__(self, options: SeatOptions) -> None:

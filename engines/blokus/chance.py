@@ -1,4 +1,4 @@
-"""All that is left to chance: the start piece."""
+"""The random part of a game: the start piece."""
 
 from random import Random
 

@@ -32,6 +32,8 @@ LAST_TURN = 96
 
 
 class State(Struct, frozen=True):
+    """An immutable Blokus position."""
+
     start_piece: str
     turn: int = 0
     covered: tuple[int, ...] = (0,) * len(COLORS)

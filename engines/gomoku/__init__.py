@@ -1,4 +1,4 @@
-"""Gomoku: five or more in a row on 15 by 15 points. A `State` never changes."""
+"""Gomoku: five or more in a row on 15 by 15 points."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -21,6 +21,8 @@ def opponent(color: Color) -> Color:
 
 @dataclass(frozen=True, slots=True)
 class State:
+    """An immutable Gomoku position."""
+
     rows: tuple[tuple[Color | None, ...], ...] = ((None,) * SIZE,) * SIZE
     player: Color = "black"
     winner: Color | None = None

@@ -1,4 +1,4 @@
-"""All that is left to chance: the sizes of the fish, and where the squids sit."""
+"""The random part of a game: the sizes of the fish, and where the squids sit."""
 
 from collections.abc import Sequence
 from random import Random

@@ -19,7 +19,7 @@ LAST_TURN = 60
 
 
 class State(Struct, frozen=True):
-    """Make one with `State.of`."""
+    """An immutable Piranhas position. Make one with `State.of`."""
 
     board: Board
     """`board[y][x]` is one of FIELDS. UP is towards greater y."""

@@ -1,4 +1,4 @@
-"""All that is left to chance: the starting position and the dice."""
+"""The random part of a game: the starting position and the dice."""
 
 from collections.abc import Mapping
 from random import Random

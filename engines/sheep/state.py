@@ -69,6 +69,8 @@ def lone_sheep(number: int, owner: Color, home: int) -> Flock:
 
 
 class State(Struct, frozen=True):
+    """An immutable position of the sheep game."""
+
     board: Board
     turn: int
     player: Color

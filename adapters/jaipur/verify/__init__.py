@@ -38,6 +38,8 @@ class _Game:
 
 
 class JaipurReferee:
+    """Keeps a `ConnectionCheck` for each connection, and pairs them by game."""
+
     def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
         self._tally = tally
         self._options = options

@@ -73,6 +73,8 @@ class Turn:
 
 
 class Clients:
+    """All our connections, and the hands and turn that follow from what they receive."""
+
     def __init__(self, bench: Bench, timeout: float) -> None:
         self.bench = bench
         self.timeout = timeout

@@ -48,6 +48,8 @@ class _Player:
 
 
 class KierkiReferee:
+    """Assigns each connection to a table, and checks its messages against that table's deal."""
+
     def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
         self._tally = tally
         self._players: dict[int, _Player] = {}

@@ -20,6 +20,8 @@ _MOST_SPECTATORS = 100
 
 
 class PokerHost:
+    """Gathers players and spectators, and then passes their messages to and from a `Dealer`."""
+
     def __init__(self, options: HostOptions) -> None:
         self._options = options
         self._rules = rules_of(options.extra)

@@ -14,6 +14,8 @@ from .xmpp import Routes
 
 
 class PokerReferee:
+    """Keeps a `ClientCheck` for each connection or XMPP account."""
+
     def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
         if not all(type(options.get(name) or 0) is int for name in RULE_OPTIONS):
             raise CannotVerify("the rules in the recording's header are not whole numbers")
