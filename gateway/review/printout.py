@@ -83,9 +83,7 @@ class Printer:
         if (content := raw.unwrap(message)) is not None:
             text = content.decode(errors="backslashreplace").removesuffix("\n").replace("\n", "\\n")
             is_fixed_line = item.event.leg == "bot" and item.event.from_server
-            return (
-                text if is_fixed_line else f"{text}    (not a message: {message.data['problem']})"
-            )
+            return text if is_fixed_line else f"{text}    (no message: {message.data['problem']})"
         if item.event.leg != "bot":
             is_state = any(line.type in ("GameState", "Board") for line in item.derived)
             if self.folds_states and is_state and message.lines:
