@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol
 
 from msgspec import Struct
 
@@ -88,15 +88,6 @@ class Seat(Protocol):
 
     def close(self, error: str | None) -> Sequence[SeatAction]:
         """The last words to both sides, after any kind of ending."""
-
-
-@runtime_checkable
-class LooksAhead(Protocol):
-    def lines_to_come(self) -> Sequence[Message]:
-        """Lines that the bot will probably be sent, to prepare in the opponent's time.
-
-        Asked whenever no move is due; it answers only once for each position.
-        """
 
 
 NewSeat = Callable[[SeatOptions], Seat]

@@ -1,12 +1,10 @@
 """The 21 shapes, the ways to turn them, and where they fit."""
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from .grid import SIZE, STRIDE, Square, bits_of
-
-_T = TypeVar("_T")
 
 SHAPES = {
     "MONO": "#",
@@ -107,34 +105,30 @@ class Pose(NamedTuple):
     is_flipped: bool
 
 
-class Table(dict[int, _T]):
-    """One value for each position of a pose, made on first use and found by its bit's length."""
+class _MovesOfPose(dict[int, Move]):
+    """A pose's move for each position, made on first use and found by the length of its bit."""
 
-    def __init__(self, make: Callable[[int, int], _T]) -> None:
-        self._make = make
+    def __init__(self, pose: Pose) -> None:
+        self._pose = pose
 
-    def __missing__(self, bit_length: int) -> _T:
+    def __missing__(self, bit_length: int) -> Move:
         y, x = divmod(bit_length - 1, STRIDE)
-        value = self[bit_length] = self._make(x, y)
-        return value
+        move = self[bit_length] = Move(*self._pose, x, y)
+        return move
 
 
-@functools.cache
-def moves_of(pose: Pose) -> Table[Move]:
-    return Table(functools.partial(Move, *pose))
+_moves_of = functools.cache(_MovesOfPose)
 
 
-def listed(
-    placements: Iterable[tuple[Pose, int]], table_of: Callable[[Pose], Table[_T]]
-) -> list[_T]:
-    values = []
+def moves_at(placements: Iterable[tuple[Pose, int]]) -> list[Move]:
+    moves = []
     for pose, positions in placements:
-        table = table_of(pose)
+        known = _moves_of(pose)
         while positions:
             length = positions.bit_length()
-            values.append(table[length])
+            moves.append(known[length])
             positions ^= _BIT_OF_LENGTH[length]
-    return values
+    return moves
 
 
 _BIT_OF_LENGTH = [1 << length >> 1 for length in range(SIZE * STRIDE)]

@@ -1,5 +1,6 @@
 """A position, which moves are legal in it, and what they do."""
 
+import functools
 from collections.abc import Iterator
 from typing import TypeVar
 
@@ -9,18 +10,7 @@ from msgspec.structs import replace
 from .. import IllegalMove
 from . import grid
 from .grid import SIZE, Square
-from .pieces import (
-    ROTATIONS,
-    SHAPES,
-    SKIP,
-    Move,
-    Pose,
-    bits_covered,
-    fits,
-    listed,
-    moves_of,
-)
-from .scoring import points_with
+from .pieces import ROTATIONS, SHAPES, SIZES, SKIP, Move, Pose, bits_covered, fits, moves_at
 
 _T = TypeVar("_T")
 
@@ -29,6 +19,9 @@ TEAMS = ("ONE", "TWO")
 TEAM_OF = dict(zip(COLORS, TEAMS * 2, strict=True))
 COLOR_OF_LETTER = {color[0]: color for color in COLORS}
 LAST_TURN = 96
+_ALL_SQUARES = sum(SIZES.values())
+_BONUS_FOR_ALL = 15
+_BONUS_FOR_MONO_LAST = 5
 
 
 class State(Struct, frozen=True):
@@ -80,7 +73,7 @@ class State(Struct, frozen=True):
         return list(grid.squares_in(self._room(COLORS.index(color))[1]))
 
     def points(self, color: str) -> int:
-        return points_with(self.pieces_left(color), color in self.mono_last)
+        return _points_with(self.pieces_left(color), color in self.mono_last)
 
     @property
     def scores(self) -> dict[str, int]:
@@ -109,7 +102,7 @@ class State(Struct, frozen=True):
 
     def possible_moves(self) -> list[Move]:
         """What the colour to move could do, even if the game is over."""
-        moves = listed(self.placements(), moves_of)
+        moves = moves_at(self.placements())
         return [*moves, SKIP] if self.may_skip else moves
 
     def placements(self) -> Iterator[tuple[Pose, int]]:
@@ -187,6 +180,13 @@ class State(Struct, frozen=True):
         own = self.covered[index]
         free = grid.ALL & ~(sum(self.covered) | grid.beside(own))
         return free, free & (grid.diagonal_to(own) if self._has_begun(index) else grid.BORDER)
+
+
+@functools.lru_cache(maxsize=256)
+def _points_with(hand: tuple[str, ...], mono_last: bool) -> int:
+    if hand:
+        return _ALL_SQUARES - sum(map(SIZES.__getitem__, hand))
+    return _ALL_SQUARES + _BONUS_FOR_ALL + _BONUS_FOR_MONO_LAST * mono_last
 
 
 def _with(items: tuple[_T, ...], index: int, item: _T) -> tuple[_T, ...]:
