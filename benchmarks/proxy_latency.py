@@ -32,7 +32,7 @@ class Passage(NamedTuple):
 
 def _passages(name: str) -> list[Passage]:
     protocol, found = plugins.protocol(name), []
-    native, pipe = (plugins.wire(f, protocol, Limits()).codec for f in ("native", "pipe"))
+    native, pipe = (plugins.format(f, protocol, Limits()).codec for f in ("native", "pipe"))
     for entry in read_entries(str(CAPTURES / f"{_CAPTURES[name]}.jsonl.gz")):
         for line in entry.content.splitlines(keepends=True):
             if line.endswith(b"\n") and len(line) <= _SMALL:

@@ -37,8 +37,8 @@ def command(name: str) -> Callable[[Sequence[str]], int]:
     return run
 
 
-def wire(format: str, protocol: GameProtocol, limits: Limits) -> Format:
-    name = protocol.native_format if format == "native" else format
+def format(name: str, protocol: GameProtocol, limits: Limits) -> Format:
+    name = protocol.native_format if name == "native" else name
     found = codec(name)
     if found.only_for not in (None, protocol.name):
         raise UsageError(

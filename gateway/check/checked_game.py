@@ -43,7 +43,7 @@ class CheckedGame(Player):
         }
         super().__init__(name, seats.pop(name), bot_format.name)
         self._choose = game.player
-        self._encoder = bot_format.codec.encoder(self.seat.catalogue, lambda _: None)
+        self._encoder = bot_format.encoder(self.seat.catalogue)
         self._extra_encoder = bot_format.encoder_in_mid_stream(game.lines)
         self._lines: list[Line] = []
         self._randoms = {seat: Random(f"{setup.host_options.seed} {seat}") for seat in seats}

@@ -21,12 +21,9 @@ _BOT_FLAGS = ("format", "move-time", "seed")
 _SERVER_FLAGS = ("timeout", "recordings")
 
 
-def run(arguments: Sequence[str]) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
     """Put a bot, or a server of your own, through awkward cases, and say what to fix."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
-def _run(arguments: Sequence[str], log: Log) -> int:
     usage = "%(prog)s GAME [OPTIONS] (-- BOT... | --connect HOST:PORT)"
     parser = Parser("turnwire check", run.__doc__ or "", usage)
     common.add_game(parser, arguments)

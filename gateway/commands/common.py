@@ -118,7 +118,7 @@ def limits_of(options: argparse.Namespace) -> Limits:
 
 
 def format_named(format: str, options: argparse.Namespace, protocol: GameProtocol) -> Format:
-    return plugins.wire(format, protocol, limits_of(options))
+    return plugins.format(format, protocol, limits_of(options))
 
 
 def traffic_log_encoder(protocol: GameProtocol, options: argparse.Namespace) -> Encoder | None:

@@ -23,12 +23,9 @@ _LARGEST_DOCUMENT = 64 * 1024 * 1024
 _FIRST_TAG = re.compile(rb"<([^?!\s<>/][^\s<>/]*)[\s>/]")
 
 
-def run(arguments: Sequence[str]) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
     """Turn a recording, a stream of messages, a replay or an XML document into another format."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
-def _run(arguments: Sequence[str], log: Log) -> int:
     parser = Parser("turnwire convert", run.__doc__ or "", "%(prog)s [FILE] --to F [OPTIONS]")
     add = parser.add_argument
     add("file", nargs="?", default="-", metavar="FILE", help="gzipped or not (stdin)")

@@ -10,11 +10,6 @@ from . import running
 from .arguments import Parser
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Show the games, protocols and formats that are installed."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
 def _game(name: str) -> str:
     game = plugins.game(name)
     engine = f"seats {', '.join(game.seats)}" if game.host else "no engine"
@@ -33,7 +28,9 @@ def _format(name: str) -> str:
     return f"only for the protocol {only_for}" if only_for else "for every protocol"
 
 
-def _run(arguments: Sequence[str], log: Log) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
+    """Show the games, protocols and formats that are installed."""
     Parser("turnwire list", run.__doc__ or "", "%(prog)s").parse_args(arguments)
     sections: list[tuple[str, str, Callable[[str], str]]] = [
         ("Games", "games", _game),

@@ -36,12 +36,9 @@ _USUAL_SPRT_MARGIN = 20
 _LIMIT_WHERE_NONE = 10.0
 
 
-def run(arguments: Sequence[str]) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
     """Play many games between bots, and tell which is better."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
-def _run(arguments: Sequence[str], log: Log) -> int:
     options = parse(arguments)
     if options.csv and not os.path.isdir(os.path.dirname(options.csv) or "."):
         raise Failure(f"cannot write {options.csv}: its folder does not exist")

@@ -23,12 +23,9 @@ from .remote import xmpp_guest
 _EXIT_TIMEOUT = 2.0
 
 
-def run(arguments: Sequence[str]) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
     """Pass every message between clients and a server, each side in its own format."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
-def _run(arguments: Sequence[str], log: Log) -> int:
     usage = "%(prog)s PROTOCOL --connect HOST:PORT [OPTIONS] [-- CLIENT...]"
     parser = Parser("turnwire proxy", run.__doc__ or "", usage)
     add = parser.add_argument

@@ -31,11 +31,6 @@ _turn = whole_number(0, 10**9, "turn")
 _ONLY_FOR_A_BOT = ("from_turn", "seat", "no_legal_moves")
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Play a recording to a client, a server or a bot, and report the differences."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
 def _milliseconds(text: str) -> float:
     return 0 if text.strip("0. ") == "" and "0" in text else seconds(text) / 1000
 
@@ -65,7 +60,9 @@ def _parser() -> Parser:
     return parser
 
 
-def _run(arguments: Sequence[str], log: Log) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
+    """Play a recording to a client, a server or a bot, and report the differences."""
     parser = _parser()
     options = parser.parse_with_bot(arguments)
     if sum(way is not None for way in (options.listen, options.connect, options.bot)) != 1:

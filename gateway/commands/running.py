@@ -1,9 +1,10 @@
 """Running a command: handling signals, and turning failures into a line and an exit status."""
 
 import contextlib
+import functools
 import signal
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from threading import current_thread, main_thread
 
 import trio
@@ -16,6 +17,13 @@ from ..server import drain
 _INTERRUPTED = 128 + signal.SIGINT
 # Windows cannot send SIGTERM to another process; Ctrl-Break is the nearest that it has.
 _POLITE = (signal.SIGTERM, getattr(signal, "SIGBREAK", signal.SIGTERM))
+
+
+def command(body: Callable[[Sequence[str], Log], int]) -> Callable[[Sequence[str]], int]:
+    """Make a `turnwire.commands` entry point of a function that also takes the log."""
+    return functools.wraps(body)(
+        lambda words: run_command("turnwire", lambda log: body(words, log))
+    )
 
 
 def run_command(program: str, command: Callable[[Log], int]) -> int:

@@ -17,12 +17,9 @@ from . import common, listening, remote, running, web_option
 from .arguments import Parser, listen_address
 
 
-def run(arguments: Sequence[str]) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
     """Run our engine as a game server."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
-def _run(arguments: Sequence[str], log: Log) -> int:
     parser = Parser("turnwire serve", run.__doc__ or "", "%(prog)s GAME [OPTIONS]")
     if named := common.add_game(parser, arguments):
         named.add_host_options(parser)

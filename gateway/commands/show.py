@@ -20,11 +20,6 @@ _MOST_PICTURES = 8
 _MOST_NAMES = 50
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Print a recording as a timeline, with how the game ended and the slowest moves."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
 def _turns(text: str) -> range:
     if not (match := re.fullmatch(r"\s*(\d{1,9})\s*(?:(-|\.\.)\s*(\d{1,9})?\s*)?", text, re.ASCII)):
         raise argparse.ArgumentTypeError(
@@ -34,7 +29,9 @@ def _turns(text: str) -> range:
     return range(int(first), int(last or (10**9 if dash else first)) + 1)
 
 
-def _run(arguments: Sequence[str], log: Log) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
+    """Print a recording as a timeline, with how the game ended and the slowest moves."""
     parser = Parser("turnwire show", run.__doc__ or "", "%(prog)s FILE [OPTIONS]")
     reviewing.add_file(parser)
     add = parser.add_argument

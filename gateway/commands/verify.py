@@ -9,12 +9,9 @@ from . import reviewing, running
 from .arguments import Parser
 
 
-def run(arguments: Sequence[str]) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
     """Check each move, each state and the result of a recorded game with our engine."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
-def _run(arguments: Sequence[str], log: Log) -> int:
     parser = Parser("turnwire verify", run.__doc__ or "", "%(prog)s FILE [OPTIONS]")
     reviewing.add_file(parser)
     with reviewing.open_timeline(parser.parse_args(arguments), log.say) as (timeline, _):

@@ -27,12 +27,9 @@ if TYPE_CHECKING:
     from starlette.routing import BaseRoute
 
 
-def run(arguments: Sequence[str]) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
     """See a recording or a match in the browser, or play a game there."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
-def _run(arguments: Sequence[str], log: Log) -> int:
     parser = Parser("turnwire view", run.__doc__ or "", "%(prog)s [FILE] [OPTIONS]")
     add = parser.add_argument
     kinds = "a recording, a contest's replay file, a traffic log or a match's folder"
@@ -84,7 +81,7 @@ def _seating(game: Game, seat: str) -> Seating:
     parser.set_defaults(seed=None, no_timeout=True)
     host_options = common.host_options(game, parser.parse_args([]), "")
     new_host(game, host_options)  # raises Failure if the game needs a missing extra
-    pipe, native = (plugins.wire(name, game.protocol, Limits()) for name in ("pipe", "native"))
+    pipe, native = (plugins.format(name, game.protocol, Limits()) for name in ("pipe", "native"))
     return Seating(
         game.protocol,
         game.seat,

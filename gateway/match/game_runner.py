@@ -51,7 +51,7 @@ class GameRunner:
         self._conditions = conditions
         self._game = plugins.game(conditions.game)
         self._bots = [read_command(bot.command, self._game) for bot in conditions.bots]
-        self._bot_format = plugins.wire(conditions.bot_format, self._game.protocol, Limits())
+        self._bot_format = plugins.format(conditions.bot_format, self._game.protocol, Limits())
         usual = conditions.usual_folder
         self._usual_folder = usual if os.path.isdir(usual) and usual != os.getcwd() else ""
 

@@ -26,11 +26,11 @@ class Channel:
         say: Say,
     ) -> None:
         self.link = link
-        self.decoder = format.codec.decoder(
-            incoming, format.limits, lambda warning: say(f"warning: {peer} sent {warning}")
+        self.decoder = format.decoder(
+            incoming, lambda warning: say(f"warning: {peer} sent {warning}")
         )
         self.observer: Callable[[Message, bool], None] | None = None
-        self._encoder = format.codec.encoder(outgoing, lambda warning: say(f"warning: {warning}"))
+        self._encoder = format.encoder(outgoing, lambda warning: say(f"warning: {warning}"))
         self._input_ended = False
 
     @property

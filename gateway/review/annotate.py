@@ -40,7 +40,7 @@ class ClientState:
         """Gives a message of the conversation its numbers and lists, as a JSON bot gets them."""
         if self.game is None or message.type == raw.RAW:
             return message
-        pipe, lines = plugins.wire("pipe", self.game.protocol, _NO_SIZE_LIMIT), self.game.lines
+        pipe, lines = plugins.format("pipe", self.game.protocol, _NO_SIZE_LIMIT), self.game.lines
         return next(pipe.decoder(lines).feed(pipe.encoder(lines).encode(message)), message)
 
 

@@ -79,7 +79,7 @@ class Timeline:
         return self._is_log or self._recording is not None
 
     def format_named(self, name: str) -> Format:
-        return plugins.wire(name, self.protocol, self.limits)
+        return plugins.format(name, self.protocol, self.limits)
 
     def events(self, keep_bytes: bool = False) -> Iterator[Event]:
         self._keeps_bytes = keep_bytes

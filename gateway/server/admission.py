@@ -82,7 +82,7 @@ class Admission:
 
 def encoded(messages: Sequence[Message], format: Format, catalogue: Catalogue) -> bytes:
     """The messages as a complete stream, with its opening and ending."""
-    encoder = format.codec.encoder(catalogue, lambda _: None)
+    encoder = format.encoder(catalogue)
     return b"".join(map(encoder.encode, messages)) + encoder.finish()
 
 

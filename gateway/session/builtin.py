@@ -55,7 +55,7 @@ class BuiltinBot(InProcessBot):
         super().__init__(game, format)
         self._player = game.player
         self._random = random
-        self._encoder = format.codec.encoder(conversation.FROM_BOT, lambda _: None)
+        self._encoder = format.encoder(conversation.FROM_BOT)
         self._state = Message("GameState")
         self._moves: Sequence[Message] = ()
         self._answer, self._answers = trio.open_memory_channel[bytes](math.inf)

@@ -36,7 +36,7 @@ class PagePerson(InProcessBot):
         super().__init__(game, format)
         self.notifier = Notifier()
         self.is_over = False
-        self._json = plugins.wire("json", game.protocol, Limits())
+        self._json = plugins.format("json", game.protocol, Limits())
         self._to_page = self._json.encoder(game.lines)
         self._move_to_page = self._json.encoder(conversation.FROM_BOT)
         self._to_seat = format.encoder(conversation.FROM_BOT)

@@ -43,7 +43,7 @@ class ClientBridge:
 
     async def serve_page(self, socket: WebSocket) -> None:
         protocol, host = self.game.protocol, self.format
-        catalogue, browser = protocol.catalogue, plugins.wire("json", protocol, host.limits)
+        catalogue, browser = protocol.catalogue, plugins.format("json", protocol, host.limits)
 
         async def from_page() -> None:
             decoder, encoder = browser.decoder(catalogue), host.encoder(catalogue)
