@@ -31,7 +31,7 @@ print_table(
         endless_stream.rows(),
         against_socha.rows(),
         load.rows(),
-        match_speed.rows(),
+        match_speed.rows(baseline=options.baseline),
         growth.rows(),
         large_recording.rows(),
     )

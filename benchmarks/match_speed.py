@@ -17,12 +17,15 @@ from pathlib import Path
 
 from turnwire.gateway import plugins
 
+from .rig import add_baseline
 from .table import Row, print_table
 
 _C_BOT = Path(__file__).parent.parent / "examples/starters/bot.c"
 _RANDOM = "builtin:random"
 # Of a game of Piranhas between the official server's own random players, on the docs' machine.
 _OFFICIAL_SECONDS = 2.3
+_SHARE_OF_BASELINE = {"blokus": 1.3, "piranhas": 0.9}
+_ALTERNATIONS = 4
 _LOOP = """
 import sys, time
 rounds, end = 0, time.perf_counter() + float(sys.argv[1])
@@ -34,14 +37,16 @@ print(rounds)
 """
 
 
-def _command(game: str, bot: str, jobs: int, games: int) -> list[str]:
+def _command(game: str, bot: str, jobs: int, games: int, python: str = sys.executable) -> list[str]:
     bots = ["--bot", bot] * len(plugins.game(game).seats)
     flags = ["--jobs", str(jobs), "--games", str(games), "--seed", "1", "--json"]
-    return [sys.executable, "-m", "turnwire.gateway", "match", game, *bots, *flags]
+    return [python, "-P", "-m", "turnwire.gateway", "match", game, *bots, *flags]
 
 
 @contextlib.contextmanager
-def _watched(game: str, bot: str, jobs: int) -> Iterator[tuple[int, Iterator[int]]]:
+def _watched(
+    game: str, bot: str, jobs: int, python: str = sys.executable
+) -> Iterator[tuple[int, Iterator[int]]]:
     """A long match's process, and its count of games whenever that grows."""
 
     def counts() -> Iterator[int]:
@@ -61,7 +66,7 @@ def _watched(game: str, bot: str, jobs: int) -> Iterator[tuple[int, Iterator[int
 
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder, "results.jsonl")
-        command = [*_command(game, bot, jobs, 1_000_000), "--out", folder]
+        command = [*_command(game, bot, jobs, 1_000_000, python), "--out", folder]
         with subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as match:
@@ -71,11 +76,13 @@ def _watched(game: str, bot: str, jobs: int) -> Iterator[tuple[int, Iterator[int
                 match.terminate()
 
 
-def _games_a_second(game: str, bot: str, jobs: int, seconds: float) -> float:
+def _games_a_second(
+    game: str, bot: str, jobs: int, seconds: float, python: str = sys.executable
+) -> float:
     """Results come in batches, so it is the slope of a line, from after the warming up."""
     times: list[float] = []
     games: list[int] = []
-    with _watched(game, bot, jobs) as (_, counts):
+    with _watched(game, bot, jobs, python) as (_, counts):
         next(counts)
         start = time.perf_counter() + seconds / 5
         for count in counts:
@@ -115,6 +122,21 @@ def _speed_rows(games: Sequence[str], c_bot: str, seconds: float) -> Iterator[Ro
     )
 
 
+def _baseline_rows(
+    games: Sequence[str], c_bot: str, seconds: float, baseline: str
+) -> Iterator[Row]:
+    """The two take turns, so that a change in the machine's load affects both."""
+    for game in sorted(_SHARE_OF_BASELINE.keys() & games):
+        turns = [
+            [_games_a_second(game, c_bot, 1, seconds / 2, py) for py in (sys.executable, baseline)]
+            for _ in range(_ALTERNATIONS)
+        ]
+        ours, theirs = map(statistics.fmean, zip(*turns, strict=True))
+        what = f"Games a second, {game}, C bots, 1 job"
+        row = Row(what, f"{ours:.1f}", "the baseline", f"{theirs:.1f}", ours / theirs)
+        yield row.at_least(_SHARE_OF_BASELINE[game])
+
+
 def _piranhas_rows(c_bot: str, games: int) -> Iterator[Row]:
     allowed = games / 100 * _OFFICIAL_SECONDS
     for jobs in (1, 2):
@@ -127,8 +149,9 @@ def _piranhas_rows(c_bot: str, games: int) -> Iterator[Row]:
 
 
 def _peak_megabytes(pid: int) -> float:
-    """Of the match and its jobs."""
-    jobs = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    """Of the match, its jobs and its reaper."""
+    threads = Path(f"/proc/{pid}/task").glob("*/children")
+    jobs = [child for children in threads for child in children.read_text().split()]
     statuses = (Path(f"/proc/{process}/status").read_text() for process in (pid, *jobs))
     return sum(int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) for status in statuses) / 1024
 
@@ -149,13 +172,17 @@ def rows(
     seconds: float = 8,
     piranhas_games: int = 1000,
     memory_games: int = 10_000,
+    baseline: str | None = None,
 ) -> Iterator[Row]:
     if not shutil.which("cc"):
         sys.exit("this benchmark builds the C starter bot, and cc is not installed")
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["cc", "-O2", "-o", Path(folder, "bot"), _C_BOT], check=True)
         c_bot = f'"{Path(folder, "bot")}"'
-        yield from _speed_rows(games or plugins.games_with_engines(), c_bot, seconds)
+        games = games or plugins.games_with_engines()
+        if baseline:
+            yield from _baseline_rows(games, c_bot, seconds, baseline)
+        yield from _speed_rows(games, c_bot, seconds)
         yield from _piranhas_rows(c_bot, piranhas_games)
         if sys.platform == "linux":  # memory is read from /proc
             yield _memory_row(c_bot, memory_games)
@@ -168,8 +195,10 @@ def main() -> None:
     add("--seconds", type=float, default=8, help="for each figure of the table (%(default)s)")
     add("--piranhas-games", type=int, default=1000, help="(%(default)s)")
     add("--memory-games", type=int, default=10_000, help="(%(default)s)")
+    add_baseline(parser)
     options = parser.parse_args()
-    print_table(rows(options.game, options.seconds, options.piranhas_games, options.memory_games))
+    sizes = options.seconds, options.piranhas_games, options.memory_games
+    print_table(rows(options.game, *sizes, options.baseline))
 
 
 if __name__ == "__main__":

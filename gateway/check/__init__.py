@@ -1,7 +1,6 @@
 """`turnwire check`: puts a bot, or somebody's server, through awkward cases.
 
 `bot_check` tries each of the `cases` in a `BotRun`: a new `CheckedBot` process plays a
-`CheckedGame`, and the case decides how the lines reach it. `diagnosis` explains a failure.
-For a server, the protocol supplies the script and `server_check` the connections.
-Both end in a `report`.
+`CheckedGame`, and the case decides how the lines reach it. For a server, the protocol supplies the
+script and `server_check` the connections. Both end in a `report`.
 """

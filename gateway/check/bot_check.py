@@ -1,15 +1,14 @@
 """Runs a bot through all the cases, and then judges its stdout and its slowest move."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import trio
 
 from turnwire.adapters.server_check import Finding, Verdict
 
 from ..errors import Failure
-from . import cases, diagnosis
-from .bot_run import BotRun, Fault, Silent, send_lines
+from . import cases
+from .bot_run import FLUSH, TO_STDERR, BotRun, Fault, Silent, Unasked, send_lines
 from .cases import Case
 from .checked_bot import open_bot
 from .checked_game import CheckedGame, GameSetup, Line
@@ -22,13 +21,6 @@ _LONGEST_RETRY = 5.0
 _CLOSE_TO_THE_LIMIT = 0.9
 _TIME_TO_START = 1.0
 _TIME_TO_TRICKLE = 2.0
-
-
-@dataclass(frozen=True)
-class _Outcome:
-    run: BotRun
-    fault: Fault | None
-    remark: str | None
 
 
 class BotCheck:
@@ -63,7 +55,7 @@ class BotCheck:
         self._report.sum_up()
         return not self._report.has_failures
 
-    async def _try(self, case: Case, patience: float) -> _Outcome:
+    async def _try(self, case: Case, patience: float) -> BotRun:
         game = CheckedGame(self._setup, case.seat or self._setup.game.seats[0])
         lines = game.next_lines()  # first, so that the bot gets no head start
         if not game.is_playing:
@@ -71,19 +63,22 @@ class BotCheck:
         async with open_bot(self._command, self._setup.bot_format) as bot:
             run = BotRun(game, bot, patience, lines)
             try:
-                return _Outcome(run, None, await case.steps(run))
+                run.remark = await case.steps(run)
             except Fault as fault:
-                return _Outcome(run, fault, None)
+                run.fault = fault
+        return run
 
-    def _add(self, case: Case, outcome: _Outcome) -> None:
-        run = outcome.run
+    def _add(self, case: Case, run: BotRun) -> None:
         self._note(run)
-        self._was_silent |= isinstance(outcome.fault, Silent)
-        if outcome.fault is None:
-            self._report.add(Finding(case.name, Verdict.PASSED, outcome.remark or ""))
-        else:
-            finding = diagnosis.describe(case, outcome.fault, run, self._setup.bot_format.name)
-            self._report.add(finding, *(f"stderr: {line}" for line in run.bot.last_stderr))
+        if (fault := run.fault) is None:
+            self._report.add(Finding(case.name, Verdict.PASSED, run.remark or ""))
+            return
+        self._was_silent |= isinstance(fault, Silent)
+        fix = case.fix or fault.fix
+        if case.fix and isinstance(fault, Unasked):
+            fix += f". {fault.fix}"
+        finding = Finding(case.name, fault.verdict, fault.seen.rstrip(".") + ".", fix + ".")
+        self._report.add(finding, *(f"stderr: {line}" for line in run.bot.last_stderr))
 
     def _note(self, run: BotRun) -> None:
         self._stray = self._stray or run.bot.stray
@@ -91,9 +86,9 @@ class BotCheck:
             if self._slowest is None or seconds > self._slowest[0]:
                 self._slowest = (seconds, number == 0)
 
-    async def _explain(self, first: _Outcome) -> Case:
+    async def _explain(self, run: BotRun) -> Case:
         """Find out by further runs why the bot was silent. Returns the case that has failed."""
-        run, working = first.run, set()
+        working = set()
 
         async def retry(variant: Case) -> None:
             # Shorter, so that a bot that is merely slow does not pass now.
@@ -103,7 +98,7 @@ class BotCheck:
 
         ending = Case("", lambda again: again.play(1, _then_end_input))
         trickling = Case("", lambda again: again.play(len(run.times) + 1, _line_by_line))
-        if isinstance(first.fault, Silent) and not run.bot.unfinished:
+        if isinstance(run.fault, Silent) and not run.bot.unfinished:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(retry, trickling)
                 if not run.times:
@@ -111,13 +106,13 @@ class BotCheck:
         if ending in working:
             self._note(run)
             seen = "The bot's move came only when its input had ended, so it was not flushed."
-            self._report.add(Finding(cases.FIRST.name, Verdict.FAILED, seen, diagnosis.FLUSH + "."))
+            self._report.add(Finding(cases.FIRST.name, Verdict.FAILED, seen, FLUSH + "."))
             return cases.FIRST
         if trickling in working:
             self._report.add(Finding(cases.FIRST.name, Verdict.NOT_CHECKED))
-            self._add(cases.RUN_TOGETHER, first)
+            self._add(cases.RUN_TOGETHER, run)
             return cases.RUN_TOGETHER
-        self._add(cases.FIRST, first)
+        self._add(cases.FIRST, run)
         return cases.FIRST
 
     def _judge_stdout(self) -> Finding:
@@ -128,7 +123,7 @@ class BotCheck:
             f"The bot wrote {self._stray}. The gateway skips such a line, but one without its "
             "newline destroys the next move."
         )
-        return Finding(point, Verdict.FAILED, seen, diagnosis.TO_STDERR + ".")
+        return Finding(point, Verdict.FAILED, seen, TO_STDERR + ".")
 
     def _judge_time(self) -> Finding:
         point = "the slowest move"

@@ -30,11 +30,9 @@ class Case:
     name: str
     steps: Callable[[BotRun], Awaitable[str | None]]
     fix: str = ""
-    """Advice for a bot that fails this case. If it is empty, the diagnosis gives its own."""
+    """Advice for a bot that fails this case. If it is empty, the fault's own is shown."""
 
     seat: str | None = None
-    allows_error_status: bool = False
-    """Whether an exit status other than 0 can be the bot's own choice."""
 
 
 def _few_moves(deliver: Delivery) -> Callable[[BotRun], Awaitable[None]]:
@@ -116,19 +114,19 @@ async def _result(run: BotRun) -> None:
         seen += (t for t in run.lines if t.message.type not in ("LegalMoves", "MOVE_REQUEST"))
         run.game.play(run.game.builtin_move().message)
         run.lines = run.game.next_lines()
-    await run.expect_exit(b"".join(line.data for line in (*seen, *run.lines)))
+    await run.expect_exit(b"".join(line.data for line in (*seen, *run.lines)), has_result=True)
 
 
 async def _no_result(run: BotRun) -> None:
     await run.play(1)
     error = conversation.error("the server closed the connection without a result")
     ending = (run.game.line(message).data for message in (error, conversation.END_GAME))
-    await run.expect_exit(b"".join(ending) + run.game.stream_end)
+    await run.expect_exit(b"".join(ending) + run.game.stream_end, has_result=False)
 
 
 async def _end_of_input(run: BotRun) -> None:
     await run.play(1)
-    await run.expect_exit(b"")
+    await run.expect_exit(b"", has_result=False)
 
 
 _READ_LINES = (
@@ -178,14 +176,12 @@ _AWKWARD = (
         "an ending without a result",
         _no_result,
         f"ERROR can be followed by END|Game, with no Result block. {_EXIT}",
-        allows_error_status=True,
     ),
     Case(
         "the end of input",
         _end_of_input,
         "Exit when there is nothing more to read, or the bot is left spinning: readline() gives '' "
         "in Python and null in Java, input() raises EOFError, fgets gives NULL",
-        allows_error_status=True,
     ),
 )
 

@@ -44,7 +44,7 @@ class CheckedBot:
 
         self.refusal: ProtocolError | None = None
         self.is_gone = False
-        self._format = bot_format
+        self.format = bot_format
         self._stderr = stderr
         self._output_changed = trio.lowlevel.ParkingLot()
 
@@ -54,7 +54,7 @@ class CheckedBot:
         return lines[-_STDERR_LINES:]
 
     def quoted(self, message: Message) -> str:
-        encoder = self._format.encoder_in_mid_stream(conversation.FROM_BOT)
+        encoder = self.format.encoder_in_mid_stream(conversation.FROM_BOT)
         return quote(raw.unwrap(message) or encoder.encode(message))
 
     async def tell(self, data: bytes) -> None:
@@ -70,7 +70,7 @@ class CheckedBot:
             await self._output_changed.park()
 
     async def read(self) -> None:
-        codec, limits = self._format.codec, self._format.limits
+        codec, limits = self.format.codec, self.format.limits
         decoder = codec.decoder(conversation.FROM_BOT, limits, lambda _: None)
         try:
             with contextlib.suppress(OSError):

@@ -4,8 +4,6 @@ import contextlib
 import itertools
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -20,7 +18,7 @@ from ..net import tcp
 from ..net.link import Link, open_link
 from ..net.transport import SocketTransport
 from ..recording.tap import Traffic
-from ..recording.writer import Recorder
+from ..recording.writer import MemoryRecorder
 from .report import Report
 
 _TIME_TO_CONNECT = 5.0
@@ -122,6 +120,7 @@ async def check_server(check: ServerCheck, target: Target, say: Say) -> bool:
     """True if nothing failed."""
     report, name = Report(), target.protocol.name
     first = await tcp.connect(target.address, target.connect_timeout, say, "Start the server")
+    recorder = MemoryRecorder({"protocol": name, "format": "native"})
 
     def add(finding: Finding) -> None:
         if finding.verdict is not Verdict.FAILED:
@@ -129,16 +128,12 @@ async def check_server(check: ServerCheck, target: Target, say: Say) -> bool:
             return
         stem = re.sub(r"\W+", "-", f"{name} {finding.point}".lower())
         try:
-            report.add(finding, f"See: turnwire show {_save(draft, target.folder, stem)}")
+            report.add(finding, f"See: turnwire show {_save(recorder, target.folder, stem)}")
         except OSError as error:
             report.add(finding)
             say(f"warning: cannot save a recording in {target.folder}: {describe(error)}")
 
-    with contextlib.ExitStack() as cleanup:
-        cleanup.callback(first.close)
-        draft = os.path.join(cleanup.enter_context(tempfile.TemporaryDirectory()), "all.jsonl")
-        recorder = Recorder(draft, {"protocol": name, "format": "native"}, say)
-        cleanup.callback(recorder.close)
+    with contextlib.closing(first):
         async with trio.open_nursery() as nursery:
             connections = _Connections(target.address, first, Traffic(recorder), nursery, add)
             await check.run(connections, target.timeout)
@@ -147,13 +142,12 @@ async def check_server(check: ServerCheck, target: Target, say: Say) -> bool:
     return not report.has_failures
 
 
-def _save(draft: str, folder: str, stem: str) -> str:
-    """Copy the recording so far to a name that is not taken."""
+def _save(recorder: MemoryRecorder, folder: str, stem: str) -> str:
+    """Save the recording so far under a name that is not taken."""
     os.makedirs(folder, exist_ok=True)
     for number in itertools.count(1):
         path = os.path.normpath(os.path.join(folder, f"{stem}{f'-{number}' * (number > 1)}.jsonl"))
-        with contextlib.suppress(FileExistsError), open(path, "xb") as copy:
-            with open(draft, "rb") as recording:
-                shutil.copyfileobj(recording, copy)
+        with contextlib.suppress(FileExistsError), open(path, "xb") as file:
+            file.writelines(recorder.lines)
             break
     return path

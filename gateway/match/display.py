@@ -42,7 +42,8 @@ def render(report: Report) -> bytes:
     text = io.StringIO(newline=os.linesep)
     console = Console(file=text, width=width, markup=False, emoji=False, highlight=False)
     description, games = report.description, report.standings.games
-    count = f"{games}" if games == report.planned else f"{games} of {report.planned}"
+    planned = report.standings.schedule.total
+    count = f"{games}" if games == planned else f"{games} of {planned}"
     noun = "game" if count == "1" else "games"
     console.print(f"{description.game}: {count} {noun}, seed {description.seed}\n")
     console.print(_standings(report))

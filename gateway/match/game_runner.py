@@ -155,27 +155,22 @@ class GameRunner:
         return write_recording(transcripts, header, game, self._bot_format.codec)
 
 
-class _Offence(NamedTuple):
-    player: MatchPlayer
-    error: Forfeited
-
-
-async def _play(game: LocalGame[MatchPlayer], is_trial: bool) -> tuple[int, _Offence | None]:
+async def _play(game: LocalGame[MatchPlayer], is_trial: bool) -> tuple[int, Forfeited | None]:
     """The number of moves, and the forfeit that ended the game, if one did."""
-    moves, player = 0, game.players[0]
+    moves = 0
     try:
-        for player in game.players:
-            game.join(player, await player.connect())
-        while to_move := game.player_to_move():
-            await _take_turn(game, player := to_move)
+        for joining in game.players:
+            game.join(joining, await joining.connect())
+        while player := game.player_to_move():
+            await _take_turn(game, player)
             moves += 1
             if is_trial and player is game.players[0]:
                 game.remove(game.players, "the trial is over")
                 return moves, None
     except Forfeited as error:
-        game.remove([player], str(error))
-        game.remove(game.players, f"the opponent at {player.name} left the game")
-        return moves, _Offence(player, error)
+        game.remove([error.player], str(error))
+        game.remove(game.players, f"the opponent at {error.player.name} left the game")
+        return moves, error
     for player in game.players:
         if player.failure:
             raise Failure(f"seat {player.name} got no result: {player.failure}")
@@ -193,9 +188,9 @@ async def _take_turn(game: LocalGame[MatchPlayer], player: MatchPlayer) -> None:
         if not is_retry:
             break
     if reason := player.bad_move or (not player.is_playing and _ruling_against(player)):
-        raise Forfeited("illegal", reason)
+        raise Forfeited(player, "illegal", reason)
     if player.failure:
-        raise Forfeited("crash", "the bot left before the game was over")
+        raise Forfeited(player, "crash", "the bot left before the game was over")
 
 
 def _ruling_against(player: MatchPlayer) -> str | None:
@@ -207,19 +202,19 @@ def _ruling_against(player: MatchPlayer) -> str | None:
 
 
 def _result(
-    fixture: Fixture, players: Sequence[MatchPlayer], moves: int, offence: _Offence | None
+    fixture: Fixture, players: Sequence[MatchPlayer], moves: int, offence: Forfeited | None
 ) -> GameResult:
     seats, forfeit = [], None
     for bot, player in zip(fixture.bots, players, strict=True):
         outcome: Outcome = "win" if len(players) == 2 else "draw"
         score = None
         if offence and player is offence.player:
-            outcome, error = "loss", offence.error
+            outcome, cause = "loss", offence.cause
             stderr = [
                 line if len(line) <= _LONGEST_LINE else f"...{line[-_LONGEST_LINE:]}"
                 for line in player.transcript.stderr.lines()[-_STDERR_LINES:]
             ]
-            forfeit = Forfeit(player.name, bot, error.cause, str(error), player.exit_status, stderr)
+            forfeit = Forfeit(player.name, bot, cause, str(offence), player.exit_status, stderr)
         elif player.result and not offence:
             outcome = player.result.lines[-1].data["result"]
             scores = {line.data["seat"]: line.data["parts"] for line in player.result.each("SCORE")}

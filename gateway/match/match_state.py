@@ -79,8 +79,7 @@ class MatchState:
         """`chosen` counts the bots that the user named, without those that fill seats."""
         names = [bot.name for bot in self.description.bots]
         comparison = compare(self.standings, names, chosen, self._sprt_margin)
-        forfeits = self._forfeits or []
-        return Report(self.description, self.standings, comparison, self.schedule.total, forfeits)
+        return Report(self.description, self.standings, comparison, self._forfeits or [])
 
     def _was_saved(self, number: int) -> bool:
         return number < len(self._saved) and bool(self._saved[number])

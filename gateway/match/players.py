@@ -24,7 +24,7 @@ from ..recording.tap import Traffic
 from ..session.local_game import Player
 from .folder import Cause
 from .schedule import Conditions
-from .transcript import FROM_BOT, FROM_SERVER, TO_BOT, TO_SERVER, Closed, Opened, Transcript
+from .transcript import FROM_BOT, FROM_SERVER, TO_BOT, TO_SERVER, Closed, Transcript
 
 _TIME_TO_EXIT = 1.0
 _LAST_READ_TIME = 0.001
@@ -35,9 +35,9 @@ _MOST_FROM_A_CLIENT = 4 * 1024 * 1024
 class Forfeited(Exception):
     """A bot has lost by its own fault. The reason is a sentence about "the bot"."""
 
-    def __init__(self, cause: Cause, reason: str) -> None:
+    def __init__(self, player: "MatchPlayer", cause: Cause, reason: str) -> None:
         super().__init__(reason)
-        self.cause = cause
+        self.player, self.cause = player, cause
 
 
 class MatchPlayer(Player, ABC):
@@ -55,8 +55,8 @@ class MatchPlayer(Player, ABC):
 
     async def connect(self) -> Sequence[SeatAction]:
         """Raises Forfeited, as `answer` does."""
-        self.transcript.note(FROM_BOT, Opened({} if self.seed is None else {"seed": self.seed}))
-        self.transcript.note(TO_SERVER, Opened({}))
+        self.transcript.note(FROM_BOT, {} if self.seed is None else {"seed": self.seed})
+        self.transcript.note(TO_SERVER, {})
         return [*self.seat.bot_attached(), *self.seat.server_connected()]
 
     @abstractmethod
@@ -108,6 +108,7 @@ class ProgramPlayer(MatchPlayer):
     _is_client = False
     _child: ChildBot
     _nursery: trio.Nursery
+    _stack: contextlib.AsyncExitStack
 
     def __init__(
         self, name: str, seat: Seat, conditions: Conditions, codec: Codec, incoming: Catalogue
@@ -136,10 +137,11 @@ class ProgramPlayer(MatchPlayer):
         )
         self._child = await stack.enter_async_context(child)
         self._nursery = await stack.enter_async_context(trio.open_nursery())
-        self._started = trio.current_time()
+        self._stack, self._started = stack, trio.current_time()
+        stack.callback(self._nursery.cancel_scope.cancel)
+        stack.callback(self._child.kill)
         if not self._is_client:
             self._attach(self._child.transport)
-        stack.callback(self._stop)
 
     async def finish(self, deadline: float) -> bool:
         if not self._is_stuck:
@@ -150,14 +152,10 @@ class ProgramPlayer(MatchPlayer):
             self.exit_status = self._child.exit_status
         return self.exit_status is not None
 
-    def _stop(self) -> None:
-        self._child.kill()
-        self._nursery.cancel_scope.cancel()
-        if self._link:
-            self._link.stop()
-
     def _attach(self, transport: Transport) -> None:
         self._link = Link(transport, Traffic().new_tap(), "client", self._nursery)
+        self._stack.callback(transport.close)
+        self._stack.callback(self._link.stop)
 
     def _close_link(self) -> None:
         if self._link:
@@ -184,7 +182,7 @@ class ProgramPlayer(MatchPlayer):
             messages = list(self._decoder.feed(data) if data else self._decoder.finish())
             return [*messages, *self._decoder.pause()] if self._decoder.pending else messages
         except ProtocolError as error:
-            raise Forfeited("illegal", f"what the bot sent is refused: {error}") from None
+            raise Forfeited(self, "illegal", f"what the bot sent is refused: {error}") from None
 
     async def _crash(self) -> Forfeited:
         with trio.move_on_after(_TIME_TO_EXIT):
@@ -192,14 +190,14 @@ class ProgramPlayer(MatchPlayer):
         self._is_stuck = (status := self._child.exit_status) is None
         has_hung_up = self._is_client and status is None
         what = "closed its connection" if has_hung_up else describe_status(status)
-        return Forfeited("crash", f"the bot {what} before the game was over")
+        return Forfeited(self, "crash", f"the bot {what} before the game was over")
 
     async def _timeout(self, reason: str) -> Forfeited:
         if self._child.exit_status is not None:
             return await self._crash()
         self._is_stuck = True
         self._child.kill()
-        return Forfeited("timeout", reason)
+        return Forfeited(self, "timeout", reason)
 
 
 class LinePlayer(ProgramPlayer):
@@ -273,7 +271,7 @@ class LinePlayer(ProgramPlayer):
             return ()
         for action in actions:
             if isinstance(action, Fail):
-                raise Forfeited("illegal", action.reason)
+                raise Forfeited(self, "illegal", action.reason)
             if isinstance(action, Notice):  # the desk remarks only on a bad move
                 self.bad_move = action.text
         return actions
@@ -315,24 +313,23 @@ class ClientPlayer(ProgramPlayer):
         super().__init__(name, seat, conditions, codec, catalogue)
         self._listener = listener
         self._encoder = codec.encoder(catalogue, lambda _: None)
-        self._connection: SocketTransport | None = None
         self._unread: deque[Message] = deque()
         self._turns_answered = 0
 
     async def connect(self) -> Sequence[SeatAction]:
         """The port is for this client alone, so any first message gets it its seat."""
-        self.transcript.note(TO_SERVER, Opened({}))
+        self.transcript.note(TO_SERVER, {})
         await self._child.transport.close_output()
         allowance = self._startup_time if self._limit < math.inf else math.inf
         self._start_clock(trio.current_time() + allowance)
         late = f"the bot did not join within {self._startup_time:g} s"
         await self._accept()
-        if not self._connection:
+        if not self._link:
             raise await self._timeout(late)
-        self._attach(self._connection)
         first = await self._next_message(late)
         if first.type == raw.RAW:
-            raise Forfeited("illegal", f"what the bot sent does not parse: {first.data['problem']}")
+            problem = first.data["problem"]
+            raise Forfeited(self, "illegal", f"what the bot sent does not parse: {problem}")
         self.startup = trio.current_time() - self._started
         return self.seat.server_connected()
 
@@ -364,11 +361,6 @@ class ClientPlayer(ProgramPlayer):
         self.transcript.note(TO_SERVER, Closed(reason))
         self._close_link()
 
-    def _stop(self) -> None:
-        super()._stop()
-        if self._connection:
-            self._connection.close()
-
     def _send(self, data: bytes) -> None:
         if self._link:
             self.transcript.note(FROM_SERVER, data)
@@ -385,7 +377,7 @@ class ClientPlayer(ProgramPlayer):
             waiting.cancel_scope.deadline = self._deadline
             waiting.start_soon(give_up_at_exit)
             await trio.lowlevel.wait_readable(self._listener)
-            self._connection = SocketTransport.accept(self._listener)
+            self._attach(SocketTransport.accept(self._listener))
             waiting.cancel_scope.cancel()
 
     async def _next_message(self, late: str) -> Message:
@@ -397,7 +389,7 @@ class ClientPlayer(ProgramPlayer):
                 raise await self._timeout(late)
             if self._received + len(data) > _MOST_FROM_A_CLIENT:
                 too_much = f"the bot sent over {_MOST_FROM_A_CLIENT} bytes in one game"
-                raise Forfeited("illegal", too_much)
+                raise Forfeited(self, "illegal", too_much)
             self.transcript.note(TO_SERVER, data)
             self._unread += self._decode(data) if data else ()
         return self._unread.popleft()

@@ -73,7 +73,6 @@ class Report:
     description: Description
     standings: Standings
     comparison: Comparison
-    planned: int
     forfeits: list[dict[str, Any]]
 
     def as_json(self) -> dict[str, Any]:
@@ -82,7 +81,7 @@ class Report:
             "game": description.game,
             "games": self.standings.games,
             "bots": self.rows(),
-            "planned_games": self.planned,
+            "planned_games": self.standings.schedule.total,
             "seed": description.seed,
             "comparison": {
                 "bots": comparison.bots,

@@ -46,7 +46,7 @@ class Standings:
     def __init__(self, bots: int, schedule: Schedule) -> None:
         self.games = 0
         self.records = [Record() for _ in range(bots)]
-        self._schedule = schedule
+        self.schedule = schedule
         self._samples: dict[Pair, Sample] = defaultdict(Sample)
         self._open_rounds: dict[int, list[GameResult]] = defaultdict(list)
         self._early_rounds: list[object] = []
@@ -72,9 +72,9 @@ class Standings:
                 record.scored_games += 1
         if result.forfeit:
             self.records[result.forfeit.bot].forfeits[result.forfeit.cause] += 1
-        number = self._schedule.round_of(result.number)
+        number = self.schedule.round_of(result.number)
         self._open_rounds[number].append(result)
-        if len(self._open_rounds[number]) == self._schedule.seats:
+        if len(self._open_rounds[number]) == self.schedule.seats:
             self._close_round(number, self._open_rounds.pop(number))
 
     def samples(self) -> dict[Pair, Sample]:

@@ -11,6 +11,7 @@ import msgspec
 
 from ..errors import Failure, UsageError, describe
 from ..files import locked, write_output
+from ..output import write_all
 from . import folder, resuming
 from .folder import Description, GameResult
 
@@ -41,9 +42,7 @@ class Store:
             return
         for name in (folder.RESULTS, folder.RECORDINGS, folder.STANDINGS):
             if (self.path / name).exists():
-                raise Failure(
-                    f"{self.path} has a {name} but does not hold a match; name another folder"
-                )
+                raise Failure(f"{self.path} has a {name} but no match.json; name another folder")
 
     def close(self) -> None:
         self._files.close()
@@ -76,9 +75,7 @@ class Store:
                 result = msgspec.structs.replace(result, recording=name)
             if self.path and self._is_wanted:
                 self._results = self._results or self._open_results(self.path / folder.RESULTS)
-                line = msgspec.json.encode(result) + b"\n"
-                while line:
-                    line = line[self._results.write(line) :]
+                write_all(self._results, msgspec.json.encode(result) + b"\n")
         return result
 
     def _open_results(self, path: Path) -> BinaryIO:

@@ -12,7 +12,7 @@ from turnwire.codecs import Codec, Message
 from .. import plugins
 from ..process.child import StderrTail
 from ..recording.tap import Side, Tap, Traffic
-from ..recording.writer import EntryWriter, encode_line
+from ..recording.writer import MemoryRecorder
 
 _STDERR_KEPT = 1024 * 1024
 
@@ -26,17 +26,14 @@ TO_BOT: Route = ("server", True)
 _STDERR: Route = ("stderr", True)
 
 
-class Opened(NamedTuple):
-    details: dict[str, Any]
-
-
 class Closed(NamedTuple):
     reason: str | None = None
     ends_stream: bool = False
     """Whether the format's own ending, such as XML's closing tag, is still to be added."""
 
 
-Content = Message | bytes | Opened | Closed
+Content = Message | bytes | dict[str, Any] | Closed
+"""A dict stands for the opening of a leg, and holds its details."""
 
 
 class Transcript:
@@ -56,18 +53,6 @@ class Transcript:
         yield from ((time, _STDERR, data) for time, data in self.stderr.chunks)
 
 
-class _LateWriter(EntryWriter):
-    """Writes a recording into memory, with the times at which things happened."""
-
-    def __init__(self, header: dict[str, Any], start: float) -> None:
-        self.lines: list[bytes] = []
-        self.time = start
-        super().__init__(header, lambda: self.time, age=perf_counter() - start)
-
-    def _write(self, line: dict[str, Any]) -> None:
-        self.lines.append(encode_line(line))
-
-
 def write_recording(
     transcripts: Sequence[Transcript], header: dict[str, Any], game: Game, bot_codec: Codec
 ) -> bytes:
@@ -75,7 +60,8 @@ def write_recording(
     notes = [(*note, conn) for conn, transcript in enumerate(transcripts) for note in transcript]
     notes.sort(key=lambda note: note[0])
     protocol, native = game.protocol, plugins.codec(game.protocol.native_format)
-    writer = _LateWriter(header, start=notes[0][0])
+    time = notes[0][0]
+    writer = MemoryRecorder(header, clock=lambda: time, age=perf_counter() - time)
     traffic = Traffic(writer, secret_fields=protocol.secret_fields, server_syntax=native.secrets)
     languages = {
         TO_SERVER: (native, protocol.catalogue),
@@ -90,14 +76,15 @@ def write_recording(
         for conn in connections
         for route, (codec, catalogue) in languages.items()
     }
-    for time, route, content, conn in notes:
-        writer.time, sender, tap = time, route[0], taps[conn, route[1]]
+    for note in notes:
+        time, route, content, conn = note
+        sender, tap = route[0], taps[conn, route[1]]
         if isinstance(content, bytes):
             tap.passed(sender, content)
         elif isinstance(content, Message):
             tap.passed(sender, encoders[conn, route].encode(content))
-        elif isinstance(content, Opened):
-            tap.opened(**content.details)
+        elif isinstance(content, dict):
+            tap.opened(**content)
         else:
             tap.passed(sender, encoders[conn, route].finish() if content.ends_stream else b"")
             tap.closed(sender, content.reason)

@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Mapping, Sequence
+from typing import Any
 
 import trio
 
@@ -22,6 +23,9 @@ PATIENCE_WHEN_BEHIND = 10.0
 _PATIENCE = 5.0
 _MOMENT = 1.0
 _COST_OF_A_CHUNK = 100
+_USES_DESCRIPTORS = os.name == "posix"
+# A Python bot then needs no flush, and reads UTF-8 on Windows too.
+_DEFAULT_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
 
 
 class CannotStart(Failure):
@@ -60,13 +64,13 @@ class PipeTransport:
     move. Windows' pipes can only be used through trio's streams.
     """
 
-    def __init__(self, stdin: trio.abc.SendStream, stdout: trio.abc.ReceiveStream) -> None:
+    def __init__(self, stdin: Any, stdout: Any) -> None:
         self._stdin, self._stdout = stdin, stdout
         self._has_writer = True
 
     def send_now(self, data: bytes) -> int:
         with contextlib.suppress(BlockingIOError):
-            if isinstance(self._stdin, trio.lowlevel.FdStream):
+            if _USES_DESCRIPTORS:
                 return os.write(self._stdin.fileno(), data)
         return 0
 
@@ -77,7 +81,7 @@ class PipeTransport:
             raise BrokenPipeError from error
 
     async def receive(self) -> bytes:
-        if not isinstance(self._stdout, trio.lowlevel.FdStream):
+        if not _USES_DESCRIPTORS:
             try:
                 return bytes(await self._stdout.receive_some(READ_SIZE))
             except trio.BrokenResourceError as error:
@@ -92,7 +96,7 @@ class PipeTransport:
     async def receive_waiting(self) -> bytes:
         """What has arrived already, which may be nothing."""
         with contextlib.suppress(OSError):
-            if isinstance(self._stdout, trio.lowlevel.FdStream):
+            if _USES_DESCRIPTORS:
                 return os.read(self._stdout.fileno(), READ_SIZE)
             with trio.CancelScope() as scope:
                 scope.deadline = -math.inf  # set afterwards, so that the read still begins
@@ -102,7 +106,7 @@ class PipeTransport:
     def writer_has_exited(self) -> None:
         """The input ends after what is waiting, even if a stray process holds the pipe open."""
         self._has_writer = False
-        if isinstance(self._stdout, trio.lowlevel.FdStream):
+        if _USES_DESCRIPTORS:
             trio.lowlevel.notify_closing(self._stdout)
 
     def expect_more(self) -> None:
@@ -123,8 +127,6 @@ class ChildBot:
     longest_stall = PATIENCE_WHEN_BEHIND
 
     def __init__(self, process: trio.Process, group: ProcessGroup, say: Say, role: str) -> None:
-        assert process.stdin
-        assert process.stdout
         self.transport = PipeTransport(process.stdin, process.stdout)
         self.wait = process.wait
         self.kill = group.kill
@@ -206,7 +208,7 @@ async def open_child(
         try:
             process = await group.start(
                 launch.resolve(command, folder),
-                {**launch.environment(), **(environment or {})},
+                {**_DEFAULT_ENVIRONMENT, **os.environ, **(environment or {})},
                 cwd=folder or None,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

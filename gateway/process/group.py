@@ -15,37 +15,10 @@ import trio
 from . import reaper
 
 if sys.platform == "win32":
-    from .windows_job import CREATE_SUSPENDED, Job
-
-    class ProcessGroup:
-        """One child and its descendants, in a job object that Windows ends when it is closed."""
-
-        def __init__(self) -> None:
-            self._job = Job()
-
-        async def start(
-            self, command: Sequence[str], env: Mapping[str, str], **options: Any
-        ) -> trio.Process:
-            flags = CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
-            process = await trio.lowlevel.open_process(
-                command, env=env, creationflags=flags, **options
-            )
-            try:
-                self._job.adopt_and_resume(process.pid)
-            except OSError:
-                process.kill()
-                raise
-            return process
-
-        def ask_to_stop(self) -> None:
-            """Windows has no polite signal; the closed stdin was the request."""
-
-        def kill(self) -> None:
-            self._job.close()
-
+    from .windows_job import ProcessGroup as ProcessGroup
 else:
     _PREFIX = "TURNWIRE_BOT_"
-    _OUR_PREFIX = f"{_PREFIX}{os.urandom(16).hex()}_"
+    _TIME_TO_FINISH = 2.0
 
     class ProcessGroup:
         """One child and its descendants: a process group, and a mark for those that leave it.
@@ -54,19 +27,18 @@ else:
         itself a gateway adds its own marks to ours.
         """
 
-        def __init__(self) -> None:
-            self._mark = _OUR_PREFIX + os.urandom(8).hex()
-            self._leader: int | None = None
+        _mark = ""
+        _leader: int | None = None
 
         async def start(
             self, command: Sequence[str], env: Mapping[str, str], **options: Any
         ) -> trio.Process:
-            _reaper()
+            self._mark = _our_reaper().mark + os.urandom(8).hex()
             process = await trio.lowlevel.open_process(
                 command, env={**env, self._mark: "1"}, start_new_session=True, **options
             )
             self._leader = process.pid
-            _tell_reaper(process.pid)
+            _our_reaper().tell(process.pid)
             return process
 
         def ask_to_stop(self) -> None:
@@ -78,24 +50,33 @@ else:
             if leader := self._leader:
                 self._leader = None
                 reaper.kill_all(leader, self._mark)
-                _tell_reaper(-leader)
+                _our_reaper().tell(-leader)
 
-    @functools.cache
-    def _reaper() -> subprocess.Popen[bytes]:
-        """One for the whole gateway. It is unmarked, so that it can outlive a gateway above us."""
-        process = subprocess.Popen(
-            [sys.executable, "-I", "-S", reaper.__file__, _OUR_PREFIX],
-            bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            env={name: value for name, value in os.environ.items() if not name.startswith(_PREFIX)},
-            start_new_session=True,
-        )
-        atexit.register(process.communicate)
-        return process
+    class _Reaper:
+        """The process that ends all our children if we cannot. A gateway has one."""
 
-    def _tell_reaper(number: int) -> None:
-        if pipe := _reaper().stdin:
+        def __init__(self) -> None:
+            self.mark = _PREFIX + os.urandom(16).hex()
+            self._process = subprocess.Popen(
+                [sys.executable, "-I", "-S", reaper.__file__, self.mark],
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                # Unmarked, so that a gateway above us does not end it before it has acted.
+                env={name: os.environ[name] for name in os.environ if not name.startswith(_PREFIX)},
+                start_new_session=True,
+            )
+            atexit.register(self._finish)
+
+        def tell(self, number: int) -> None:
+            assert self._process.stdin
             with contextlib.suppress(OSError):
-                pipe.write(b"%d\n" % number)
+                self._process.stdin.write(b"%d\n" % number)
+
+        def _finish(self) -> None:
+            with contextlib.suppress(subprocess.TimeoutExpired):  # a fork may hold its stdin open
+                self._process.communicate(timeout=_TIME_TO_FINISH)
+
+    _our_reaper = functools.cache(_Reaper)
+    os.register_at_fork(after_in_child=_our_reaper.cache_clear)

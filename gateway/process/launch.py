@@ -10,13 +10,6 @@ from collections.abc import Sequence
 
 from ..errors import UsageError, describe
 
-# A Python bot then needs no flush, and reads UTF-8 on Windows too.
-_DEFAULT_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
-
-
-def environment() -> dict[str, str]:
-    return _DEFAULT_ENVIRONMENT | os.environ
-
 
 def split_command(line: str) -> list[str]:
     try:

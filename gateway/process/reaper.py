@@ -15,7 +15,8 @@ if sys.platform != "win32":
 
     def signal_all(leader: int | None, mark: str, number: int) -> bool:
         """Signal the group, and on Linux all that left it. True if a marked process was found."""
-        marked = [pid for pid in _started_since(leader) if _has_mark(pid, mark)]
+        pids = _started_since(leader)
+        marked = [pid for pid in pids if mark.encode() in _read(f"/proc/{pid}/environ")]
         for target in [-leader, *marked] if leader else marked:
             try:  # noqa: SIM105
                 os.kill(target, number)
@@ -39,9 +40,6 @@ if sys.platform != "win32":
             return list(range(leader + 1, newest + 1))
         names = os.listdir("/proc") if os.path.isdir("/proc") else []
         return [int(name) for name in names if name.isdigit() and int(name) != leader]
-
-    def _has_mark(pid: int, mark: str) -> bool:
-        return mark.encode() in _read(f"/proc/{pid}/environ")
 
     def _read(path: str) -> bytes:
         try:

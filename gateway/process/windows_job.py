@@ -1,12 +1,17 @@
-"""A Windows job object that takes its processes with it when it closes."""
+"""`ProcessGroup` for Windows."""
 
 import ctypes
+import subprocess
 import sys
+from collections.abc import Mapping, Sequence
 from ctypes import wintypes
+from typing import Any
+
+import trio
 
 assert sys.platform == "win32"
 
-CREATE_SUSPENDED = 0x4
+_CREATE_SUSPENDED = 0x4
 _KILL_ON_JOB_CLOSE = 0x2000
 _EXTENDED_LIMIT_INFORMATION = 9
 _TERMINATE_SET_QUOTA_AND_RESUME = 0x0001 | 0x0100 | 0x0800
@@ -37,7 +42,9 @@ def _checked(result: int | None) -> int:
     return result
 
 
-class Job:
+class ProcessGroup:
+    """One child and its descendants, in a job object that Windows ends when it is closed."""
+
     def __init__(self) -> None:
         self._handle = wintypes.HANDLE(_checked(_kernel32.CreateJobObjectW(None, None)))
         limits = _Limits(flags=_KILL_ON_JOB_CLOSE)
@@ -50,7 +57,19 @@ class Job:
             )
         )
 
-    def adopt_and_resume(self, pid: int) -> None:
+    async def start(
+        self, command: Sequence[str], env: Mapping[str, str], **options: Any
+    ) -> trio.Process:
+        flags = _CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
+        process = await trio.lowlevel.open_process(command, env=env, creationflags=flags, **options)
+        try:
+            self._adopt_and_resume(process.pid)
+        except OSError:
+            process.kill()
+            raise
+        return process
+
+    def _adopt_and_resume(self, pid: int) -> None:
         """The process was created suspended, so that it has started nothing outside the job."""
         process = wintypes.HANDLE(
             _checked(_kernel32.OpenProcess(_TERMINATE_SET_QUOTA_AND_RESUME, False, pid))
@@ -62,7 +81,10 @@ class Job:
         finally:
             _kernel32.CloseHandle(process)
 
-    def close(self) -> None:
+    def ask_to_stop(self) -> None:
+        """Windows has no polite signal; the closed stdin was the request."""
+
+    def kill(self) -> None:
         if self._handle:
             _kernel32.TerminateJobObject(self._handle, 1)
             _kernel32.CloseHandle(self._handle)

@@ -1,6 +1,7 @@
 """Appends to a recording as things happen."""
 
 import contextlib
+import functools
 import os
 import time
 import zlib
@@ -51,6 +52,17 @@ class EntryWriter(ABC):
 
     @abstractmethod
     def _write(self, line: dict[str, Any]) -> None: ...
+
+
+class MemoryRecorder(EntryWriter):
+    """A recording in memory, for one that may never be saved."""
+
+    @functools.cached_property
+    def lines(self) -> list[bytes]:
+        return []
+
+    def _write(self, line: dict[str, Any]) -> None:
+        self.lines.append(encode_line(line))
 
 
 class Recorder(EntryWriter):

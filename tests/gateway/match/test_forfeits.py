@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.programs import ROOT, XML_PROXY, posix_only
 from turnwire.gateway.errors import Failure
+from turnwire.gateway.process import child
 
 from .support import PATIENT, RANDOM, bot, bot_words, command, play, recorded
 
@@ -39,6 +40,13 @@ def test_a_crash(action, status, words):
 def test_a_crash_has_the_last_lines_of_stderr():
     forfeit = forfeit_of("2=print(*range(99), sep='\\n', file=sys.stderr); 1 / 0")
     assert (len(forfeit.stderr), forfeit.stderr[-1]) == (10, "ZeroDivisionError: division by zero")
+
+
+@pytest.mark.parametrize(("action", "cause"), [("", None), ("3=sys.exit(7)", "crash")])
+def test_the_pipes_also_work_through_trios_streams_as_on_windows(monkeypatch, action, cause):
+    monkeypatch.setattr(child, "_USES_DESCRIPTORS", False)
+    forfeit = forfeit_of(*filter(None, [action]))
+    assert (forfeit and forfeit.cause) == cause
 
 
 def test_a_bot_may_exit_after_its_last_move():

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.captures import read_entries, stream
 from tests.support.programs import TURNWIRE, run
-from turnwire.gateway import plugins
+from turnwire.gateway import output, plugins
 from turnwire.gateway.commands.turnwire import main
 from turnwire.gateway.match.schedule import Schedule
 from turnwire.gateway.match.standings import Standings
@@ -82,6 +82,7 @@ def test_a_forfeit_can_be_shown_verified_and_replayed(game, cause, tmp_path, cap
     if cause == "crash":
         assert recorded(played, "stderr", "bot").strip() == "out of ideas"
         main(["replay", str(path), "--", *bot_words(FIRST_MOVE, fault)])
+        assert output.stderr.flush(60)
         assert "out of ideas" in capfd.readouterr().err
 
 
