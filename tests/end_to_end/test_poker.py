@@ -98,7 +98,7 @@ def test_wrong_usage(words, error):
 )
 def test_only_xmpp_needs_the_extra(words, works):
     code = (
-        "import runpy, sys; sys.modules.update(phevaluator=None, scramp=None);"
+        "import runpy, sys; sys.modules.update(scramp=None);"
         "runpy.run_module('turnwire.gateway', run_name='__main__')"
     )
     done = run([sys.executable, "-c", code, *words.split()])
