@@ -1,8 +1,5 @@
 """The lines of a Gomoku bot: a position and a move as text, and back."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
-
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 from turnwire.engines.gomoku import Color, State
@@ -34,7 +31,7 @@ class View:
 
     def block(self) -> Message:
         lines = [line("CURRENT", turn=self._state.stones, player=self._state.player)]
-        for x, row in enumerate(self._state.rows):
+        for x, row in enumerate(self._state.board):
             lines.append(line("ROW", x=x, cells="".join(_CELLS[cell] for cell in row)))
         if self._last:
             lines.append(line("LAST", x=self._last[0], y=self._last[1]))
@@ -60,41 +57,6 @@ class View:
 _STONES: dict[str, Color | None] = {".": None, "B": "black", "W": "white"}
 
 
-class Move(NamedTuple):
-    x: int
-    y: int
-
-
-@dataclass(frozen=True, slots=True)
-class Position:
-    """The engine's state, with a move as one value."""
-
-    _state: State
-
-    @property
-    def board(self) -> tuple[tuple[Color | None, ...], ...]:
-        """`board[x][y]`, because this protocol calls the row x."""
-        return self._state.rows
-
-    @property
-    def player(self) -> Color:
-        return self._state.player
-
-    @property
-    def winner(self) -> Color | None:
-        return self._state.winner
-
-    @property
-    def is_over(self) -> bool:
-        return self._state.is_over
-
-    def legal_moves(self) -> list[Move]:
-        return list(map(Move._make, self._state.legal_moves()))
-
-    def after(self, move: tuple[int, int], /) -> "Position":
-        return Position(self._state.after(*move))
-
-
 def read_state(block: Message) -> State:
     """Raises ValueError."""
     if (current := block.first("CURRENT")) is None:
@@ -108,4 +70,4 @@ def _move_line(move: tuple[int, int]) -> Message:
     return line("MOVE", x=x, y=y)
 
 
-MODEL = Model(lambda board, block: Position(read_state(block)), _move_line)
+MODEL = Model(lambda board, block: read_state(block), _move_line)

@@ -183,10 +183,10 @@ class ConnectionCheck:
 
     def _adopt(self, board: Board, player: Color) -> None:
         self.state = State.of(board, player).with_winner()
-        rows = self.state.rows
+        rows = self.state.board
         others = [check.state for check in self.room.connections]
         if (
-            rows in {*self.room.boards, *(other.rows for other in others)}
+            rows in {*self.room.boards, *(other.board for other in others)}
             or self.state.stones == len(others) == 0
         ):
             self._tally.states += 1
@@ -199,7 +199,7 @@ class ConnectionCheck:
         """Whether `ahead` only adds a stone that we have asked for, and not yet heard of."""
         points = [(request.data.get("x"), request.data.get("y")) for request in self._requests]
         legal = (point for point in self.state.legal_moves() if point in points)
-        return any(self.state.after(*point).rows == ahead.rows for point in legal)
+        return any(self.state.after(point).board == ahead.board for point in legal)
 
     def _count_game(self, number: int) -> None:
         room = self.room
@@ -207,7 +207,7 @@ class ConnectionCheck:
             if not room.has_result:
                 self._tally.gap("games that break off")
             room.game, room.stones, room.has_result = number, 0, False
-            room.boards = {self.state.rows}
+            room.boards = {self.state.board}
             self._tally.games += 1
 
     def _start(self, parsed: messages.GameStart) -> None:
@@ -244,7 +244,7 @@ class ConnectionCheck:
         if parsed.color == self._color and self._has_requests:
             self._check_own_stone(parsed.x, parsed.y)
         try:
-            self.state = self.state.after(parsed.x, parsed.y)
+            self.state = self.state.after((parsed.x, parsed.y))
         except IllegalMove as fault:
             raise Disagreement(f"the server accepted an illegal move: {fault}") from None
         _compare(self.state, parsed.board)
@@ -254,7 +254,7 @@ class ConnectionCheck:
         self._tally.states += 1
         if self._game == self.room.game and self.state.stones > self.room.stones:
             self.room.stones = self.state.stones
-            self.room.boards.add(self.state.rows)
+            self.room.boards.add(self.state.board)
             self._tally.moves += 1
 
     def _check_own_stone(self, x: int, y: int) -> None:
@@ -333,8 +333,8 @@ class ConnectionCheck:
 
 
 def _compare(state: State, board: Board) -> None:
-    shown = State.of(board, state.player).rows
-    for x, (ours, theirs) in enumerate(zip(state.rows, shown, strict=True)):
+    shown = State.of(board, state.player).board
+    for x, (ours, theirs) in enumerate(zip(state.board, shown, strict=True)):
         if ours != theirs:
             y = next(y for y in range(SIZE) if ours[y] != theirs[y])
             raise Disagreement(

@@ -2,17 +2,24 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from .. import IllegalMove
 
 Color = Literal["black", "white"]
-Point = tuple[int, int]
-"""The row from the top, then the column."""
-
 COLORS: tuple[Color, Color] = ("black", "white")
 SIZE = 15
 _LINE = 5
+
+
+class Move(NamedTuple):
+    """`x` is the row from the top, and `y` the column."""
+
+    x: int
+    y: int
+
+
+_ALL_MOVES = [Move(x, y) for x in range(SIZE) for y in range(SIZE)]
 
 
 def opponent(color: Color) -> Color:
@@ -23,30 +30,29 @@ def opponent(color: Color) -> Color:
 class State:
     """An immutable Gomoku position."""
 
-    rows: tuple[tuple[Color | None, ...], ...] = ((None,) * SIZE,) * SIZE
+    board: tuple[tuple[Color | None, ...], ...] = ((None,) * SIZE,) * SIZE
     player: Color = "black"
     winner: Color | None = None
 
     @classmethod
-    def of(cls, board: Iterable[Iterable[Color | None]], player: Color) -> "State":
+    def of(cls, cells: Iterable[Iterable[Color | None]], player: Color) -> "State":
         """Raises ValueError. It does not look for a winner; `with_winner` does."""
-        rows = tuple(map(tuple, board))
-        if [len(row) for row in rows] != [SIZE] * SIZE:
+        board = tuple(map(tuple, cells))
+        if [len(row) for row in board] != [SIZE] * SIZE:
             raise ValueError(f"the board is not {SIZE} by {SIZE}")
-        return cls(rows, player)
+        return cls(board, player)
 
     @property
     def stones(self) -> int:
-        return SIZE * SIZE - sum(row.count(None) for row in self.rows)
+        return SIZE * SIZE - sum(row.count(None) for row in self.board)
 
     @property
     def is_over(self) -> bool:
         """Without a winner, the board is full and the game is a draw."""
         return self.winner is not None or self.stones == SIZE * SIZE
 
-    def legal_moves(self) -> list[Point]:
-        points = ((x, y) for x in range(SIZE) for y in range(SIZE))
-        return [] if self.winner else [(x, y) for x, y in points if self.rows[x][y] is None]
+    def legal_moves(self) -> list[Move]:
+        return [] if self.winner else [m for m in _ALL_MOVES if self.board[m.x][m.y] is None]
 
     def check(self, x: int, y: int) -> None:
         # The original server's words, which its clients show.
@@ -54,21 +60,22 @@ class State:
             raise IllegalMove("Game is not in progress")
         if not (0 <= x < SIZE and 0 <= y < SIZE):
             raise IllegalMove(f"Invalid position: ({x}, {y})")
-        if self.rows[x][y]:
+        if self.board[x][y]:
             raise IllegalMove(f"Position already occupied: ({x}, {y})")
 
-    def after(self, x: int, y: int) -> "State":
+    def after(self, move: tuple[int, int], /) -> "State":
         """After the last stone, `player` stays whoever placed it."""
+        x, y = move
         self.check(x, y)
-        row = (*self.rows[x][:y], self.player, *self.rows[x][y + 1 :])
-        placed = State((*self.rows[:x], row, *self.rows[x + 1 :]), self.player)
+        row = (*self.board[x][:y], self.player, *self.board[x][y + 1 :])
+        placed = State((*self.board[:x], row, *self.board[x + 1 :]), self.player)
         if self.longest_line(x, y, self.player) >= _LINE:
             return replace(placed, winner=self.player)
         return placed if placed.is_over else placed.passed()
 
     def with_winner(self) -> "State":
         """For a board whose moves are not known."""
-        for x, row in enumerate(self.rows):
+        for x, row in enumerate(self.board):
             for y, color in enumerate(row):
                 if color and self.longest_line(x, y, color) >= _LINE:
                     return replace(self, winner=color)
@@ -87,6 +94,6 @@ class State:
 
     def _run(self, x: int, y: int, dx: int, dy: int, color: Color) -> int:
         length = 0
-        while 0 <= (x := x + dx) < SIZE and 0 <= (y := y + dy) < SIZE and self.rows[x][y] == color:
+        while 0 <= (x := x + dx) < SIZE and 0 <= (y := y + dy) < SIZE and self.board[x][y] == color:
             length += 1
         return length

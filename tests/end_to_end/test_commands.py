@@ -203,7 +203,7 @@ def test_help(command, words):
     ("command", "words"),
     [
         ([*XML_PROXY, "-h"], "expected one argument"),
-        ([*XML_PROXY, "--pp", "70000"], "no port"),
+        ([*XML_PROXY, "--pp", "70000"], "not a valid port"),
         ([*XML_PROXY, "-r", "a\x01b"], "not printable"),
         ([*XML_PROXY, "./bot"], "goes after --"),
         ([*XML_PROXY, "--"], "missing after --"),
@@ -212,7 +212,7 @@ def test_help(command, words):
         ([*XML_PROXY, "--engine", "socha"], "only for blokus, gomoku, jaipur,"),
         ([*XML_PROXY, "--engine", "sheep", "--seat", "ONE"], "only RED, BLUE"),
         ([*XML_PROXY, "--seed", "1"], "only with our own engine"),
-        ([*XML_PROXY, "--move-time", "nan"], "no time in seconds"),
+        ([*XML_PROXY, "--move-time", "nan"], "not a time in seconds"),
         ([*TURNWIRE, "play", "socha"], "--connect"),
         ([*TURNWIRE, "play", "sheep", "--connect", "localhost"], "HOST:PORT"),
         ([*TURNWIRE, "serve", "chess"], "no game 'chess'"),

@@ -125,7 +125,7 @@ def test_our_engine_does_not_wait_for_ever_for_a_silent_bot(stage, game, seat, i
 @pytest.mark.parametrize("count", ["0", "-1", "many"])
 def test_the_limit_is_a_positive_number(count):
     done = run([*TURNWIRE, "serve", "sheep", "--max-connections", count])
-    assert (done.returncode, "is no number from 1 to" in done.stderr) == (2, True)
+    assert (done.returncode, "is not a valid number from 1 to" in done.stderr) == (2, True)
 
 
 @posix_only

@@ -60,4 +60,4 @@ def test_a_time_that_is_too_long_is_warned_of_before_the_game(stage):
 @pytest.mark.parametrize("value", ["0", "-1", "soon", "nan"])
 def test_what_is_no_time_is_wrong_usage(value):
     done = run([*XML_PROXY, "--engine", "sheep", "--stdio", f"--fallback-after={value}"])
-    assert (done.returncode, "is no time in seconds" in done.stderr) == (2, True)
+    assert (done.returncode, "is not a time in seconds" in done.stderr) == (2, True)

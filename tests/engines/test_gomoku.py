@@ -7,7 +7,7 @@ def black_plays(points):
     state = State()
     for point in points:
         assert not state.is_over
-        state = State(state.rows).after(*point)
+        state = State(state.board).after(point)
     return state
 
 

@@ -200,7 +200,7 @@ class Room:
         if type(x) is not int or type(y) is not int:
             raise RequestError("Invalid coordinates")
         try:
-            self._state = self._state.after(x, y)
+            self._state = self._state.after((x, y))
         except IllegalMove as fault:
             raise RequestError(str(fault)) from None
         yield from self.tell(
@@ -343,7 +343,7 @@ class Room:
         return {"board": self._board(), "current_turn": self._state.player}
 
     def _board(self) -> list[list[Color | None]]:
-        return [list(row) for row in self._state.rows]
+        return [list(row) for row in self._state.board]
 
     def _ready_status(self) -> dict[str, bool]:
         return {player.name: player.is_ready for player in self.players}

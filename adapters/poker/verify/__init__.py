@@ -18,7 +18,7 @@ class PokerReferee:
 
     def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
         if not all(type(options.get(name) or 0) is int for name in RULE_OPTIONS):
-            raise CannotVerify("the rules in the recording's header are no whole numbers")
+            raise CannotVerify("the rules in the recording's header are not whole numbers")
         # Without the rules, the dealer was not ours, and the move time is only our guess.
         rules = rules_of(options) if "hands" in options else None
         move_time = options.get("move_time") if rules else None

@@ -35,7 +35,7 @@ def sheep(text=OPENING, **options):
 def gomoku(*stones):
     state = State()
     for stone in stones:
-        state = state.after(*stone)
+        state = state.after(stone)
     block = encode("pipe", [View(state, stones[-1]).block()], LINES).decode()
     return f"WELCOME|game:gomoku;seat:black\n{block}MOVE_REQUEST|\n"
 

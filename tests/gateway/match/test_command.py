@@ -83,7 +83,7 @@ def test_a_command_that_cannot_be_executed_scores_nothing(tmp_path, others):
         ("sheep --bot builtin:clever", "only builtin:random and builtin:greedy"),
         ("kierki --bot socha:x", "a socha client cannot play kierki"),
         ("sheep --bot socha:", "command is empty"),
-        ("sheep --bot x --games 0", "'0' is no number"),
+        ("sheep --bot x --games 0", "'0' is not a valid number"),
         ("sheep --bot x --bot y --bot z --sprt", "two bots, not 3"),
         ("sheep --bot x --record-all", "needs --out"),
         ("sheep --bot x --format kierki", "cannot express"),

@@ -193,5 +193,5 @@ def test_a_move_time_that_is_none_counts_as_no_limit(tmp_path, capfd, move_time)
 
 
 def test_rules_that_are_none_are_refused_in_plain_words():
-    with pytest.raises(UsageError, match=r"cannot verify.*no whole numbers"):
+    with pytest.raises(UsageError, match=r"cannot verify.*not whole numbers"):
         verified([{"recording": 1, "protocol": "poker", "options": {"hands": "x"}}])
