@@ -27,7 +27,7 @@ class Unreachable(Exception):
     """The server takes no further connection. The text says why."""
 
 
-class Bench(Protocol):
+class ServerUnderTest(Protocol):
     """The gateway's connections and its clock, lent to a script that has none of its own."""
 
     def now(self) -> float: ...
@@ -50,7 +50,7 @@ class Bench(Protocol):
 
 @dataclass(frozen=True)
 class ServerCheck:
-    run: Callable[[Bench, float], Awaitable[None]]
+    run: Callable[[ServerUnderTest, float], Awaitable[None]]
     """Takes the server's own timeout in seconds."""
 
     usual_timeout: float

@@ -55,7 +55,7 @@ class Round(Record):
     rules: Literal["published", "emulator"]
 
 
-class Market(Record):
+class Table(Record):
     market: Annotated[list[Card], Meta(max_length=MARKET_SIZE)]
     deck: FewCards
     sold: list[Good]
@@ -116,7 +116,7 @@ class Earned(Record):
 class Position(Record, omit_defaults=True):
     current: Current
     round: Round
-    table: Market
+    table: Table
     hand: Hand
     players: Annotated[list[Player], Meta(min_length=2, max_length=2)]
     tokens: Annotated[list[Tokens], Meta(min_length=6, max_length=6)]
@@ -159,7 +159,7 @@ CATALOGUE = Catalogue(TYPES, native_format="json")
 STATE_LINES: dict[str, tuple[str, type[Struct]]] = {
     "current": ("CURRENT", Current),
     "round": ("ROUND", Round),
-    "table": ("TABLE", Market),
+    "table": ("TABLE", Table),
     "hand": ("HAND", Hand),
     "players": ("PLAYER", Player),
     "tokens": ("TOKENS", Tokens),

@@ -14,7 +14,7 @@ import trio
 from .. import output
 from ..errors import Failure
 from ..log import Say
-from ..net.transport import READ_SIZE
+from ..net.transport import READ_SIZE, Transport
 from ..recording.tap import Side, Tap, Traffic
 from . import launch
 from .group import ProcessGroup
@@ -57,7 +57,7 @@ class StderrTail(Tap):
         return [line.decode(errors="replace") for line in data.splitlines()]
 
 
-class PipeTransport:
+class PipeTransport(Transport):
     """A child's stdin and stdout.
 
     On POSIX it uses the descriptors directly, which saves two trips through the scheduler for each
@@ -69,7 +69,8 @@ class PipeTransport:
         self._has_writer = True
 
     def send_now(self, data: bytes) -> int:
-        with contextlib.suppress(BlockingIOError):
+        # `send` reports a broken pipe, so that the ending for a crashed bot is still recorded.
+        with contextlib.suppress(BlockingIOError, BrokenPipeError):
             if _USES_DESCRIPTORS:
                 return os.write(self._stdin.fileno(), data)
         return 0
@@ -109,14 +110,8 @@ class PipeTransport:
         if _USES_DESCRIPTORS:
             trio.lowlevel.notify_closing(self._stdout)
 
-    def expect_more(self) -> None:
-        pass
-
     async def close_output(self) -> None:
         await self._stdin.aclose()
-
-    def close(self) -> None:
-        """The pipes are closed with the process."""
 
 
 class ChildBot:

@@ -10,7 +10,7 @@ from functools import partial
 
 from turnwire.engines.kierki.rules import SEATS, TRICKS, seat_after
 
-from ...server_check import Bench, Finding, ServerCheck, Unreachable, Verdict
+from ...server_check import Finding, ServerCheck, ServerUnderTest, Unreachable, Verdict
 from ...wording import counted
 from ..host import DEFAULT_TIMEOUT
 from ..messages import card_message, quote
@@ -23,8 +23,8 @@ Probe = Callable[[], Awaitable[str | None]]
 _TRIES_AFTER_A_FAILURE = 3
 
 
-async def check_server(bench: Bench, server_timeout: float) -> None:
-    await _Script(Clients(bench, server_timeout)).run()
+async def check_server(server: ServerUnderTest, server_timeout: float) -> None:
+    await _Script(Clients(server, server_timeout)).run()
 
 
 SERVER_CHECK = ServerCheck(check_server, DEFAULT_TIMEOUT)
@@ -184,7 +184,7 @@ class _Script:
             tries -= 1
             client = clients.players[turn.seat]
             clients.forget()
-            clients.bench.send(client.number, data)
+            clients.server.send(client.number, data)
             await clients.until(
                 lambda: turn.is_over or client.is_closed or (tries and client.each("WRONG")),  # noqa: B023
                 PATIENCE + clients.timeout * (not tries),
@@ -227,4 +227,4 @@ class _Script:
                 finding = Finding(point, verdict, seen.rstrip(".") + ".", points.FIXES[point] + ".")
             else:
                 finding = Finding(point, verdict, seen)
-            self._clients.bench.report(finding)
+            self._clients.server.report(finding)

@@ -11,7 +11,7 @@ from turnwire.codecs.kierki import CODEC
 from turnwire.engines.kierki import rules
 from turnwire.engines.kierki.rules import SEATS
 
-from ...server_check import Bench
+from ...server_check import ServerUnderTest
 from .. import messages
 from ..messages import encode, quote
 from .game_check import GameCheck
@@ -75,8 +75,8 @@ class Turn:
 class Clients:
     """All our connections, and the hands and turn that follow from what they receive."""
 
-    def __init__(self, bench: Bench, timeout: float) -> None:
-        self.bench = bench
+    def __init__(self, server: ServerUnderTest, timeout: float) -> None:
+        self.server = server
         self.timeout = timeout
         self.game_check = GameCheck()
         self.players: dict[str, Client] = {}
@@ -100,14 +100,14 @@ class Clients:
     async def connect(self, seat: str | None = None) -> Client:
         """Asks for `seat`, if one is given."""
         decoder = CODEC.decoder(messages.CATALOGUE, _LIMITS, lambda _: None)
-        client = Client(await self.bench.connect(), decoder, seat, is_newcomer=bool(self.hands))
+        client = Client(await self.server.connect(), decoder, seat, is_newcomer=bool(self.hands))
         self._clients[client.number] = client
         if seat:
-            self.bench.send(client.number, encode(Message("IAM", {"seat": seat})))
+            self.server.send(client.number, encode(Message("IAM", {"seat": seat})))
         return client
 
     async def close(self, client: Client) -> None:
-        await self.bench.close(client.number)
+        await self.server.close(client.number)
 
     def forget(self) -> None:
         for client in self.players.values():
@@ -119,9 +119,9 @@ class Clients:
         return _choose(self.history[seat][0].data["type"], self.hands, seat, table)
 
     async def until(self, is_done: Callable[[], object], seconds: float = PATIENCE) -> bool:
-        deadline = self.bench.now() + seconds
+        deadline = self.server.now() + seconds
         while not is_done():
-            if not (read := await self.bench.receive(deadline)):
+            if not (read := await self.server.receive(deadline)):
                 return False
             self._read(self._clients[read[0]], read[1])
         return True

@@ -66,7 +66,7 @@ async def repeated_request(clients: Clients, turn: Turn) -> str:
     client, wait = clients.players[turn.seat], clients.timeout + PATIENCE
     for repeat in range(_REPEATS):
         clients.forget()
-        start = clients.bench.now()
+        start = clients.server.now()
         await clients.until(lambda: client.heard or client.is_closed or turn.is_over, wait)
         if turn.is_over:
             clients.game_check.stop_following()
@@ -77,7 +77,7 @@ async def repeated_request(clients: Clients, turn: Turn) -> str:
                 f"{turn.seat} did not answer {what}. Within {wait:g} s "
                 f"the server {client.describe()}"
             )
-    return f"after {clients.bench.now() - start:.1f} s"
+    return f"after {clients.server.now() - start:.1f} s"
 
 
 async def refusal(clients: Clients, turn: Turn, seat: str, number: int, card: str) -> None:
@@ -86,7 +86,7 @@ async def refusal(clients: Clients, turn: Turn, seat: str, number: int, card: st
     due = Message("WRONG", {"number": turn.number})
     clients.forget()
     turn.card = card if seat == turn.seat else legal_card  # in case it is accepted
-    clients.bench.send(client.number, data)
+    clients.server.send(client.number, data)
     await clients.until(lambda: client.each("WRONG") or client.is_closed or turn.is_over)
     await clients.pause(MOMENT / 3)
     turn.card = legal_card
@@ -115,7 +115,7 @@ async def card_in_pieces(clients: Clients, turn: Turn) -> None:
 async def joined_cards(clients: Clients, turn: Turn, bad: bytes, expects_wrong: bool) -> None:
     client, good = clients.players[turn.seat], card_message(turn.number, turn.card)
     clients.forget()
-    clients.bench.send(client.number, bad + good)
+    clients.server.send(client.number, bad + good)
     if not await clients.until(
         lambda: turn.is_over and (client.each("WRONG") or not expects_wrong)
     ):
@@ -130,7 +130,7 @@ async def _trickle(clients: Clients, client: Client, data: bytes) -> None:
     for byte in data:
         await clients.pause(_BETWEEN_BYTES)
         if not client.is_closed:
-            clients.bench.send(client.number, bytes([byte]))
+            clients.server.send(client.number, bytes([byte]))
 
 
 async def retake_when_asked(clients: Clients, turn: Turn) -> None:
@@ -150,7 +150,7 @@ async def retake_after_card(clients: Clients, turn: Turn) -> None:
     due = list(clients.history[seat])
     await clients.close(clients.players[seat])
     await clients.pause()
-    clients.bench.send(clients.players[turn.seat].number, card_message(turn.number, turn.card))
+    clients.server.send(clients.players[turn.seat].number, card_message(turn.number, turn.card))
     went_on = await clients.until(lambda: turn.is_over, MOMENT)
     client = await retake(clients, seat)
     await clients.until(lambda: len(client.heard) >= len(due) or client.is_closed)

@@ -167,7 +167,7 @@ def test_a_replay_holds_no_more_than_its_limit(monkeypatch, limit, value):
 
 @pytest.mark.parametrize("start", [b"[", b"\r"])
 def test_a_start_that_is_hard_on_regular_expressions(start):
-    with pytest.raises(Failure, match=r"no recording|empty"):
+    with pytest.raises(Failure, match=r"not a recording|empty"):
         timeline(start * 200_000)
 
 
