@@ -1,1 +1,1 @@
-"""The `turnwire jaipur` command: the one part of the gateway that knows a game by name."""
+"""Jaipur in a terminal. This is the only part of the gateway that imports a game."""

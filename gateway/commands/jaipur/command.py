@@ -1,4 +1,4 @@
-"""The flags of `turnwire jaipur`, which are the emulator's, and one action a call."""
+"""The `turnwire jaipur` command, which takes the emulator's flags."""
 
 import argparse
 import os
@@ -10,14 +10,15 @@ from turnwire.adapters.jaipur import picture
 from turnwire.adapters.jaipur.host import add_rule_options
 from turnwire.adapters.jaipur.notation import move_of
 from turnwire.adapters.moves import BadMove
-from turnwire.engines.jaipur import SEATS, Move, Refusal, Rules, State, new_game
-from turnwire.engines.jaipur.rules import opponent, rules_of
+from turnwire.engines.jaipur import SEATS, Move, Refusal, Rules, new_game
+from turnwire.engines.jaipur.rules import rules_of
 
 from ...errors import Failure, UsageError
+from ...files import write_lines
 from ...log import Log
 from .. import common, running
 from ..arguments import Parser
-from . import interactive, saved_game, screen
+from . import saved_game, terminal
 from .rulebook import rulebook
 from .saved_game import SavedGame
 
@@ -25,7 +26,7 @@ _MOVES = ("take", "camels", "sell", "exchange")
 
 
 def run(arguments: Sequence[str]) -> int:
-    """Play the card game Jaipur, one action a call or a whole game in one run."""
+    """Play the card game Jaipur, one action per call or a whole game in one run."""
     return running.run_command("turnwire", lambda log: _run(arguments, log))
 
 
@@ -58,7 +59,7 @@ def _parser() -> Parser:
         nargs="?",
         const="greedy",
         type=lambda name: name.lower().removeprefix("builtin:"),
-        choices=interactive.OPPONENTS,
+        choices=terminal.OPPONENTS,
         help="play against a built-in trader (greedy), not a second person",
     )
     add("--seat", type=str.upper, choices=SEATS, help="your seat against it (A)")
@@ -70,13 +71,13 @@ def _run(arguments: Sequence[str], log: Log) -> int:
     options = parser.parse_args(arguments)
     move = _chosen_move(parser, options)
     if options.version:
-        screen.show([f"turnwire {metadata.version('turnwire')}"])
+        write_lines([f"turnwire {metadata.version('turnwire')}"])
     elif options.rules:
-        screen.show(rulebook(_rules_in_force(options)))
+        write_lines(rulebook(_rules_in_force(options)))
     elif options.interactive:
-        _play_through(options)
+        _play_whole_game(options)
     else:
-        _act(options, move, log)
+        _run_action(options, move, log)
     return 0
 
 
@@ -84,19 +85,19 @@ def _chosen_move(parser: Parser, options: argparse.Namespace) -> Move | None:
     moves = [(verb, words) for verb in _MOVES for words in getattr(options, verb) or ()]
     others = (options.state, options.rules, options.version, options.reset or options.interactive)
     if len(moves) + sum(others) > 1:
-        parser.error("name one action a call")
+        parser.error("give only one action per call")
     if (options.opponent and not options.interactive) or (options.seat and not options.opponent):
-        parser.error("--opponent goes with --interactive, and --seat with --opponent")
+        parser.error("--opponent needs --interactive, and --seat needs --opponent")
     try:
         return move_of(*moves[0]) if moves else None
-    except BadMove as fault:
-        parser.error(str(fault))
+    except BadMove as error:
+        parser.error(str(error))
 
 
 def _rules_in_force(options: argparse.Namespace) -> Rules:
-    """Those of the saved game, unless --rules-of asks for others."""
+    """The saved game's rules, unless --rules-of asks for others."""
     try:
-        path = options.file or saved_game.usual_path()
+        path = options.file or saved_game.default_path()
     except Failure:  # without a home folder there is no saved game
         path = None
     if options.rules_of or not (game := path and saved_game.load(path)):
@@ -105,52 +106,53 @@ def _rules_in_force(options: argparse.Namespace) -> Rules:
     return rules_of(rules.name, options.turn_limit or rules.turn_limit)
 
 
-def _act(options: argparse.Namespace, move: Move | None, log: Log) -> None:
-    path = options.file or saved_game.usual_path()
-    saved = _saved(path, options)
+def _run_action(options: argparse.Namespace, move: Move | None, log: Log) -> None:
+    path = options.file or saved_game.default_path()
+    saved = _load_game(path, options)
     if move and not saved and options.seed is None:
         raise Failure(f"there is no saved game in {path}; start one with --reset")
-    game = saved or _new(options)
+    game = saved or _new_game(options)
     if move:
         try:
             game = game.after(move)
-        except Refusal as fault:
+        except Refusal as error:
             advice = "; start a new one with --reset" if game.state.is_over else ""
-            raise Failure(f"the move is refused: {fault}{advice}") from None
+            raise Failure(f"the move is refused: {error}{advice}") from None
     if game is not saved:
         saved_game.save(path, game)
     if move:
-        screen.clear()
+        terminal.clear()
     if not saved:
         log.say(f"a new game is saved in {path}")
-    _show(game.state)
+    terminal.show_to_both(state := game.state)
+    if state.is_over:
+        return
+    if terminal.is_interactive():
+        try:
+            terminal.hand_over(state)
+        except Failure:  # Ctrl-D leaves the hand hidden
+            return
+    write_lines(picture.hand(state.view(state.player)))
 
 
-def _show(state: State) -> None:
-    screen.show_to_both(state)
-    if not state.is_over and not (screen.is_attended() and screen.hand_over(state) is None):
-        screen.show(picture.hand(state.view(state.player)))
-
-
-def _play_through(options: argparse.Namespace) -> None:
-    def keep(game: SavedGame) -> None:
+def _play_whole_game(options: argparse.Namespace) -> None:
+    def save(game: SavedGame) -> None:
         if options.file:
             saved_game.save(options.file, game)
 
-    game = _saved(options.file, options) if options.file else None
+    game = _load_game(options.file, options) if options.file else None
     if game is None:
-        keep(game := _new(options))
-    seat = opponent(options.seat or SEATS[0])
-    interactive.play(game, options.opponent and interactive.Opponent(options.opponent, seat), keep)
+        save(game := _new_game(options))
+    terminal.play(game, options.opponent, options.seat or SEATS[0], save)
 
 
-def _new(options: argparse.Namespace) -> SavedGame:
+def _new_game(options: argparse.Namespace) -> SavedGame:
     rules = rules_of(options.rules_of, options.turn_limit)
     return SavedGame(new_game(common.seed_of(options), rules))
 
 
-def _saved(path: Path, options: argparse.Namespace) -> SavedGame | None:
-    """The game to go on with. Even --reset reads the file first, which may be something else."""
+def _load_game(path: Path, options: argparse.Namespace) -> SavedGame | None:
+    """The game to continue. --reset reads the file too, so as not to overwrite a foreign one."""
     if options.reset and os.path.isfile(path) and not os.path.getsize(path):
         return None
     game = saved_game.load(path)
@@ -164,6 +166,6 @@ def _saved(path: Path, options: argparse.Namespace) -> SavedGame | None:
     ):
         if wanted not in (None, present):
             raise UsageError(
-                f"the game in {path} was not begun with {flag} {wanted}; for a new one, add --reset"
+                f"the game in {path} was not started with {flag} {wanted}; add --reset to restart"
             )
     return game

@@ -1,4 +1,4 @@
-"""Reading a state file of the emulator, tobe2098/JaipurEmulator."""
+"""Reads a state file of the emulator, tobe2098/JaipurEmulator."""
 
 import itertools
 from dataclasses import replace
@@ -13,7 +13,7 @@ from turnwire.engines.jaipur.rules import ALL_CARDS, GOODS_TOKENS, without
 
 _Small = Annotated[int, Meta(ge=0, le=len(ALL_CARDS))]
 _Cards = Annotated[list[_Small], Meta(min_length=7, max_length=7)]
-"""How many of each, from diamonds to camels."""
+"""The number of cards of each kind, from diamonds to camels."""
 
 
 class _Player(Struct):
@@ -37,13 +37,13 @@ class _File(Struct):
 
 
 def read_position(content: dict[str, Any], rules: Rules) -> State:
-    """Raises ValueError. The file has no deck, only the seed that the deck comes from."""
+    """The file's position, with the deck dealt again from its seed. Raises ValueError."""
     try:
         return _position(msgspec.convert(content, _File), rules)
     except InvalidPosition as fault:
-        raise ValueError(f"this emulator's file is damaged, or not from Linux: {fault}") from None
+        raise ValueError(f"the emulator's file is damaged, or not from Linux: {fault}") from None
     except ValueError as fault:
-        raise ValueError(f"this emulator's file is damaged: {fault}") from None
+        raise ValueError(f"the emulator's file is damaged: {fault}") from None
 
 
 def _position(file: _File, rules: Rules) -> State:
@@ -51,12 +51,12 @@ def _position(file: _File, rules: Rules) -> State:
     deck, market = dealt.cards[file.deck_ptr :], _letters(file.market)
     sold = without(ALL_CARDS, deck + market + _letters(file.hand_a) + _letters(file.hand_b))
     if file.good_tk_ptrs != [min(sold.count(g), len(GOODS_TOKENS[g])) for g in GOODS]:
-        raise InvalidPosition("the goods tokens that are gone do not fit the cards that are")
+        raise InvalidPosition("the goods tokens taken do not match the cards sold")
     piles = list(zip(dealt.bonus_piles, file.bonus_tk_ptrs, strict=True))
     drawn = [value for pile, count in piles for value in pile[:count]]
     held = file.player_a.bonus_tokens + file.player_b.bonus_tokens
     if not len(drawn) == sum(file.bonus_tk_ptrs) == held:
-        raise InvalidPosition("the bonus tokens that are gone are not those that the players have")
+        raise InvalidPosition("the bonus tokens taken do not match those that the players hold")
     state = State(
         market=market,
         deck=deck,

@@ -1,4 +1,4 @@
-"""The rules in words, for `--rules`."""
+"""The text that `turnwire jaipur --rules` prints."""
 
 from turnwire.engines.jaipur import GOODS, Rules
 from turnwire.engines.jaipur.rules import ALL_CARDS, BONUS_SIZES, GOODS_TOKENS, MOST_ROUNDS, NAMES
