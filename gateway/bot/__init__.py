@@ -1,10 +1,10 @@
 """Bots as Python classes, and the gateway as a Python object.
 
 Subclass `Bot` and implement `move_requested`. A `Gateway` plays one game from within a program,
-and gives its `Result` or raises `GatewayError`.
+and returns its `Result` or raises `GatewayError`.
 
-Inside, a `View` reads the ordinary conversation, and `talk` answers it for a bot: through a
-`Runner`, or on stdin and stdout.
+Internally, a `View` reads the gateway's lines and `driver` calls the bot's methods. The lines come
+from stdin (`program`) or from a socket (`runner`).
 """
 
 from .base import Bot

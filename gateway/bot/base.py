@@ -7,11 +7,12 @@ from typing import Any, NoReturn
 
 from turnwire.codecs import Message
 
+from .program import run_program
 from .view import Result, View
 
 
 class Bot(ABC):
-    """Implement `move_requested`; all else is optional.
+    """A player. Implement `move_requested`; the other methods are optional.
 
     class FirstMove(Bot):
         def move_requested(self):
@@ -29,21 +30,21 @@ class Bot(ABC):
         """Return one of `legal_moves`, or a move's fields as a dict or a text: `"x:7;y:7"`."""
 
     def game_started(self) -> None:
-        """Called once, when the first state is there. The clock may be running already."""
+        """Called once, when the first state arrives. The clock may already be running."""
         return
 
     def game_ended(self, result: Result) -> None:
-        """Called once, if the game comes to a result."""
+        """Called once, if the game ends with a result."""
         return
 
     @property
     def game(self) -> str:
-        """The game's name, as `turnwire list` has it."""
+        """The game's name, as `turnwire list` shows it."""
         return str(self.__view.welcome.get("game", ""))
 
     @property
     def seat(self) -> str:
-        """Our own side, such as `ONE`, `RED` or `black`."""
+        """The bot's side, such as `ONE`, `RED` or `black`."""
         return str(self.__view.welcome.get("seat", ""))
 
     @property
@@ -88,14 +89,14 @@ class Bot(ABC):
         """Play one game as the command line says, and exit.
 
         The flags are those of `xml_proxy`, or a game's name and those of `turnwire play`.
-        Started without any on a pipe, or with just `--stdio`, it speaks the bot's lines there.
+        With just `--stdio`, or without flags on a pipe, it plays as a line bot on stdin and stdout.
         """
-        from .program import run_program
-
         sys.exit(run_program(cls, sys.argv[1:] if flags is None else flags))
 
     @property
     def __view(self) -> View:
         if self._turnwire_view is None:
-            raise RuntimeError("no game has begun yet; ask in game_started or move_requested")
+            raise RuntimeError(
+                "the game has not started yet; use this in game_started or move_requested"
+            )
         return self._turnwire_view

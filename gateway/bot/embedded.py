@@ -1,21 +1,18 @@
-"""The gateway on a thread of somebody's program."""
+"""`Gateway`: one game, played on a background thread of the user's program."""
 
-import contextlib
-import functools
 import os
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 from turnwire.codecs import Message
 
 from ..errors import Failure
-from ..log import Log, only_failure
 from .base import Bot
+from .program import seating_command
 from .view import Result, read_result
 
-_STOPPED = "the gateway was stopped"
-_BETWEEN_LOOKS = 0.2  # Windows lets Ctrl-C through only between waits
+_POLL_INTERVAL = 0.2  # Windows lets Ctrl-C through only between waits
 
 
 class GatewayError(Exception):
@@ -43,12 +40,11 @@ class Gateway:
         self._thread = threading.Thread(target=self._run, name="turnwire gateway", daemon=True)
         self._is_ready = threading.Event()
         self._is_done = threading.Event()
-        self._is_stopped = False
-        self._cancel: Callable[[], None] = lambda: None
+        self._should_stop = threading.Event()
         self._port: int | None = None
         self._result: Result | None = None
-        self._last_error = _STOPPED
-        self._fault: BaseException | None = None
+        self._last_error = "the gateway was stopped"
+        self._error: BaseException | None = None
 
     @property
     def port(self) -> int | None:
@@ -56,9 +52,9 @@ class Gateway:
         return self._port
 
     def start(self) -> None:
-        """Returns once it listens, or is under way. Raises GatewayError if it cannot start."""
+        """Return once it listens or the game is starting. Raises GatewayError on failure."""
         self._thread.start()
-        while not self._is_ready.wait(_BETWEEN_LOOKS):
+        while not self._is_ready.wait(_POLL_INTERVAL):
             if self._is_done.is_set() and not self._is_ready.is_set():
                 self.wait()
 
@@ -66,19 +62,18 @@ class Gateway:
         """Raises GatewayError if there is no result, and TimeoutError while the game goes on."""
         if self._thread.ident is None:
             raise RuntimeError("the gateway has not been started")
-        while not self._is_done.wait(_BETWEEN_LOOKS if timeout is None else timeout):
+        while not self._is_done.wait(_POLL_INTERVAL if timeout is None else timeout):
             if timeout is not None:
                 raise TimeoutError(f"the game is not over after {timeout:g} s")
-        if self._fault:
-            raise self._fault
+        if self._error:
+            raise self._error
         if self._result is None:
             raise GatewayError(self._last_error)
         return self._result
 
     def stop(self) -> None:
-        """Leave the game if it is not over, and wait until ports and processes are given up."""
-        self._is_stopped = True
-        self._cancel()
+        """Leave the game if it is not over, and wait until its ports and processes are released."""
+        self._should_stop.set()
         if self._thread.ident is not None:
             self._thread.join()
 
@@ -94,46 +89,16 @@ class Gateway:
         self.stop()
 
     def _run(self) -> None:
-        log, bot = Log("turnwire"), self._bot
         try:
-            # Imported here because a line bot imports this module, and needs no trio.
-            from ..commands.caller import Caller, seat_one_bot
-            from ..session.python_class import open_in_thread
-
-            caller = Caller(
-                open_bot=functools.partial(open_in_thread, lambda: bot) if bot else None,
-                wants_one_game=True,
-                run=self._run_job,
-                on_ready=self._note_ready,
-                watch=self._watch,
+            seating_command().run_embedded(
+                self._flags, self._bot, self._should_stop, self._note_ready, self._watch
             )
-            try:
-                seat_one_bot(self._flags, log, caller)
-            except (Failure, ExceptionGroup) as error:
-                raise GatewayError(str(only_failure(error))) from None
-        except BaseException as fault:
-            self._fault = fault
+        except Failure as failure:
+            self._error = GatewayError(str(failure))
+        except BaseException as error:
+            self._error = error
         finally:
-            log.close()
             self._is_done.set()
-
-    def _run_job(self, job: Callable[[], Awaitable[bool]]) -> int:
-        import trio
-
-        async def run_until_stopped() -> int:
-            token, scope = trio.lowlevel.current_trio_token(), trio.CancelScope()
-
-            def cancel() -> None:
-                with contextlib.suppress(trio.RunFinishedError):
-                    token.run_sync_soon(scope.cancel)
-
-            self._cancel = cancel
-            with scope:
-                if not self._is_stopped and await job():
-                    return 0
-            return 1
-
-        return trio.run(run_until_stopped)
 
     def _note_ready(self, port: int | None) -> None:
         self._port = port

@@ -1,11 +1,9 @@
-"""What a bot knows, from the lines that it has read."""
+"""The state of a game as a bot class sees it, built from the gateway's lines."""
 
 import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
-
-import msgspec
 
 from turnwire.adapters import conversation
 from turnwire.adapters.game import Model, Position
@@ -14,7 +12,7 @@ from turnwire.codecs import Limits, Message
 from .. import plugins
 from ..errors import Failure
 
-# The gateway has bounded what it passes on, by limits that its user may have raised.
+# The gateway has already applied its own limits, which the user may have raised.
 _ANY_SIZE = Limits(size=2**31, depth=256)
 _BLOCKS = (b"Board", b"GameState", b"LegalMoves", b"Result")
 
@@ -43,7 +41,7 @@ def read_result(block: Message) -> Result:
 
 
 class View:
-    """Keeps blocks as text until they are wanted: most bots read few of them."""
+    """The latest block of each kind. Each is decoded on first use, as most bots read few."""
 
     def __init__(self) -> None:
         self.welcome: Mapping[str, Any] = {}
@@ -52,28 +50,28 @@ class View:
         self._encoder = self._codec.encoder(conversation.FROM_BOT, lambda _: None)
         self._catalogue = conversation.catalogue({})
         self._model: Model | None = None
-        self._open: list[bytes] = []
+        self._partial: list[bytes] = []
         self._blocks: dict[str, bytes | Message] = {}
         self._position: Position | None = None
         self._board: object = None
 
     def read(self, line: bytes) -> str | None:
-        """The type of the line, or the name of the block that it ends; `Game` at the very end."""
+        """Take in a line. Returns its type, or the name of the block that it ends."""
         kind, _, name = line.strip().partition(b"|")
-        if self._open or (kind == b"BEGIN" and name != b"Game"):
-            self._open.append(line)
-            if kind != b"END" or self._open[0].strip() != b"BEGIN|" + name:
+        if self._partial or (kind == b"BEGIN" and name != b"Game"):
+            self._partial.append(line)
+            if kind != b"END" or self._partial[0].strip() != b"BEGIN|" + name:
                 return None
-            text, self._open = b"".join(self._open), []
-            return self._keep(name.decode(), text) if name in _BLOCKS else None
+            text, self._partial = b"".join(self._partial), []
+            return self._store_block(name.decode(), text) if name in _BLOCKS else None
         if kind == b"WELCOME":
-            self._meet(self._decode(line).data)
+            self._read_welcome(self._decode(line).data)
         elif kind == b"ERROR":
             self.refusal = self._decode(line).data.get("message", "")
         return (name if kind == b"END" else kind).decode(errors="replace")
 
     def block(self, name: str) -> Message:
-        """The latest of that name; empty if none came."""
+        """The latest block of that name; empty if none has arrived."""
         block = self._blocks.get(name) or Message(name)
         if isinstance(block, bytes):
             block = self._blocks[name] = self._decode(block)
@@ -81,7 +79,7 @@ class View:
 
     def position(self) -> Position | None:
         if self._position is None and self._model and "GameState" in self._blocks:
-            # A server whose rules have changed must not take the state's lines from the bot too.
+            # If the server's rules have changed, the bot can still use the state's lines.
             with contextlib.suppress(ValueError):
                 board, state = self.block("Board"), self.block("GameState")
                 self._position = self._model.read_position(board, state)
@@ -92,7 +90,7 @@ class View:
             self._board = getattr(self.position(), "board", None) or self.block("Board")
         return self._board
 
-    def spell(self, move: object) -> bytes:
+    def encode_move(self, move: object) -> bytes:
         """The line for whatever `move_requested` has returned."""
         if isinstance(move, str) and len(move.strip().splitlines()) == 1:
             fields = move.strip()
@@ -108,13 +106,13 @@ class View:
             raise TypeError(f"move_requested must return one of self.legal_moves, not {move!r}")
         return self._encoder.encode(line)
 
-    def _meet(self, welcome: Mapping[str, Any]) -> None:
+    def _read_welcome(self, welcome: Mapping[str, Any]) -> None:
         self.welcome = welcome
-        with contextlib.suppress(Failure):  # a game that only the gateway's installation has
+        with contextlib.suppress(Failure):  # the game's plugin may be missing on this side
             game = plugins.game(welcome.get("game", ""))
             self._catalogue, self._model = game.lines, game.model() if game.model else None
 
-    def _keep(self, name: str, text: bytes) -> str:
+    def _store_block(self, name: str, text: bytes) -> str:
         if name == "GameState":
             self._position = self._board = None
             self._blocks.pop("LegalMoves", None)
@@ -123,6 +121,4 @@ class View:
 
     def _decode(self, text: bytes) -> Message:
         decoder = self._codec.decoder(self._catalogue, _ANY_SIZE, lambda _: None)
-        message = next(decoder.feed(text.rstrip() + b"\n"))
-        # The decoder gives the same object for the same line, and a bot may well change its own.
-        return msgspec.json.decode(msgspec.json.encode(message), type=Message)
+        return next(decoder.feed(text.rstrip() + b"\n"))

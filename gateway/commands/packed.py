@@ -1,6 +1,6 @@
-"""What the ZIP's start script runs: the gateway with its flags, and the bot with all the rest.
+"""The program that a ZIP's start script runs. It starts the gateway and the packed bot.
 
-    launch [--fallback-after SECONDS] BOT --contest-arguments ARGUMENTS...
+    packed [--fallback-after SECONDS] BOT --contest-arguments ARGUMENTS...
 
 BOT is `-- COMMAND...` for a line bot. For the Python API it is `--logic_class MODULE:CLASS`, or
 `--script FILE` or `--module NAME` for a program that calls its bot's main().
@@ -10,8 +10,10 @@ import functools
 import sys
 from collections.abc import Sequence
 
+from ..bot.runner import run_script
 from ..log import Log
 from ..pack.parameters import MARK, sort_arguments
+from ..session.python_class import open_in_child
 from . import contest, running
 from .arguments import Parser, split_at_dashes
 from .caller import Caller
@@ -32,9 +34,6 @@ def launch(arguments: Sequence[str], log: Log) -> int:
     sys.argv[:] = [name, *parameters]
     if bot.logic_class:
         return contest.execute([*flags, "--logic_class", bot.logic_class], log)
-    from ..bot.runner import run_script
-    from ..session.python_class import open_in_child
-
     open_bot = functools.partial(open_in_child, run_script, (name, bool(bot.module)))
     return contest.execute(flags, log, Caller(open_bot=open_bot))
 

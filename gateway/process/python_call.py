@@ -1,4 +1,4 @@
-"""Socket pairs, and handing their ends to another Python process."""
+"""Calls a function in a new Python process, and passes it a pair of sockets."""
 
 import socket
 import subprocess
@@ -21,8 +21,8 @@ class Sockets(NamedTuple):
         return cls(*ours), cls(*theirs)
 
     @classmethod
-    def inherited(cls, numbers: list[int]) -> "Sockets":
-        ends = [socket.socket(fileno=number) for number in numbers]
+    def inherited(cls, descriptors: list[int]) -> "Sockets":
+        ends = [socket.socket(fileno=number) for number in descriptors]
         for end in ends:
             end.set_inheritable(False)
         return cls(*ends)
@@ -37,9 +37,9 @@ def python_call(
 ) -> tuple[list[str], dict[str, Any]]:
     """The command and Popen options that run `function(sockets, *arguments)` in a new process.
 
-    That gets our interpreter's options, sys.path and sys.argv. The arguments must be literals.
+    The child gets our interpreter's options, sys.path and sys.argv. The arguments must be literals.
     """
-    numbers = [end.fileno() for end in sockets]
+    descriptors = [end.fileno() for end in sockets]
     code = (
         f"import sys; sys.path[:] = {[str(folder) for folder in sys.path]!a}\n"
         f"sys.argv[:] = {[str(word) for word in sys.argv]!a}\n"
@@ -47,7 +47,7 @@ def python_call(
         f" from {__name__} import Sockets\n"
         f" from {function.__module__} import {function.__name__} as main\n"
         "except KeyboardInterrupt: sys.exit(130)\n"
-        f"sys.exit(main(Sockets.inherited({numbers}), *{arguments!a}))"
+        f"sys.exit(main(Sockets.inherited({descriptors}), *{arguments!a}))"
     )
     # multiprocessing uses the same private function, which leaves out -u.
     flags = subprocess._args_from_interpreter_flags()  # type: ignore[attr-defined]
@@ -59,9 +59,9 @@ def python_call(
         for end in sockets:
             end.set_inheritable(True)
         # The launcher of a venv passes inherited handles on, with the same numbers.
-        handles = subprocess.STARTUPINFO(lpAttributeList={"handle_list": numbers})
+        handles = subprocess.STARTUPINFO(lpAttributeList={"handle_list": descriptors})
         # With such a list, a child inherits only the standard streams that are named.
         options = {"startupinfo": handles, "stdin": 0, "stdout": 1, "stderr": 2}
     else:
-        options = {"pass_fds": numbers}
+        options = {"pass_fds": descriptors}
     return [sys.executable, *flags, "-c", code], options

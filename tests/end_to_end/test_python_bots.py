@@ -115,9 +115,9 @@ def test_timers_and_ctrl_c_work_while_the_bot_thinks(write_bot, stage):
     ("name", "status", "words"),
     [
         ("my_bot", 2, "needs module:Class"),
-        ("my_bt:MyBot", 2, "there is no module my_bt, neither in"),
+        ("my_bt:MyBot", 2, "there is no module my_bt in"),
         ("my_bot:Mybot", 2, "my_bot.py); it has MyBot, Idle, Picky"),
-        ("my_bot:Stranger", 2, "no subclass of turnwire.gateway.bot.Bot"),
+        ("my_bot:Stranger", 2, "not a subclass of turnwire.gateway.bot.Bot"),
         ("my_bot:Idle", 2, "Idle has no method move_requested"),
         ("my_bot:Picky", 1, "required positional argument: 'depth'"),
         ("needy:MyBot", 1, "No module named 'not_there'"),

@@ -13,7 +13,7 @@ from turnwire.engines import IllegalMove
 from turnwire.engines.gomoku import State
 from turnwire.gateway import bot as api
 from turnwire.gateway.bot import Bot, Result
-from turnwire.gateway.bot.talk import talk
+from turnwire.gateway.bot.driver import play_game
 
 KIERKI = """WELCOME|game:kierki;seat:N
 BEGIN|GameState
@@ -56,7 +56,7 @@ class Asked(Bot):
 
     def hear(self, text):
         self.answers = []
-        talk(self, text.encode().splitlines(keepends=True), self.answers.append)
+        play_game(self, text.encode().splitlines(keepends=True), self.answers.append)
         return self
 
 
@@ -73,10 +73,12 @@ def test_the_public_names():
     assert list(Result.__annotations__) == ["outcome", "reason", "winner", "scores"]
 
 
-@pytest.mark.parametrize(("stdin", "is_fed"), [(subprocess.PIPE, 1), (subprocess.DEVNULL, 0)])
-def test_only_a_fed_stdin_makes_it_a_line_bot(stdin, is_fed):
-    code = "from turnwire.gateway.bot.program import _is_fed; print(int(_is_fed()))"
-    assert int(subprocess.check_output([sys.executable, "-c", code], stdin=stdin)) == is_fed
+@pytest.mark.parametrize(
+    ("stdin", "is_redirected"), [(subprocess.PIPE, 1), (subprocess.DEVNULL, 0)]
+)
+def test_only_a_redirected_stdin_makes_it_a_line_bot(stdin, is_redirected):
+    code = "import turnwire.gateway.bot.program as p; print(int(p._stdin_is_redirected()))"
+    assert int(subprocess.check_output([sys.executable, "-c", code], stdin=stdin)) == is_redirected
 
 
 @pytest.mark.parametrize("legal_moves", [True, False])
