@@ -9,17 +9,15 @@ from pathlib import Path
 
 from ..errors import Failure, describe
 from ..files import write_lines
+from ..log import Log
 from ..pack import starters
 from . import running
 from .arguments import Parser
 
 
-def run(arguments: Sequence[str]) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
     """Write a starter bot that plays at once, in the language of your choice."""
-    return running.run_command("turnwire", lambda _: _run(arguments))
-
-
-def _run(arguments: Sequence[str]) -> int:
     parser = Parser("turnwire new", run.__doc__ or "", "%(prog)s LANGUAGE [DIR]")
     names = ", ".join(language.name for language in starters.LANGUAGES)
     parser.add_argument("language", metavar="LANGUAGE", help=f"one of: {names}")

@@ -21,11 +21,6 @@ from .arguments import Parser
 _OLDEST_MINOR_VERSION = 11
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Make the ZIP to upload to the Software-Challenge: your bot, turnwire and a start script."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
 def _python_version(text: str) -> str:
     found = re.fullmatch(r"3\.([1-9][0-9])(\.[0-9]+)?", text.strip())
     if not found or int(found[1]) < _OLDEST_MINOR_VERSION:
@@ -63,7 +58,9 @@ def _parser() -> Parser:
     return parser
 
 
-def _run(arguments: Sequence[str], log: Log) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
+    """Make the ZIP to upload to the Software-Challenge: your bot, turnwire and a start script."""
     options = _parser().parse_with_bot(arguments)
     folder, python = options.folder, options.python
     if options.logic_class and options.bot:

@@ -25,11 +25,6 @@ from .saved_game import SavedGame
 _MOVES = ("take", "camels", "sell", "exchange")
 
 
-def run(arguments: Sequence[str]) -> int:
-    """Play the card game Jaipur, one action per call or a whole game in one run."""
-    return running.run_command("turnwire", lambda log: _run(arguments, log))
-
-
 def _parser() -> Parser:
     parser = Parser("turnwire jaipur", run.__doc__ or "", "%(prog)s [ACTION] [OPTIONS]")
     letters = "d diamond, g gold, s silver, p spice, h cloth, l leather, c camel"
@@ -66,7 +61,9 @@ def _parser() -> Parser:
     return parser
 
 
-def _run(arguments: Sequence[str], log: Log) -> int:
+@running.command
+def run(arguments: Sequence[str], log: Log) -> int:
+    """Play the card game Jaipur, one action per call or a whole game in one run."""
     parser = _parser()
     options = parser.parse_args(arguments)
     move = _chosen_move(parser, options)
