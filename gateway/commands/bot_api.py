@@ -70,7 +70,7 @@ def run_embedded(
     caller = Caller(
         open_bot=functools.partial(open_in_thread, lambda: bot) if bot else None,
         wants_one_game=True,
-        run=functools.partial(trio.run, run_until_stopped),
+        run=lambda job: trio.run(run_until_stopped, job),
         on_ready=on_ready,
         watch=watch,
     )
