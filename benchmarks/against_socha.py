@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from turnwire.adapters.socha import PROTOCOL
-from turnwire.adapters.socha.blokus import wire
+from turnwire.adapters.socha.blokus import messages
 from turnwire.codecs import Limits
 from turnwire.codecs.xml import CODEC
 from turnwire.engines.blokus.pieces import Move
@@ -136,7 +136,7 @@ def _positions(scripts: Sequence[Script]) -> Iterator[tuple[State, Any]]:
     for state in (state for script in scripts for state, request in script.states if request):
         [room] = CODEC.decoder(PROTOCOL.catalogue, Limits(), print).feed(state)
         theirs = message_to_state(parser.from_bytes(state.strip(), Room))
-        yield wire.read_state(room.lines[0].lines[0]), theirs
+        yield messages.read_state(room.lines[0].lines[0]), theirs
 
 
 def _as_ours(their_piece: Any) -> Move:

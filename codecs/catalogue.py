@@ -1,9 +1,11 @@
-"""What a protocol tells the codecs about its messages."""
+"""`Catalogue`, which tells the codecs a protocol's message types, and its JSON Schema."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import msgspec
 
+from .message import LINES
 from .shapes import UNKNOWN, Shape, shape_of
 
 
@@ -49,3 +51,27 @@ class Catalogue:
         if name not in self._shapes:
             self._shapes[name] = shape_of(struct)
         return self._shapes[name]
+
+
+def json_schema(catalogue: Catalogue, title: str) -> dict[str, Any]:
+    """For one line of `json`. It allows unknown types and fields, as the gateway passes them on."""
+    typed = {name: struct for name, struct in catalogue.messages.items() if struct}
+    references, definitions = msgspec.json.schema_components(typed.values())
+    schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": title,
+        "type": "object",
+        "required": ["type"],
+        "properties": {
+            "type": {"type": "string", "examples": list(catalogue.messages)},
+            "data": {
+                "type": "object",
+                "properties": {LINES: {"type": "array", "items": {"$ref": "#"}}},
+            },
+        },
+    }
+    cases = [
+        {"if": {"properties": {"type": {"const": name}}}, "then": {"properties": {"data": data}}}
+        for name, data in zip(typed, references, strict=True)
+    ]
+    return schema | {"allOf": cases, "$defs": definitions} if cases else schema

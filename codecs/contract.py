@@ -1,4 +1,4 @@
-"""What a format plugin offers, and what its decoders may raise."""
+"""The contract of a format plugin: `Codec`, its `Decoder` and `Encoder`, and their errors."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

@@ -9,13 +9,12 @@ import xmltodict
 
 from . import json_values
 from .contract import Limits, ProtocolError, Unreadable, Warn
-from .text import to_text
-from .xml.elements import xml_text
+from .text import to_text, xml_to_text
 
 
 def xml_to_json(document: bytes, limits: Limits, warn: Warn) -> bytes:
     """Raises ProtocolError, with the line, as does `json_to_xml`."""
-    text = xml_text(document, document, warn)
+    text = xml_to_text(document, document, warn)
     _inspect(text, limits, warn)
     return json.dumps(xmltodict.parse(text), indent=2, ensure_ascii=False).encode() + b"\n"
 
@@ -32,7 +31,7 @@ def json_to_xml(document: bytes, limits: Limits, warn: Warn) -> bytes:
     except json.JSONDecodeError as error:
         raise ProtocolError(f"line {error.lineno}: {error.msg}") from None
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
-        raise ProtocolError(f"line 1: this is no XML document: {error}") from None
+        raise ProtocolError(f"line 1: this does not describe an XML document: {error}") from None
     try:
         _inspect(written, limits, warn)
     except (ProtocolError, UnicodeEncodeError) as error:

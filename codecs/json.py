@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from . import json_values, raw
-from .catalogue import Catalogue
-from .contract import Codec, Limits, Unreadable, Warn
+from . import json_values
+from .base import BaseEncoder
+from .contract import Codec, Unreadable
 from .lines import LineDecoder
 from .masking import SecretSyntax
 from .message import LINES, Message
@@ -19,8 +19,7 @@ _LONGEST_WITHOUT_LINE_END = 4096
 
 
 class JsonDecoder(LineDecoder):
-    def __init__(self, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
-        super().__init__("json", catalogue, limits, warn)
+    format = "json"
 
     def pause(self) -> Iterator[Message]:
         # Bounded, because a long line that arrives slowly would be parsed again and again.
@@ -59,22 +58,16 @@ class JsonDecoder(LineDecoder):
         return {}
 
 
-class JsonEncoder:
-    def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
-        self._catalogue = catalogue
+class JsonEncoder(BaseEncoder):
+    format = "json"
 
-    def encode(self, message: Message) -> bytes:
-        if (content := raw.verbatim(message, "json", self._catalogue)) is not None:
-            return content
+    def _encode(self, message: Message) -> bytes:
         line = msgspec.json.encode(self._value(message))
         if not line.isascii():
             # Legal in JSON, but some languages' line readers stop at these three.
             for character in "\x85\u2028\u2029":
                 line = line.replace(character.encode(), b"\\u%04x" % ord(character))
         return line + b"\n"
-
-    def finish(self) -> bytes:
-        return b""
 
     def _value(self, message: Message) -> dict[str, Any]:
         data = message.data

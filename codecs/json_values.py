@@ -1,4 +1,4 @@
-"""JSON values, for the `json` format and for the other formats' way out."""
+"""Reads and writes JSON values within the limits, for `json` and for JSON inside other formats."""
 
 import json
 from typing import Any

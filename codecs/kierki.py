@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import json_values, raw
+from .base import BaseDecoder
 from .catalogue import Catalogue
 from .contract import Codec, Limits, Warn
-from .decoding import BaseDecoder
 from .message import Message
 from .shapes import same, spell
 
@@ -48,8 +48,6 @@ def _field(key: str, text: str) -> Any:
 
 
 class KierkiDecoder(BaseDecoder):
-    ended = False
-
     def __init__(self, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
         super().__init__(catalogue, limits, warn)
         self._buffer = bytearray()
@@ -67,7 +65,7 @@ class KierkiDecoder(BaseDecoder):
             del self._buffer[: end + len(_END)]
             start = 0
             yield _parse(line.decode("latin-1")) or raw.wrap(
-                line + _END, "kierki", "no kierki message"
+                line + _END, "kierki", "the line is not a kierki message"
             )
         self._limits.check_size(len(self._buffer))
 

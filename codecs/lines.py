@@ -4,9 +4,9 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 
 from . import raw
+from .base import BaseDecoder, BaseEncoder
 from .catalogue import Catalogue
 from .contract import Codec, Limits, Warn
-from .decoding import BaseDecoder
 from .message import Message
 from .text import Recoder
 
@@ -47,11 +47,10 @@ class LineBuffer:
 class LineDecoder(BaseDecoder):
     """A decoder whose subclass parses one line at a time."""
 
-    ended = False
+    format: str
 
-    def __init__(self, format: str, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
+    def __init__(self, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
         super().__init__(catalogue, limits, warn)
-        self._format = format
         self._buffer = LineBuffer(limits, catalogue.relaxed)
 
     @property
@@ -79,7 +78,7 @@ class LineDecoder(BaseDecoder):
             pieces = line.splitlines(keepends=True)  # a file may end its lines with CR alone
             messages = [m for piece in pieces for m in self._read(piece)] if len(pieces) > 1 else []
             if not messages or any(message.type == raw.RAW for message in messages):
-                messages = [raw.wrap(line, self._format, str(problem))]
+                messages = [raw.wrap(line, self.format, str(problem))]
         yield from messages
 
 
@@ -87,18 +86,15 @@ def line_codec(name: str, read: Callable[[str], Message], write: Callable[[Messa
     """A whole codec from two functions. `read` raises ValueError for a line that is no message."""
 
     class Decoder(LineDecoder):
+        format = name
+
         def _parse(self, text: str) -> Message:
             return read(text)
 
-    class Encoder:
-        def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
-            self._catalogue = catalogue
+    class Encoder(BaseEncoder):
+        format = name
 
-        def encode(self, message: Message) -> bytes:
-            content = raw.verbatim(message, name, self._catalogue)
-            return (write(message) + "\n").encode() if content is None else content
+        def _encode(self, message: Message) -> bytes:
+            return (write(message) + "\n").encode()
 
-        def finish(self) -> bytes:
-            return b""
-
-    return Codec(lambda catalogue, limits, warn: Decoder(name, catalogue, limits, warn), Encoder)
+    return Codec(Decoder, Encoder)

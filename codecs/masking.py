@@ -10,6 +10,8 @@ _CONTEXT = 1024
 
 @dataclass(frozen=True)
 class SecretSyntax:
+    """Where a field's value stands in a format's bytes."""
+
     forms: Sequence[tuple[bytes, bytes]]
     """Patterns for what comes before a secret, with NAME for the field, and for the secret."""
 
@@ -21,6 +23,8 @@ class SecretSyntax:
 
 
 class FieldMask:
+    """Replaces the values of the named fields by `MASK`, in one direction of one stream."""
+
     def __init__(self, syntax: SecretSyntax, names: Sequence[str]) -> None:
         self._syntax = syntax
         self._clues = [n.encode() for n in names if not any(o in n for o in set(names) - {n})]

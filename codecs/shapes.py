@@ -1,4 +1,4 @@
-"""A field's type, as far as text formats need it to tell `7` from `"7"`."""
+"""`Shape`, the type of a field, with which text formats tell `7` from `"7"`."""
 
 import math
 import re

@@ -1,8 +1,13 @@
 """Bytes to text, for every file and stream: UTF-8, UTF-16 with a BOM, or else windows-1252."""
 
+import contextlib
+import re
 from collections.abc import Callable
 from encodings import utf_16
 
+from lxml import etree
+
+_XML_DECLARATION = re.compile(rb"<\?xml\s[^<>]{0,200}>")
 BOM = "\ufeff".encode()
 
 
@@ -20,6 +25,15 @@ def to_text(data: bytes, warn: Callable[[str], None] | None = None) -> str:
         warn("text that is not UTF-8; reading it as windows-1252")
     # There is no answer for the five bytes that windows-1252 leaves undefined.
     return data.decode("latin-1") if found is None else str(found)
+
+
+def xml_to_text(data: bytes, start: bytes, warn: Callable[[str], None]) -> str:
+    """In the encoding that the declaration at the `start` of its document names, if that fits."""
+    if declaration := _XML_DECLARATION.match(start):
+        with contextlib.suppress(etree.XMLSyntaxError, LookupError, ValueError):
+            encoding = etree.fromstring(declaration[0] + b"<a/>").getroottree().docinfo.encoding
+            return data.decode(encoding)
+    return to_text(data, warn)
 
 
 class Recoder:

@@ -99,7 +99,7 @@ def _check(part: Message) -> None:
 
 
 class StanzaReader:
-    """A stream may open anew between any two stanzas, as it does after a login.
+    """Reads stanzas from a stream, which may open anew between any two, as after a login.
 
     An element has the field `xmlns` if its namespace is not that of its parent.
 

@@ -4,7 +4,7 @@ import json
 from importlib import metadata
 from pathlib import Path
 
-from turnwire.codecs.schema import json_schema
+from turnwire.codecs.catalogue import json_schema
 from turnwire.gateway import plugins
 
 FOLDER = Path(__file__).parent / "schemas"

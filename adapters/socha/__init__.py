@@ -1,34 +1,30 @@
 """The Software-Challenge protocol, as the 2011 server and today's speak it.
 
-`seat` follows one player's connection and leaves the game's own lines to a `Season`: `sheep`,
-`blokus`, `piranhas`, or `generic` for any other. `host` is the lobby of all `rooms`, `room` runs
-one `Match`, and a `Dialect` holds what differs between the two generations of servers.
+`messages` reads and writes the server's elements, and `lines` the bot's moves and results. `seat`
+follows one player's connection, `host` is our server, and `verify` checks recorded games. Each game
+with an engine has a package with the same names: `sheep`, `blokus` and `piranhas`.
 """
 
 import importlib
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from turnwire.codecs import Message
 
 from ..game import Game, GameProtocol
-from ..host import Host, HostOptions
 from ..moves import plain_move
 from .blokus import lines as blokus_lines
-from .blokus.season import BlokusSeason
-from .dotted_moves import dotted_move, move_element
-from .generic import GenericSeason
+from .blokus.seat import BlokusSeason
+from .lines import dotted_move, move_element
 from .messages import CATALOGUE, element
 from .piranhas import lines as piranhas_lines
-from .piranhas.season import PiranhasSeason
-from .season import Season, catalogue_of
+from .piranhas.seat import PiranhasSeason
 from .seat import SochaSeat
-from .sheep import season as sheep_season
-
-if TYPE_CHECKING:
-    from ..playback import Playback
+from .seat.generic import GenericSeason
+from .seat.season import Season, catalogue_of
+from .sheep import seat as sheep_season
 
 SEASONS: tuple[type[Season], ...] = (
     sheep_season.SheepSeason,
@@ -68,8 +64,8 @@ def _client_arguments(host: str, port: int, code: str) -> list[str]:
     return ["--host", host, "--port", str(port), "--reservation", code]
 
 
-def _later(module: str, name: str) -> Any:
-    """A seat at somebody else's server should start without hosts, consoles and strategies."""
+def _load(module: str, name: str) -> Any:
+    """Imported on first use, as a seat at somebody else's server needs none of them."""
     return getattr(importlib.import_module(f".{module}", __name__), name)
 
 
@@ -79,13 +75,8 @@ def _game(
     seats: tuple[str, str],
     move_meaning: Callable[[Message], Message],
 ) -> Game:
-    """Its package has the modules `match`, `console` and `strategy`."""
+    """Its package has the modules `host`, `console` and `strategy`."""
     name = season.name
-
-    def host(options: HostOptions) -> Host:
-        from .host import SochaHost
-
-        return SochaHost(_later(f"{name}.match", f"{name.upper()}_RULES"), options)
 
     return Game(
         name=name,
@@ -93,21 +84,17 @@ def _game(
         protocol=PROTOCOL,
         seat=partial(SochaSeat, (season,)),
         lines=catalogue_of(season),
-        host=host,
+        host=lambda options: _load("host", "SochaHost")(
+            _load(f"{name}.host", f"{name.upper()}_RULES"), options
+        ),
         seats=seats,
         add_host_options=_add_host_options,
-        greedy=lambda *view: _later(f"{name}.strategy", "greedy")(*view),
-        model=lambda: _later(f"{name}.strategy", "MODEL"),
+        greedy=lambda *view: _load(f"{name}.strategy", "greedy")(*view),
+        model=lambda: _load(f"{name}.strategy", "MODEL"),
         move_meaning=move_meaning,
-        console=lambda: _later(f"{name}.console", f"{name.title()}Console")(),
+        console=lambda: _load(f"{name}.console", f"{name.title()}Console")(),
         web_folder=f"{__name__}.{name}",
     )
-
-
-def _playback() -> "Playback":
-    from .playback import PLAYBACK
-
-    return PLAYBACK
 
 
 PROTOCOL = GameProtocol(
@@ -121,7 +108,7 @@ PROTOCOL = GameProtocol(
     secret_fields=("password", "passphrase", "reservation", "reservationCode"),
     refusal=lambda reason: element("errorpacket", message=reason),
     client_arguments=_client_arguments,
-    playback=_playback,
+    playback=lambda: _load("playback", "PLAYBACK"),
 )
 SHEEP = _game(
     sheep_season.SheepSeason,

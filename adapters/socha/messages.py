@@ -71,3 +71,24 @@ def seat_in(element: Message) -> str | None:
 
 def is_true(element: Message, *names: str) -> bool:
     return (field(element, *names) or "").lower() == "true"
+
+
+def room_data(message: Message) -> Message | None:
+    """Some replay files have no rooms, only bare states and a result."""
+    if message.type == "state":
+        return classed("data", "memento", message)
+    if message.type == "result":
+        return Message("data", {"class": "result"}, message.lines)
+    return message.first("data") if message.type == "room" else None
+
+
+def state_in(data: Message) -> Message:
+    return data.first("state") or data
+
+
+def quoted_move(error: Message) -> Message | None:
+    """The move that an error repeats, as it was sent."""
+    original = error.first("originalMessage") or (error.first("originalRequest") or error).first(
+        "data"
+    )
+    return original and Message("data", original.data, original.lines)

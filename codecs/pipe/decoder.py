@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .. import dotted, json_values, raw
+from ..base import BaseDecoder
 from ..catalogue import Catalogue
 from ..contract import Limits, Unreadable, Warn
-from ..decoding import BaseDecoder
 from ..lines import LineBuffer
 from ..message import LINES, Message
 from ..shapes import UNKNOWN, Shape
@@ -17,8 +17,6 @@ _NEXT_FIELD_AFTER_COMMA = re.compile(r",\s*[A-Za-z][\w.]*:")
 
 
 class PipeDecoder(BaseDecoder):
-    ended = False
-
     def __init__(self, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
         super().__init__(catalogue, limits, warn)
         self._buffer = LineBuffer(limits, catalogue.relaxed)

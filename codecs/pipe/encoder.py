@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .. import json_values, raw
-from ..catalogue import Catalogue
-from ..contract import Warn
+from .. import json_values
+from ..base import BaseEncoder
 from ..message import Columns, Message, parts_of
 from ..shapes import UNKNOWN, Shape, same
 from .values import MARKERS, escape_key, escape_type, escape_value, read_value, write_value
@@ -14,18 +13,11 @@ from .values import MARKERS, escape_key, escape_type, escape_value, read_value, 
 _LONGEST_PREFIX = 256
 
 
-class PipeEncoder:
-    def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
-        self._catalogue = catalogue
-        self._is_relaxed = catalogue.relaxed
+class PipeEncoder(BaseEncoder):
+    format = "pipe"
 
-    def encode(self, message: Message) -> bytes:
-        if (content := raw.verbatim(message, "pipe", self._catalogue)) is not None:
-            return content
+    def _encode(self, message: Message) -> bytes:
         return self._text(message).encode()
-
-    def finish(self) -> bytes:
-        return b""
 
     def _text(self, message: Message | Columns) -> str:
         if isinstance(message, Columns):
@@ -38,12 +30,16 @@ class PipeEncoder:
         if message.type in self._catalogue.blocks or message.lines:
             lines = "".join(map(self._text, parts_of(message)))
             return f"BEGIN|{name}{payload and '|'}{payload}\n{lines}END|{name}\n"
-        if message.type in MARKERS and self._is_relaxed and isinstance(data.get("name"), str):
+        if (
+            message.type in MARKERS
+            and self._catalogue.relaxed
+            and isinstance(data.get("name"), str)
+        ):
             return f"{message.type}|{escape_type(data['name'])}\n"
         return f"{name}|{payload}\n"
 
     def _rows(self, columns: Columns) -> str:
-        if not self._is_relaxed and (self._catalogue.has_fields or columns.lists):
+        if not self._catalogue.relaxed and (self._catalogue.has_fields or columns.lists):
             return "".join(map(self._text, columns))
         # The labels of all rows, with a gap behind each that its column fills.
         row: list[str] = []
@@ -58,7 +54,7 @@ class PipeEncoder:
 
     def _fields(self, prefix: str, record: Mapping[str, Any], outer: Shape) -> list[str]:
         fields: list[str] = []
-        is_untyped = self._is_relaxed or outer is UNKNOWN
+        is_untyped = self._catalogue.relaxed or outer is UNKNOWN
         for name, value in record.items():
             is_word = type(value) is str and (value.isalnum() or value.isidentifier())
             if is_word and is_untyped and name.isidentifier():
@@ -67,7 +63,7 @@ class PipeEncoder:
             key, shape = prefix + escape_key(name), outer.child(name)
             if (text := self._plain(value, shape)) is not None:
                 # A value that a bot wrote without a key is held under its position.
-                has_no_key = self._is_relaxed and key == f"#{len(fields) + 1}"
+                has_no_key = self._catalogue.relaxed and key == f"#{len(fields) + 1}"
                 fields.append(text if has_no_key else f"{key}:{text}")
             elif (inner := _as_record(value, shape)) and len(key) <= _LONGEST_PREFIX:
                 fields += self._fields(key + ".", inner, shape)
@@ -84,7 +80,7 @@ class PipeEncoder:
         if isinstance(value, list) and not {list, dict}.isdisjoint(map(type, value)):
             return None
         text = write_value(value)
-        return text if self._is_relaxed or same(read_value(text, shape), value) else None
+        return text if self._catalogue.relaxed or same(read_value(text, shape), value) else None
 
 
 def _as_record(value: Any, shape: Shape) -> Mapping[str, Any] | None:

@@ -6,9 +6,9 @@ A stream shows by its first bytes which it is. `bodies` has the messages themsel
 from collections.abc import Iterator
 
 from .. import json_values, raw, xmpp
+from ..base import BaseDecoder
 from ..catalogue import Catalogue
 from ..contract import Codec, Limits, Unreadable, Warn
-from ..decoding import BaseDecoder
 from ..lines import LineBuffer
 from ..masking import MASK, FieldMask
 from ..message import TEXT, Message
@@ -102,7 +102,7 @@ class PokerEncoder:
 
 def _line(body: str | None) -> str:
     if body is None or "\n" in body:
-        raise ValueError("it is no line")
+        raise ValueError("it does not fit on one line")
     return body + "\n"
 
 

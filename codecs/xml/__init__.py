@@ -8,16 +8,17 @@ import re
 from collections.abc import Iterator
 
 from .. import raw
+from ..base import BaseDecoder
 from ..catalogue import Catalogue
 from ..contract import Codec, Limits, Unreadable, Warn
-from ..decoding import BaseDecoder
 from ..masking import SecretSyntax
 from ..message import Message
-from .elements import ElementReader, xml_text
-from .fields import ENVELOPE, WAY_OUT, from_element, write_message
+from ..text import xml_to_text
+from .elements import ElementReader
+from .fields import ENVELOPE, JSON_ATTRIBUTE, from_element, write_message
 from .framing import Framer
 
-_WAY_OUT, _ENVELOPE = WAY_OUT.encode(), ENVELOPE.encode()
+_JSON_ATTRIBUTE, _ENVELOPE = JSON_ATTRIBUTE.encode(), ENVELOPE.encode()
 # XStream writes these although XML forbids them, for instance in an opponent's name or hint.
 _FORBIDDEN_REFERENCE = re.compile(rb"&#x(?:[0-8bcef]|1[0-9a-f]|fff[ef]|d[89a-f][0-9a-f]{2});")
 
@@ -73,14 +74,14 @@ class XmlDecoder(BaseDecoder):
 
     def _parse(self, source: bytes) -> Message:
         catalogue, element = self._catalogue, self._read_any(source)
-        has_way_out = _WAY_OUT in source or _ENVELOPE in source
-        if catalogue.has_fields or catalogue.relaxed or has_way_out:
+        has_extras = _JSON_ATTRIBUTE in source or _ENVELOPE in source
+        if catalogue.has_fields or catalogue.relaxed or has_extras:
             return from_element(element, catalogue, self._limits)
         return element
 
     def _read_any(self, source: bytes) -> Message:
         if not source.isascii():
-            source = xml_text(source, self._framer.declaration, self._warn_once).encode()
+            source = xml_to_text(source, self._framer.declaration, self._warn_once).encode()
         try:
             return self._reader.read(source)
         except Unreadable:

@@ -1,15 +1,13 @@
 """XML syntax: one element to a message whose fields are all text, and back."""
 
-import contextlib
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from lxml import etree
 
-from ..contract import Limits, ProtocolError, Unreadable, Warn
+from ..contract import Limits, ProtocolError, Unreadable
 from ..message import TEXT, Columns, Lines, Message
-from ..text import to_text
 
 TAIL = "#tail"
 """The field for text that follows an element inside its parent."""
@@ -29,7 +27,6 @@ _ASCII_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_.-]*")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _OTHER_NAMES = re.compile(rb"<\?[^\s?]+|\sxmlns(?::[^\s=<]*)?\s*=\s*[\"'][^\"']*")
 _PREFIX = re.compile(rb"\sxmlns:[^\s=<]*\s*=")
-_DECLARATION = re.compile(rb"<\?xml\s[^<>]{0,200}>")
 _WORDS = re.compile(r"[A-Za-z0-9_-]*")
 _POSITION = re.compile(r", line \d+, column \d+$")
 _ESCAPES = str.maketrans(
@@ -55,15 +52,6 @@ def is_text(value: object) -> bool:
 
 def is_indentation(text: str) -> bool:
     return not text.strip(_SPACE)
-
-
-def xml_text(data: bytes, start: bytes, warn: Warn) -> str:
-    """In the encoding that the declaration at the `start` of its document names, if that fits."""
-    if declaration := _DECLARATION.match(start):
-        with contextlib.suppress(etree.XMLSyntaxError, LookupError, ValueError):
-            encoding = etree.fromstring(declaration[0] + b"<a/>").getroottree().docinfo.encoding
-            return data.decode(encoding)
-    return to_text(data, warn)
 
 
 def _parser(drop_indentation: bool) -> "etree.XMLParser[etree._Element]":

@@ -1,4 +1,4 @@
-"""A message's fields as attributes and children, with one way out for what XML cannot say."""
+"""Maps a message's fields to attributes and children, or to JSON where XML cannot express them."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,13 +11,13 @@ from ..shapes import UNKNOWN, Shape, same, spell
 from .elements import TAIL, is_indentation, is_name, is_text, tag, write
 from .values import is_scalar, is_writable, read_attribute, read_value, write_value
 
-WAY_OUT = "_json"
+JSON_ATTRIBUTE = "_json"
 ENVELOPE = "envelope."
 _STAND_IN = "_message"
 
 
 def from_element(element: Message, catalogue: Catalogue, limits: Limits, depth: int = 1) -> Message:
-    rest = _read_way_out(element.data.get(WAY_OUT), limits, depth)
+    rest = _read_json(element.data.get(JSON_ATTRIBUTE), limits, depth)
     name = catalogue.spelling(rest.get("type", element.type))
     shape = catalogue.shape(name)
     data: dict[str, Any] = {}
@@ -25,7 +25,7 @@ def from_element(element: Message, catalogue: Catalogue, limits: Limits, depth: 
     for key, text in element.data.items():
         if key.startswith(ENVELOPE):
             envelope[key.removeprefix(ENVELOPE)] = text
-        elif key != WAY_OUT:
+        elif key != JSON_ATTRIBUTE:
             data[key] = read_attribute(text, shape.child(key))
     lines = []
     for child in element.lines:
@@ -43,13 +43,13 @@ def from_element(element: Message, catalogue: Catalogue, limits: Limits, depth: 
     return Message(name, data, tuple(lines), envelope | rest.get("envelope", {}))
 
 
-def _read_way_out(text: str | None, limits: Limits, depth: int) -> dict[str, Any]:
+def _read_json(text: str | None, limits: Limits, depth: int) -> dict[str, Any]:
     if text is None:
         return {}
     rest = json_values.load(text, limits, depth - 2)
     kinds = {"type": str, "data": dict, "envelope": dict}
     if not isinstance(rest, dict) or any(type(v) is not kinds.get(k) for k, v in rest.items()):
-        raise Unreadable(f'{WAY_OUT} holds an object with "type", "data" or "envelope"')
+        raise Unreadable(f'{JSON_ATTRIBUTE} must hold an object with "type", "data" or "envelope"')
     if LINES in rest.get("data", {}):
         raise Unreadable(f"no field can be called {LINES}")
     return rest
@@ -86,7 +86,7 @@ def write_message(message: Message, catalogue: Catalogue, parent: Shape | None =
     if not is_name(name) or (parent and name in parent.fields):
         name, rest["type"] = _STAND_IN, name
     if rest:
-        attributes[WAY_OUT] = json_values.dump(rest)
+        attributes[JSON_ATTRIBUTE] = json_values.dump(rest)
     for part in parts_of(message):
         if isinstance(part, Message):
             children.append(write_message(part, catalogue, shape))
@@ -111,4 +111,4 @@ def _can_stand(key: str, text: str, message: Message, nested: bool) -> bool:
         return bool(text) and not (message.lines and is_indentation(text))
     if key == TAIL:
         return nested and not is_indentation(text)
-    return is_name(key) and key != WAY_OUT and not key.startswith(ENVELOPE)
+    return is_name(key) and key != JSON_ATTRIBUTE and not key.startswith(ENVELOPE)

@@ -23,7 +23,7 @@ _DECLARATIONS = (b"<!DOCTYPE", b"<!ENTITY")
 
 
 class Framer:
-    """`parse` turns one element's bytes into a message, or raises Unreadable.
+    """Cuts a stream into elements, which `parse` turns into messages or finds Unreadable.
 
     The first element is the root whatever its name, unless it is one of `known` or empty: a
     stream may start without a root.

@@ -7,7 +7,7 @@ import pytest
 from tests.support.coding import decode, encode
 from tests.support.programs import ROOT
 from turnwire.adapters import conversation
-from turnwire.adapters.socha.sheep.season import SheepSeason
+from turnwire.adapters.socha.sheep.seat import SheepSeason
 from turnwire.codecs import Catalogue
 from turnwire.gateway import plugins
 

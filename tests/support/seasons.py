@@ -3,9 +3,9 @@
 from random import Random
 
 from turnwire.adapters import socha
-from turnwire.adapters.socha.blokus.match import BLOKUS_RULES
-from turnwire.adapters.socha.piranhas.match import PIRANHAS_RULES
-from turnwire.adapters.socha.sheep.match import SHEEP_RULES
+from turnwire.adapters.socha.blokus.host import BLOKUS_RULES
+from turnwire.adapters.socha.piranhas.host import PIRANHAS_RULES
+from turnwire.adapters.socha.sheep.host import SHEEP_RULES
 from turnwire.codecs.xml.elements import write
 
 from .coding import decode

@@ -32,12 +32,12 @@ class BlokusConsole(Console):
             cells = enumerate(row.data["cells"])
             drawn = (f"({cell})" if (x, y) in last else f" {cell} " for x, cell in cells)
             lines.append(f"{y:2} {''.join(drawn)}".rstrip())
-        for color in (line.data for line in self.state.each("COLOR")):
+        for color in self._lines("COLOR"):
             out = "" if spell(color["inGame"]) == "true" else ", out"
             left = " ".join(color.get("pieces", ["nothing"]))
             text = f"{color['color']} ({color['team']}, {color['score']} points{out}) has {left}"
             lines += textwrap.wrap(text, _WIDTH, subsequent_indent="    ")
-        for turn in (line.data for line in self.state.each("TURN")):
+        for turn in self._lines("TURN"):
             scores = ", ".join("{team} {score}".format_map(t.data) for t in self.state.each("TEAM"))
             start = f", starting with {turn['startPiece']}" if int(turn["round"]) == 1 else ""
             lines.append(f"{scores}. Round {turn['round']}: {turn['color']} to move{start}")

@@ -1,79 +1,46 @@
 """The Blokus engine's values as the bot's lines, and back."""
 
 import functools
-from collections.abc import Iterator, Mapping
-
-from msgspec import Struct
+from collections.abc import Iterator
 
 from turnwire.codecs import Message
 from turnwire.codecs.message import Columns, Lines
 from turnwire.codecs.shapes import spell
 from turnwire.engines.blokus import grid
-from turnwire.engines.blokus.pieces import (
-    ROTATIONS,
-    SHAPES,
-    SKIP,
-    Move,
-    Pose,
-    outline,
-)
+from turnwire.engines.blokus.pieces import ROTATIONS, SHAPES, SKIP, Move, Pose, outline
 from turnwire.engines.blokus.state import COLORS, TEAM_OF, State
 
+from ...conversation import line_fields
 from ...moves import BadMove
-from ..move_keys import MoveKeys
-from . import wire
+from ..lines import MoveKeys
+from . import messages
 
-_NUMBERS = wire.NUMBERS
+_NUMBERS = messages.NUMBERS
 _BITS = [1 << bit for bit in range(grid.SIZE * grid.STRIDE)]
 _SQUARES = [(x, y) for y in range(grid.SIZE) for x in range(grid.STRIDE)]
 _MOVE_KEYS = ("kind", "rotation", "isFlipped", "x", "y", "xs", "ys")
 
 
-class Turn(Struct, rename="camel"):
-    color: str
-    round: int
-    start_piece: str
-    own_colors: list[str] = []
-
-
-class Row(Struct):
-    y: int
-    cells: str
-
-
-class Color(Struct, rename="camel"):
-    color: str
-    team: str
-    score: int
-    in_game: bool
-    mono_last: bool
-    pieces: list[str] = []
-
-
-class Team(Struct):
-    team: str
-    score: int
-
-
-class MoveLine(Struct, rename="camel"):
-    color: str = ""
-    kind: str = ""
-    rotation: str = ""
-    is_flipped: bool = False
-    x: int = 0
-    y: int = 0
-    xs: list[int] = []
-    ys: list[int] = []
-    skip: bool = False
-
-
-LINES: Mapping[str, type[Struct]] = {
-    "TURN": Turn,
-    "ROW": Row,
-    "COLOR": Color,
-    "TEAM": Team,
-    "LAST": MoveLine,
-    "MOVE": MoveLine,
+_MOVE_LINE = line_fields(
+    color=str,
+    kind=str,
+    rotation=str,
+    isFlipped=bool,
+    x=int,
+    y=int,
+    xs=list[int],
+    ys=list[int],
+    skip=bool,
+)
+LINES = {
+    "TURN": line_fields(color=str, round=int, startPiece=str, ownColors=list[str]),
+    "ROW": line_fields(y=int, cells=str),
+    "COLOR": line_fields(
+        color=str, team=str, score=int, inGame=bool, monoLast=bool, pieces=list[str]
+    ),
+    "TEAM": line_fields(team=str, score=int),
+    "LAST": _MOVE_LINE,
+    "MOVE": _MOVE_LINE,
 }
 
 
@@ -161,7 +128,7 @@ def _shifted(offsets: tuple[int, ...]) -> list[str]:
 def read_move(keys: MoveKeys) -> tuple[str | None, Move]:
     """With the colour, if it names one. Names are not checked. Raises BadMove."""
     is_dotted = "class" in keys or "piece.kind" in keys
-    is_skip = "class" in keys and keys.text("class") == wire.SKIP_MOVE
+    is_skip = "class" in keys and keys.text("class") == messages.SKIP_MOVE
     is_skip = is_skip or ("skip" in keys and keys.flag("skip"))
     piece, position = ("piece.", "piece.position.") if is_dotted and not is_skip else ("", "")
     color = keys.name(piece + "color") if piece + "color" in keys else None

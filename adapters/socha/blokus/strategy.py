@@ -1,4 +1,4 @@
-"""Thinking about Blokus: the engine for a Python bot, and the built-in greedy player."""
+"""Blokus for bots in Python: the engine's model, and the built-in greedy player."""
 
 from collections.abc import Sequence
 from random import Random

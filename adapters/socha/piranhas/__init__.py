@@ -1,2 +1,1 @@
-"""The 2026 season: `season` for the seat, `match` for the host, `wire` for the server's elements
-and `lines` for the bot's."""
+"""Piranhas, the game of 2026."""

@@ -1,42 +1,23 @@
 """The Piranhas engine's values as the bot's lines, and back."""
 
-from collections.abc import Mapping
-
-from msgspec import Struct
-
 from turnwire.codecs import Message
 from turnwire.codecs.message import Columns, Lines
 from turnwire.codecs.shapes import spell
 from turnwire.engines.piranhas.grid import SIZE, Move
 from turnwire.engines.piranhas.state import TEAMS, State
 
-from ..move_keys import MoveKeys
+from ...conversation import line_fields
+from ..lines import MoveKeys
 
 _NUMBERS = [str(number) for number in range(SIZE)]
 
-
-class Row(Struct):
-    y: int
-    fields: list[str]
-
-
-class Team(Struct, rename="camel"):
-    team: str
-    score: int
-    first_union: bool
-
-
-class Square(Struct):
-    x: int
-    y: int
-
-
-class MoveLine(Struct, rename={"start": "from"}):
-    start: Square
-    direction: str
-
-
-LINES: Mapping[str, type[Struct]] = {"ROW": Row, "TEAM": Team, "LAST": MoveLine, "MOVE": MoveLine}
+_MOVE_LINE = line_fields(**{"from": line_fields(x=int, y=int)}, direction=str)
+LINES = {
+    "ROW": line_fields(y=int, fields=list[str]),
+    "TEAM": line_fields(team=str, score=int, firstUnion=bool),
+    "LAST": _MOVE_LINE,
+    "MOVE": _MOVE_LINE,
+}
 
 
 def write_state(state: State, last: Move | None) -> Message:

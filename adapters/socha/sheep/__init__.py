@@ -1,1 +1,1 @@
-"""The 2011 season: `season` for the seat, `match` for the host, and `wire` for both."""
+"""Schäfchen im Trockenen, the game of 2011."""

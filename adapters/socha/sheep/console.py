@@ -49,7 +49,7 @@ class SheepConsole(Console):
         ]
         for sheep in (line.data for line in self.state.each("SHEEP") if "owner" in line.data):
             lines.append(_describe(sheep, targets[sheep["index"]]))
-        for player in (line.data for line in self.state.each("PLAYER")):
+        for player in self._lines("PLAYER"):
             banked = f"{player['munchedFlowers']} flowers and {player['stolenSheeps']} sheep"
             lines.append(f"{player['color']} has brought home {banked}")
         dice = " ".join(str(die.data["value"]) for die in self.state.each("DIE"))
@@ -59,7 +59,7 @@ class SheepConsole(Console):
     def _map(self) -> list[str]:
         safe = {node.data["ID"] for node in self.board.lines if node.data["type"] == "SAVE"}
         contents = {f.data["node"]: f"{f.data['amount']:+}" for f in self.state.each("FLOWERS")}
-        for sheep in (line.data for line in self.state.each("SHEEP")):
+        for sheep in self._lines("SHEEP"):
             name = f"{sheep['owner'][0]}{sheep['index']}" if "owner" in sheep else "dog"
             contents[sheep["node"]] = name
         canvas = [[" "] * (_WIDTH + 4) for _ in range(_HEIGHT + 2)]

@@ -4,7 +4,7 @@ from turnwire.codecs import Message
 
 from ...playback import CannotVerify, Passed
 from ..messages import classed, element, in_room, text_element
-from .match import SheepMatch
+from .host import SheepMatch
 
 _ELEMENTS = {"PLAYER": "player", "SHEEP": "sheep", "FLOWERS": "flowers", "DIE": "die"}
 

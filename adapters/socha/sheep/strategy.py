@@ -1,4 +1,4 @@
-"""Thinking about sheep: the engine for a Python bot, and the built-in greedy player."""
+"""Sheep for bots in Python: the engine's model, and the built-in greedy player."""
 
 from collections.abc import Sequence
 from random import Random
@@ -9,7 +9,7 @@ from turnwire.engines.sheep.board import STANDARD_BOARD, Board
 from turnwire.engines.sheep.state import Move, State
 
 from ...game import Model
-from . import season, wire
+from . import messages, seat
 
 
 def _read_position(board: Message, state: Message) -> State:
@@ -17,17 +17,17 @@ def _read_position(board: Message, state: Message) -> State:
     current = (state.first("CURRENT") or Message("CURRENT")).data
     head = {"turn": current.get("turn"), "currentPlayer": current.get("player")}
     parts = tuple(Message(line.type.lower(), line.data) for line in state.lines)
-    return wire.read_state(Message("state", head, parts), _read_board(board))
+    return messages.read_state(Message("state", head, parts), _read_board(board))
 
 
 def _read_board(block: Message) -> Board:
     nodes = [line.data for line in block.each("NODE")]
     terrain = {int(node["ID"]): node["type"] for node in nodes}
     neighbours = {int(node["ID"]): list(map(int, node.get("neighbours", ()))) for node in nodes}
-    return wire.board_of(terrain, neighbours) if nodes else STANDARD_BOARD
+    return messages.board_of(terrain, neighbours) if nodes else STANDARD_BOARD
 
 
-MODEL = Model(_read_position, season.listed_line)
+MODEL = Model(_read_position, seat.listed_line)
 
 
 def greedy(state: Message, moves: Sequence[Message], random: Random) -> Message:

@@ -1,4 +1,7 @@
-"""Our server's lobby: what players and administrators ask of it."""
+"""Our server. `SochaHost` is the lobby of all `rooms`, and a `room` runs one `match`.
+
+`dialects` holds what differs between the server of 2011 and today's.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -6,12 +9,12 @@ from dataclasses import dataclass, field
 from turnwire.codecs import Message
 from turnwire.codecs.raw import RAW
 
-from ..host import Close, HostAction, HostOptions, Send
-from . import messages
+from ...host import Actions, Close, HostAction, HostOptions, Send
+from .. import messages
+from ..messages import element, is_true, text_element
 from .match import Rules
-from .messages import element, is_true, text_element
-from .room import Actions, Room, Slot
-from .rooms import Nonsense, Refusal, Rooms
+from .room import Room, Slot
+from .rooms import BadRequest, Refusal, Rooms
 
 _ADMIN_REQUESTS = ("prepare", "observe", "pause", "step", "cancel")
 _MOST_OBSERVERS = 100
@@ -25,6 +28,8 @@ class _Client:
 
 
 class SochaHost:
+    """Answers the requests of players and administrators, and passes moves to their room."""
+
     def __init__(self, rules: Rules, options: HostOptions) -> None:
         self._dialect = rules.dialect
         self._password = options.extra.get("admin_password") or rules.dialect.admin_password
@@ -44,7 +49,7 @@ class SochaHost:
                 return list(self._drop(Close(connection, str(refusal)), "UNKNOWN"))
             original = Message("originalRequest", {"class": message.type, **message.data})
             return [Send(connection, element("errorpacket", original, message=str(refusal)))]
-        except Nonsense as fault:
+        except BadRequest as fault:
             return list(self._hang_up(connection, str(fault)))
 
     def closed(self, connection: int, fault: str | None) -> list[HostAction]:
@@ -82,8 +87,8 @@ class SochaHost:
                 raise Refusal(f"{request.type} needs a login")
             return self._administer(connection, request)
         if request.type == RAW:
-            raise Nonsense(f"what it sent does not parse: {request.data.get('problem')}")
-        raise Nonsense(f"unknown request {request.type}")
+            raise BadRequest(f"what it sent does not parse: {request.data.get('problem')}")
+        raise BadRequest(f"unknown request {request.type}")
 
     def _move(self, connection: int, request: Message) -> Actions:
         room = self._clients[connection].room
@@ -108,7 +113,7 @@ class SochaHost:
         if not (holds_back and slot.reservation):
             yield Send(connection, joined)
         if all(slot.is_taken for slot in room.slots):
-            self._rooms.close_doors(room)
+            self._rooms.stop_seating(room)
             for seated in room.slots:
                 if holds_back and seated.reservation and seated.connection is not None:
                     yield Send(seated.connection, joined)

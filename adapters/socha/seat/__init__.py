@@ -1,20 +1,23 @@
-"""One player's connection to a Software-Challenge server, as the bot's conversation."""
+"""One player's connection to a Software-Challenge server, as the bot's conversation.
+
+`SochaSeat` handles the lobby and the room, and leaves the game's own lines to a `season`.
+"""
 
 from collections.abc import Sequence
 
 from turnwire.codecs import Message
 
-from .. import conversation
-from ..moves import MoveDesk
-from ..seat import Fail, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from ... import conversation
+from ...moves import MoveDesk
+from ...seat import Fail, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from ..lines import read_result
+from ..messages import GAME_TYPE_2011, element, field, in_room, kind_of, seat_in
 from .generic import player_to_move
-from .messages import GAME_TYPE_2011, element, field, in_room, kind_of, seat_in
-from .result import read_result
 from .season import EngineSeason, Season, catalogue_of
 
 
 class SochaSeat:
-    """Plays the first of `seasons` that recognises the server's game."""
+    """A player's connection. It plays the first of `seasons` that recognises the server's game."""
 
     def __init__(self, seasons: Sequence[type[Season]], options: SeatOptions) -> None:
         self.catalogue = catalogue_of(*seasons)

@@ -1,16 +1,34 @@
 """One recorded contest game, run through our engine as its connections hear of it."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 
-from ..playback import CannotVerify, Disagreement, Tally
-from ..wording import first_difference
-from . import messages
-from .match import MalformedMove, Match, Rules
-from .recorded import ALL_RULES, last_move, quoted_move, rules_of
-from .referee_result import Conduct, check_result
+from ...playback import CannotVerify, Disagreement, Tally
+from ...wording import first_difference
+from .. import messages
+from ..blokus.host import BLOKUS_RULES
+from ..host.match import Match, Rules
+from ..messages import quoted_move
+from ..piranhas.host import PIRANHAS_RULES
+from ..sheep.host import SHEEP_RULES
+from ..xstream import MalformedMove
+from .result import Conduct, check_result
+
+ALL_RULES = (SHEEP_RULES, BLOKUS_RULES, PIRANHAS_RULES)
+
+
+def rules_of(state: Message) -> Rules | None:
+    return next((rules for rules in ALL_RULES if rules.recognises(state)), None)
+
+
+def last_move(state: Message) -> Message | None:
+    """As a client would send it. A state leaves out the class where there is only one."""
+    shown = state.first("lastMove")
+    usual = "sit:move" if SHEEP_RULES.recognises(state) else "move"
+    return shown and Message("data", {"class": usual, **shown.data}, shown.lines)
 
 
 @dataclass(eq=False)
@@ -30,6 +48,8 @@ class Attendee:
 
 
 class RecordedGame:
+    """Plays one recorded game on our engine, and compares what each connection is told."""
+
     def __init__(self, room: str | None, tally: Tally, move_time: float) -> None:
         self.room = room
         self.players: dict[str, Attendee] = {}
@@ -38,7 +58,7 @@ class RecordedGame:
         self.is_cancelled = False
         self._tally = tally
         self._move_time = move_time
-        self._engine: tuple[Rules, Match] | None = None
+        self._engine: tuple[Rules, Match[Any]] | None = None
         self._states: dict[str | None, Message] = {}
         self._turn: str | None = None
         self._refused: Message | None = None
@@ -67,7 +87,9 @@ class RecordedGame:
             self._states[turn], self._turn = state, turn
         if self._engine and attendee.seat and attendee.welcome and attendee.turn is None:
             if attendee.seat not in self._engine[0].seats:
-                raise Disagreement(f"the welcome names the seat {attendee.seat}, which is none")
+                raise Disagreement(
+                    f"the welcome names the seat {attendee.seat}, which the game does not have"
+                )
             ours = self._engine[1].welcome(attendee.seat)
             _compare(_sorted(ours), _sorted(attendee.welcome), "the welcome is not our engine's")
         attendee.turn = turn
@@ -138,7 +160,7 @@ class RecordedGame:
         self._engine = rules, match
         self._tally.games += 1
 
-    def _advance(self, rules: Rules, match: Match, state: Message) -> None:
+    def _advance(self, rules: Rules, match: Match[Any], state: Message) -> None:
         if match.verdict or self.result:
             raise Disagreement(f"the game was over in turn {self._turn}, but goes on")
         seat = match.to_move
@@ -157,7 +179,7 @@ class RecordedGame:
                 f"the server accepted an illegal move of {seat} in turn {self._turn}: {fault}"
             ) from None
         try:
-            rules.take_chance(match, state)
+            match.take_chance(state)
         except ValueError as error:
             raise Disagreement(str(error)) from None
         _compare(match.state(), state, f"the state does not follow from turn {self._turn}")

@@ -7,13 +7,12 @@ from typing import Any, ClassVar
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 
-from ..seat import SeatAction, TellBot
-from .dotted_moves import dotted_move, move_element
+from ...seat import SeatAction, TellBot
+from ..lines import MoveKeys, dotted_move, move_element
+from ..messages import seat_in
+from ..xstream import MalformedMove
 from .generic import generic_state, player_to_move
-from .messages import seat_in
-from .move_keys import MoveKeys
 from .season import EngineSeason, P
-from .xstream import MalformedMove
 
 
 class TeamSeason(EngineSeason[P]):

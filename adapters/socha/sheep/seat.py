@@ -14,20 +14,14 @@ from turnwire.engines import IllegalMove
 from turnwire.engines.sheep.board import Board
 from turnwire.engines.sheep.state import Move, State
 
-from ...conversation import line
+from ...conversation import line, line_fields
 from ...moves import BadMove, is_flat, move_fields, move_values, whole_number
 from ...seat import SeatAction, TellBot
 from ..messages import GAME_TYPE_2011, field, text_of
-from ..season import EngineSeason
-from . import wire
+from ..seat.season import EngineSeason
+from . import messages
 
 _LINE_TYPES = {"player": "PLAYER", "sheep": "SHEEP", "flowers": "FLOWERS", "die": "DIE"}
-
-
-class NodeLine(Struct, rename={"id": "ID"}):
-    id: int
-    type: str
-    neighbours: list[int]
 
 
 def _ruby_line(text: bytes) -> Message:
@@ -38,12 +32,12 @@ class SheepSeason(EngineSeason[State]):
     name = "sheep"
     game_type = GAME_TYPE_2011
     lines: ClassVar[Mapping[str, type[Struct]]] = {
-        "NODE": NodeLine,
-        "PLAYER": wire.Player,
-        "SHEEP": wire.Sheep,
-        "FLOWERS": wire.Flowers,
-        "DIE": wire.Die,
-        "MOVE": wire.Step,
+        "NODE": line_fields(ID=int, type=str, neighbours=list[int]),
+        "PLAYER": messages.Player,
+        "SHEEP": messages.Sheep,
+        "FLOWERS": messages.Flowers,
+        "DIE": messages.Die,
+        "MOVE": messages.Step,
     }
     first_lines = (_ruby_line(b"// Welcome this is the Software-Challenge 2011 Proxy // "),)
     last_lines = (_ruby_line(b"CLOSING SOCKET!"),)
@@ -77,7 +71,7 @@ class SheepSeason(EngineSeason[State]):
         )
         board = TellBot(Message("Board", {}, tuple(nodes)))
         try:
-            self._board = wire.read_board(welcome)
+            self._board = messages.read_board(welcome)
         except ValueError as error:
             return [board, *self._distrust(f"we cannot read its board ({error})")]
         for node in self._board.terrain:
@@ -97,15 +91,15 @@ class SheepSeason(EngineSeason[State]):
 
     def encode_move(self, move: Message) -> Message:
         chosen, hints = _read_move(move)
-        return self._check(lambda _: chosen, wire.write_move(chosen, hints))
+        return self._check(lambda _: chosen, messages.write_move(chosen, hints))
 
     def _follow(self, state: Message) -> list[SeatAction]:
         before, self._position = self._position, None
         if self._board is None:
             return []
         try:
-            position = self._position = wire.read_state(state, self._board)
-            last = wire.read_last_move(state)
+            position = self._position = messages.read_state(state, self._board)
+            last = messages.read_last_move(state)
         except ValueError as error:
             return self._distrust(f"we cannot read its state ({error})")
         if not (before and last and position.turn == before.turn + 1):

@@ -2,20 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import cast
+from typing import Any, cast
 
 from turnwire.codecs import Message
 
-from ..playback import Disagreement, Tally
-from . import messages
-from .dialects import Cause, Forfeit
-from .endings import ending_of, write_result
-from .match import Match, Rules
-from .result import read_result
+from ...playback import Disagreement, Tally
+from .. import messages
+from ..host.dialects import HARD_LIMIT_FACTOR, Cause, Forfeit
+from ..host.match import Match, Rules, ending_of, write_result
+from ..lines import read_result
 
 # The server's clock also runs while the request and the move are under way.
 _SURELY_IN_TIME = 0.75
-_HARD_LIMIT_FACTOR = 5
 
 
 @dataclass
@@ -27,7 +25,7 @@ class Conduct:
     answered_at: float | None = None
 
     @property
-    def excuse(self) -> str:
+    def defence(self) -> str:
         if self.asked_at is None or self.answered_at is None:
             return "it did nothing wrong"
         return f"its move was legal, and took {self.answered_at - self.asked_at:.3f} s"
@@ -38,14 +36,14 @@ class Conduct:
         waited = (now if self.answered_at is None else self.answered_at) - self.asked_at
         if waited >= _SURELY_IN_TIME * move_time:
             self.causes.add("SOFT_TIMEOUT")
-        if waited >= _SURELY_IN_TIME * move_time * _HARD_LIMIT_FACTOR:
+        if waited >= _SURELY_IN_TIME * move_time * HARD_LIMIT_FACTOR:
             self.causes.add("HARD_TIMEOUT")
 
 
 def check_result(
     result: Message,
     rules: Rules,
-    match: Match,
+    match: Match[Any],
     conducts: Mapping[str, Conduct],
     is_cancelled: bool,
     refused_move_is_legal: bool | None,
@@ -81,7 +79,7 @@ def _check_forfeit(
     seat: str,
     cause: str,
     rules: Rules,
-    match: Match,
+    match: Match[Any],
     conducts: Mapping[str, Conduct],
     refused_move_is_legal: bool | None,
 ) -> bool:
@@ -92,7 +90,7 @@ def _check_forfeit(
         # Today's server names no cause.
         if cause in conduct.causes or (cause == "IRREGULAR" and conduct.causes):
             return True
-        raise Disagreement(f"{seat} forfeits ({cause}), but {conduct.excuse}")
+        raise Disagreement(f"{seat} forfeits ({cause}), but {conduct.defence}")
     is_to_move = seat == match.to_move
     if cause.endswith("TIMEOUT") and not is_to_move:
         raise Disagreement(f"{seat} runs out of time, but it is the turn of {match.to_move}")

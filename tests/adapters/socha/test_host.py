@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from tests.support.hosted import HostedSocha
-from turnwire.adapters.socha import rooms
-from turnwire.adapters.socha.dialects import DIALECT_TODAY
-from turnwire.adapters.socha.sheep.match import SHEEP_RULES
+from turnwire.adapters.socha.host import rooms
+from turnwire.adapters.socha.host.dialects import DIALECT_TODAY
+from turnwire.adapters.socha.sheep.host import SHEEP_RULES
 
 JOIN = "<protocol><join/>"
 SLOTS = '<slot displayName="A" canTimeout="false" reserved="true"/><slot canTimeout="true"/>'

@@ -1,20 +1,18 @@
-"""The base class of our decoders, which stays failed after an error and warns only once."""
+"""The base classes of our decoders and encoders."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
+from . import raw
 from .catalogue import Catalogue
 from .contract import Limits, ProtocolError, Warn
 from .message import Message
-from .text import BOM as BOM
 from .text import to_text
-
-# Until their last callers use `text`.
-UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
-text_of_file = to_text
 
 
 class BaseDecoder(ABC):
+    """Stays failed after an error, and gives each warning once."""
+
     def __init__(self, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
         self._catalogue = catalogue
         self._limits = limits
@@ -30,6 +28,10 @@ class BaseDecoder(ABC):
 
     def finish(self) -> Iterator[Message]:
         return self._collect(self._finish())
+
+    @property
+    def ended(self) -> bool:
+        return False
 
     @abstractmethod
     def _feed(self, data: bytes) -> Iterator[Message]: ...
@@ -59,3 +61,23 @@ class BaseDecoder(ABC):
 def _then_raise(messages: list[Message], error: ProtocolError) -> Iterator[Message]:
     yield from messages
     raise error
+
+
+class BaseEncoder(ABC):
+    """Writes the bytes in a RAW message unchanged once they have reached their own format."""
+
+    format: str
+
+    def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
+        self._catalogue = catalogue
+        self._warn = warn
+
+    def encode(self, message: Message) -> bytes:
+        content = raw.verbatim(message, self.format, self._catalogue)
+        return self._encode(message) if content is None else content
+
+    def finish(self) -> bytes:
+        return b""
+
+    @abstractmethod
+    def _encode(self, message: Message) -> bytes: ...

@@ -8,9 +8,9 @@ from tests.support.coding import decode
 from tests.support.hosted import HostedSocha, hosted
 from tests.support.seasons import RULES
 from turnwire.adapters import socha
-from turnwire.adapters.socha.blokus.match import BlokusMatch
-from turnwire.adapters.socha.match import MalformedMove
-from turnwire.adapters.socha.piranhas.match import PiranhasMatch
+from turnwire.adapters.socha.blokus.host import BlokusMatch
+from turnwire.adapters.socha.piranhas.host import PiranhasMatch
+from turnwire.adapters.socha.xstream import MalformedMove
 from turnwire.codecs.xml.elements import write
 from turnwire.engines import IllegalMove
 from turnwire.engines.blokus.state import State
@@ -95,7 +95,7 @@ def test_finished_colours_are_listed_in_the_servers_own_order():
     before, move, after = decode("xml", f"<protocol>{state}{move}{state.replace(red, blue + red)}")
     match = RULES["blokus"].resume(before)
     match.play(move)
-    RULES["blokus"].take_chance(match, after)
+    match.take_chance(after)
     assert match.state().first("lastMoveMono") == after.first("lastMoveMono")
 
 

@@ -6,9 +6,9 @@ from collections.abc import Hashable
 
 from turnwire.codecs import Message
 
-from ..host import HostOptions
+from ...host import HostOptions
+from ..messages import field, is_true
 from .match import Rules
-from .messages import field, is_true
 from .room import Room, Slot
 
 MAX_ROOMS = 10_000
@@ -21,11 +21,13 @@ class Refusal(Exception):
     """A request that was understood, but cannot be granted."""
 
 
-class Nonsense(Exception):
+class BadRequest(Exception):
     """A request for which the real servers hang up."""
 
 
 class Rooms:
+    """All rooms of one server, with their free slots and reservations."""
+
     def __init__(self, rules: Rules, options: HostOptions) -> None:
         self._rules = rules
         self._options = options
@@ -85,20 +87,20 @@ class Rooms:
         self._reservations |= {slot.reservation: (room, slot) for slot in slots if slot.reservation}
         return room
 
-    def close_doors(self, room: Room) -> None:
+    def stop_seating(self, room: Room) -> None:
         self._waiting.pop(room, None)
         self._prepared.discard(room)
         for slot in room.slots:
             self._reservations.pop(slot.reservation, None)
 
     def forget(self, room: Room) -> None:
-        self.close_doors(room)
+        self.stop_seating(room)
         del self._rooms[room.id]
 
     def _check_game_type(self, request: Message) -> None:
         wanted = field(request, "gameType")
         if wanted not in (None, self._rules.game_type):
-            raise Nonsense(f"this server plays {self._rules.game_type}, not {wanted}")
+            raise BadRequest(f"this server plays {self._rules.game_type}, not {wanted}")
 
     def _open(self, slots: list[Slot]) -> Room:
         if len(self._rooms) >= MAX_ROOMS:

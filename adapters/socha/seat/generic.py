@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from turnwire.codecs import Message
 from turnwire.codecs.message import TEXT
 
-from ..conversation import line
-from ..moves import BadMove
-from ..seat import SeatAction, TellBot
-from .dotted_moves import move_element
-from .messages import field, text_of
+from ...conversation import line
+from ...moves import BadMove
+from ...seat import SeatAction, TellBot
+from ..lines import move_element
+from ..messages import field, text_of
 from .season import Season
 
 _OTHER_SEAT = {"ONE": "TWO", "TWO": "ONE", "RED": "BLUE", "BLUE": "RED"}

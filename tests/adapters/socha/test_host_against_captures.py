@@ -12,11 +12,11 @@ from msgspec import structs
 from tests.support import captures
 from tests.support.coding import decode
 from tests.support.hosted import HostedSocha
-from turnwire.adapters.socha.blokus import wire as blokus_wire
-from turnwire.adapters.socha.blokus.match import BLOKUS_RULES, BlokusMatch
-from turnwire.adapters.socha.piranhas import wire as piranhas_wire
-from turnwire.adapters.socha.piranhas.match import PIRANHAS_RULES, PiranhasMatch
-from turnwire.adapters.socha.sheep.match import SHEEP_RULES, SheepMatch
+from turnwire.adapters.socha.blokus import messages as blokus_wire
+from turnwire.adapters.socha.blokus.host import BLOKUS_RULES, BlokusMatch
+from turnwire.adapters.socha.piranhas import messages as piranhas_wire
+from turnwire.adapters.socha.piranhas.host import PIRANHAS_RULES, PiranhasMatch
+from turnwire.adapters.socha.sheep.host import SHEEP_RULES, SheepMatch
 from turnwire.codecs import Message
 from turnwire.engines.sheep import chance
 
@@ -153,5 +153,5 @@ def test_a_match_resumed_at_any_state_reaches_the_next(path):
         if after != before:
             last = after.first("lastMove")
             match.play(Message("data", {"class": "move", **last.data}, last.lines))
-            rules.take_chance(match, after)
+            match.take_chance(after)
             assert match.state() == after

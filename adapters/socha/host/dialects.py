@@ -7,7 +7,10 @@ from typing import Literal, NamedTuple
 
 from turnwire.codecs import Message
 
-from .messages import classed, element, text_element
+from ..messages import classed, element, text_element
+
+# The contest allows 2 s for a move, and stops waiting for it after 10 s.
+HARD_LIMIT_FACTOR = 5
 
 Cause = Literal["RULE_VIOLATION", "OUT_OF_TURN", "LEFT", "SOFT_TIMEOUT", "HARD_TIMEOUT"]
 

@@ -1,18 +1,19 @@
-"""Checks recorded contest games: sorts each connection's messages into the games they are about."""
+"""Checks recorded contest games against our engines: each `game`, and its `result`."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from ..playback import CannotVerify, Disagreement, Passed, Tally
-from .messages import field, kind_of
-from .recorded import room_data, state_in
-from .referee_game import Attendee, RecordedGame
+from ...playback import CannotVerify, Disagreement, Passed, Tally
+from ..messages import field, kind_of, room_data, seat_in, state_in
+from .game import Attendee, RecordedGame
 
 _CONTEST_MOVE_TIME = 2.0
 _MOST_GAMES = 10_000
 
 
 class SochaReferee:
+    """Sorts the messages of each connection into the games that they are about."""
+
     def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
         self._tally = tally
         # Ours says only what the bot was told, unless our engine was the server.
@@ -49,7 +50,7 @@ class SochaReferee:
             room, kind = field(message, "roomId"), kind_of(data)
             attendees = self._attendees.setdefault(number, {})
             if room not in attendees and kind in ("welcome", "memento"):
-                seat = (field(data, "color") or "").upper() if kind == "welcome" else None
+                seat = seat_in(data) or "" if kind == "welcome" else None
                 attendees[room] = self._admit(room, seat, number in self._speakers)
             if room in attendees:
                 attendee = attendees[room]

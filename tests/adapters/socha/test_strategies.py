@@ -9,8 +9,8 @@ from tests.support.coding import decode, encode
 from tests.support.seasons import GAMES, Table, listed
 from tests.support.seated import Seated
 from turnwire.adapters import BadMove, conversation, socha
-from turnwire.adapters.socha.blokus.season import BlokusSeason
-from turnwire.adapters.socha.piranhas.season import PiranhasSeason
+from turnwire.adapters.socha.blokus.seat import BlokusSeason
+from turnwire.adapters.socha.piranhas.seat import PiranhasSeason
 from turnwire.codecs import Message
 
 

@@ -11,31 +11,29 @@ from turnwire.engines.sheep import chance
 from turnwire.engines.sheep.board import STANDARD_BOARD
 from turnwire.engines.sheep.state import COLORS, Color, Move, State
 
-from ..dialects import DIALECT_2011
-from ..match import Fragment, MalformedMove, Rules, Verdict
+from ..host.dialects import DIALECT_2011
+from ..host.match import WIN_POINTS, Fragment, Match, Rules, Verdict
 from ..messages import GAME_TYPE_2011, classed, element, field
-from . import wire
+from ..xstream import MalformedMove
+from . import messages
 
 _COLORS: dict[str, Color] = {color: color for color in COLORS}
 _NUMBER = re.compile(r"-?[0-9]{1,9}")
 
 
-class SheepMatch:
+class SheepMatch(Match[State]):
     def __init__(self, position: State, random: Random, names: Mapping[str, str | None]) -> None:
-        self._position = position
+        super().__init__(position, names)
         self._random = random
-        self._names = {c: "Unknown" if (name := names[c]) is None else name for c in COLORS}
-        self._last_move: list[Message] = []
+        self._shown_names = {c: "Unknown" if (name := names[c]) is None else name for c in COLORS}
 
     @classmethod
     def resume(cls, state: Message) -> "SheepMatch":
-        position = wire.read_state(state, STANDARD_BOARD)
+        position = messages.read_state(state, STANDARD_BOARD)
         names = {p.data["color"]: p.data.get("displayName") for p in state.each("player")}
-        match = cls(position, Random(0), names)
-        match._last_move = list(state.each("lastMove")) if position.turn else []
-        return match
+        return cls(position, Random(0), names).resumed(state)
 
-    def take_die(self, state: Message) -> None:
+    def take_chance(self, state: Message) -> None:
         """The die that `state` shows last, in place of the one that we rolled."""
         unrolled = replace(self._position, dice=self._position.dice[:-1])
         shown = [field(die, "value") for die in state.each("die")][-1:]
@@ -46,20 +44,12 @@ class SheepMatch:
         raise ValueError(f"the new die can only be one of {', '.join(map(str, possible))}")
 
     @property
-    def to_move(self) -> str:
-        return self._position.player
-
-    @property
-    def verdict(self) -> Verdict | None:
-        return self.standing if self._position.is_over else None
-
-    @property
     def standing(self) -> Verdict:
         position = self._position
         winner = position.leader
         # The original's words, with its literal backslash.
         if not position.flocks_of(position.player):
-            loser = self._names[position.player]
+            loser = self._shown_names[position.player]
             reason = f"Das Spiel ist vorzeitig zu Ende.\\n'{loser}' hat keine Schafe mehr."
         else:
             event = (
@@ -69,17 +59,19 @@ class SheepMatch:
         return Verdict(winner, reason)
 
     def welcome(self, seat: str) -> Message:
-        return classed("data", "sit:welcome", *wire.write_board(self._position.board), color=seat)
+        return classed(
+            "data", "sit:welcome", *messages.write_board(self._position.board), color=seat
+        )
 
     def state(self) -> Message:
-        ending = list(self._last_move)
+        ending = [self._last_move] if self._last_move else []
         if verdict := self.verdict:
             ending.append(element("condition", winner=verdict.winner, reason=verdict.reason))
-        return wire.write_state(self._position, self._names, *ending)
+        return messages.write_state(self._position, self._shown_names, *ending)
 
     def play(self, move: Message) -> None:
-        if move.data.get("class") != wire.MOVE_CLASS:
-            raise MalformedMove(f"the class of a move is {wire.MOVE_CLASS}")
+        if move.data.get("class") != messages.MOVE_CLASS:
+            raise MalformedMove(f"the class of a move is {messages.MOVE_CLASS}")
         children = [line.type for line in move.lines if line.type != "hint"]
         if len(set(children)) != len(children) or not set(children) <= set(Move._fields):
             raise MalformedMove("a move's children are sheep, target and hints")
@@ -92,15 +84,17 @@ class SheepMatch:
             raise MalformedMove("sheep 0 is the dog")
         self._position = chance.roll(self._position.after(chosen), self._random)
         hints = [field(hint, "content") or "" for hint in move.each("hint")]
-        shown = wire.write_move(chosen, hints).lines
-        self._last_move = [element("lastMove", *shown, sheep=chosen.sheep, target=chosen.target)]
+        shown = messages.write_move(chosen, hints).lines
+        self._last_move = element("lastMove", *shown, sheep=chosen.sheep, target=chosen.target)
 
     def parts(self, seat: str) -> list[int]:
         standing = self._position.standing(_COLORS[seat])
         return [*standing, standing.points]
 
     def player(self, seat: str) -> Message:
-        return wire.write_player(self._position, _COLORS[seat], self._names[_COLORS[seat]])
+        return messages.write_player(
+            self._position, _COLORS[seat], self._shown_names[_COLORS[seat]]
+        )
 
 
 SHEEP_RULES = Rules(
@@ -108,7 +102,7 @@ SHEEP_RULES = Rules(
     dialect=DIALECT_2011,
     seats=COLORS,
     fragments=(
-        Fragment("Siegpunkte", "SUM", True),
+        WIN_POINTS,
         Fragment("Schafe im Spiel", "AVERAGE", False),
         Fragment("Gefangene Schafe", "AVERAGE", False),
         Fragment("Gestohlene Schafe", "AVERAGE", False),
@@ -119,6 +113,5 @@ SHEEP_RULES = Rules(
     new_match=lambda random, names: SheepMatch(chance.new_game(random), random, names),
     recognises=lambda state: state.data.get("class") == "sit:state",
     resume=SheepMatch.resume,
-    check_start=lambda state: chance.check_start(wire.read_state(state, STANDARD_BOARD)),
-    take_chance=SheepMatch.take_die,
+    check_start=lambda state: chance.check_start(messages.read_state(state, STANDARD_BOARD)),
 )

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.support.coding import decode
 from tests.support.seasons import GAMES, Table, listed
 from turnwire.adapters import BadMove, conversation
-from turnwire.adapters.socha.match import MalformedMove
+from turnwire.adapters.socha.xstream import MalformedMove
 from turnwire.engines import IllegalMove
 
 ODD = st.sampled_from(["", "-1", "0", "19", "20", "999999999", "9" * 5000, "²", "x", "RED", "SKIP"])

@@ -1,7 +1,7 @@
 """`Season`, which knows one year's game for the seat, and the base classes that use an engine."""
 
 import functools
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 
@@ -11,15 +11,15 @@ from msgspec import Struct
 from turnwire.codecs import Catalogue, Message
 from turnwire.engines import IllegalMove
 
-from .. import conversation
-from ..game import Position
-from ..moves import BadMove
-from ..seat import Notice, SeatAction
-from .dotted_moves import dotted_move
-from .xstream import MalformedMove
+from ... import conversation
+from ...game import Position
+from ...moves import BadMove, MoveRules
+from ...seat import Notice, SeatAction
+from ..lines import dotted_move
+from ..xstream import MalformedMove
 
 
-class Season(ABC):
+class Season(MoveRules):
     """Turns one game's states into the bot's lines, and the bot's moves into elements."""
 
     name: ClassVar[str]
@@ -57,12 +57,6 @@ class Season(ABC):
 
     def legal_moves(self) -> Sequence[Message] | None:
         return None
-
-    @abstractmethod
-    def encode_move(self, move: Message) -> Message: ...
-
-    @abstractmethod
-    def example_move(self) -> Message: ...
 
 
 class CheckedPosition(Position, Protocol):

@@ -1,24 +1,20 @@
 """One game on our server: turns, pauses, time limits and endings."""
 
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from random import Random
 
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 
-from ..host import Close, HostAction, HostOptions, Send, SetTimer
-from ..seat import Notice
-from . import endings
-from .dialects import Forfeit
-from .match import MalformedMove, Rules, Verdict
-from .messages import classed, element, field, in_room
-
-# The contest allows 2 s for a move, and stops waiting for it after 10 s.
-_HARD_LIMIT_FACTOR = 5
-
-Actions = Iterator[HostAction]
+from ...host import Actions, Close, HostOptions, Send, SetTimer
+from ...seat import Notice
+from ..messages import classed, element, field, in_room
+from ..xstream import MalformedMove
+from . import match
+from .dialects import HARD_LIMIT_FACTOR, Forfeit
+from .match import Rules, Verdict
 
 
 @dataclass
@@ -35,6 +31,8 @@ class Slot:
 
 
 class Room:
+    """One game with its players and observers."""
+
     def __init__(self, rules: Rules, options: HostOptions, number: int, slots: list[Slot]) -> None:
         self.id = str(uuid.uuid4())
         self.slots = slots
@@ -114,11 +112,11 @@ class Room:
         if self._asked is None or self._move_time is None:
             return
         if self._is_late:
-            silence = f"it sent no move in {self._move_time * _HARD_LIMIT_FACTOR:g} s"
+            silence = f"it sent no move in {self._move_time * HARD_LIMIT_FACTOR:g} s"
             yield from self._end(Forfeit(self._asked.seat, "HARD_TIMEOUT", silence))
         else:
             self._is_late = True
-            yield SetTimer(self.id, self._move_time * (_HARD_LIMIT_FACTOR - 1))
+            yield SetTimer(self.id, self._move_time * (HARD_LIMIT_FACTOR - 1))
 
     def _play(self, connection: int, slot: Slot, request: Message) -> Actions:
         try:
@@ -167,13 +165,13 @@ class Room:
             loser, other = sorted(self.slots, key=lambda slot: slot.seat != how.seat)
             reason = how.in_words(loser.name or loser.seat, self._move_time)
             winner = other.seat if other.is_taken else None
-            ending = endings.ending_of(self._rules, self._match, winner, reason, how)
+            ending = match.ending_of(self._rules, self._match, winner, reason, how)
         else:
-            ending = endings.ending_of(self._rules, self._match, *how, None)
-        result = endings.write_result(self._rules, ending)
+            ending = match.ending_of(self._rules, self._match, *how, None)
+        result = match.write_result(self._rules, ending)
         yield from _tell(self._everybody(), in_room(self.id, result))
         yield from _tell(self._everybody(), element("left", roomId=self.id))
-        yield Notice(f"game {self._number} is over: {endings.summary(ending)}")
+        yield Notice(f"game {self._number} is over: {match.summary(ending)}")
 
     def _everybody(self) -> Iterable[int]:
         return dict.fromkeys([*self.players, *self.observers])
