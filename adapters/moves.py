@@ -68,6 +68,7 @@ class MoveDesk:
         self.has_fallback = False
         """Whether a legal move takes the place of a third bad one."""
 
+        self.spell = options.spell
         self._options = options
         self._envelope = envelope
         self._rules: MoveRules | None = None
@@ -112,7 +113,7 @@ class MoveDesk:
         move = moves[self._server_refusals % len(moves)]
         if is_late and not self._options.is_person:
             self.late_answers += 1
-        notice = StoodIn(f"fallback: {why}, so the gateway played {self._options.spell(move)}")
+        notice = StoodIn(f"fallback: {why}, so the gateway played {self.spell(move)}")
         return [*self._send(move, self._rules.encode_move(move)), notice]
 
     def refused_by_server(self, rules: MoveRules, reason: str) -> list[SeatAction]:
@@ -153,7 +154,7 @@ class MoveDesk:
         self.times_asked += 1
 
     def _ignore(self, what: str, message: Message) -> list[SeatAction]:
-        return [Notice(f"ignored {what}: {self._options.spell(message)}")]
+        return [Notice(f"ignored {what}: {self.spell(message)}")]
 
     def _send(self, move: Message, encoded: Message) -> list[SeatAction]:
         self._rules, self.last_move, self.last_encoded = None, move, encoded
@@ -161,9 +162,9 @@ class MoveDesk:
 
     def _refuse(self, move: Message, fault: BadMove, example: Message) -> list[SeatAction]:
         self._bad_moves += 1
-        written = self._options.spell(move)
+        written = self.spell(move)
         if self._bad_moves < TRIES or self._options.is_person:
-            text = f"{fault}. A correct example: {self._options.spell(example)}"
+            text = f"{fault}. A correct example: {self.spell(example)}"
             return self._ask_again(text, f"refused {written} because {text}")
         if self.has_fallback and self.can_stand_in:
             return self.stand_in(f"{written} is the third bad move in one turn ({fault})")

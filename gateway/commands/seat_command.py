@@ -1,8 +1,8 @@
 """What `xml_proxy` and `turnwire play` share: seating bots as the options say."""
 
 import argparse
+import contextlib
 import functools
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from random import Random
@@ -19,7 +19,8 @@ from ..process.launch import split_command
 from ..recording.tap import Traffic
 from ..server.server import new_host
 from ..session.builtin import BuiltinBot
-from ..session.endpoints import SocketBot, StdioBot
+from ..session.endpoints import BotEndpoint, SocketBot, StdioBot
+from ..session.python_class import open_logic_class
 from ..session.seating import Local, Remote, Seating
 from ..session.terminal import Person
 from . import common, web_option
@@ -89,8 +90,8 @@ def seat_bots(
             "for a client that speaks it, use: turnwire proxy"
         )
     seating = Seating(
-        protocol,
-        new_seat,
+        protocol=protocol,
+        new_seat=new_seat,
         seat=_seat(options.seat, local.game if local else game, is_needed=bool(local)),
         seat_options={} if local else vars(options),
         legal_moves=is_in_process or not options.no_legal_moves,
@@ -121,42 +122,24 @@ def seat_bots(
                 person=person,
                 may_stay=caller is SHELL and not is_for_many,
             ):
+                if is_for_many:
+                    await seat_many(seating, options, traffic, log.say)
+                    return True
                 if person is None:
-                    return await seat()
+                    return await _play_one(
+                        seating, game, logic, options, traffic, log, caller.on_ready
+                    )
                 caller.on_ready(None)
                 await person.wait_for_page()
                 return await seating.play(person, traffic.new_tap(bot_leg=True), log.say)
-
-        async def seat() -> bool:
-            if is_for_many:
-                await seat_many(seating, options, traffic, log.say)
-                return True
-            if logic:
-                tap = traffic.new_tap(bot_leg=True)
-                async with logic(tap, log.say) as bot:
-                    caller.on_ready(None)
-                    return await seating.play(bot, tap, log.say)
-                return False  # the bot's program was stopped
-            if not is_in_process:
-                return await _attach(seating, options, traffic, log, caller.on_ready)
-            caller.on_ready(None)
-            assert game
-            return await _play_in_process(seating, game, options, traffic, log)
 
         return caller.run(play)
 
 
 def _python_bot(options: argparse.Namespace, log: Log, caller: Caller) -> OpenBot | None:
     """How to start the bot class, if one plays."""
-    if (name := options.logic_class) is not None:
-        from ..bot.loading import load_class, new_bot
-        from ..bot.runner import run_class
-        from ..session.python_class import open_in_child, open_in_thread
-
-        # A debugger may not follow into a child process, and a child has another __main__.
-        if sys.gettrace() or "pydevd" in sys.modules or name.startswith("__main__:"):
-            return functools.partial(open_in_thread, lambda: new_bot(load_class(name)))
-        return functools.partial(open_in_child, run_class, (name,))
+    if options.logic_class is not None:
+        return functools.partial(open_logic_class, options.logic_class)
     if caller.open_bot is None:
         return None
     if options.stdio or options.human or options.auto or options.bot:
@@ -187,37 +170,40 @@ def _seat(wanted: str | None, game: Game | None, is_needed: bool) -> str | None:
     raise UsageError(f"{game.name} has no seat '{wanted}', only {', '.join(game.seats)}")
 
 
-async def _play_in_process(
-    seating: Seating, game: Game, options: argparse.Namespace, traffic: Traffic, log: Log
-) -> bool:
-    tap = traffic.new_tap(bot_leg=True)
-    if options.human:
-        return await seating.play(Person(game, seating.builtin_format), tap, log.say)
-    bot = BuiltinBot(game, seating.builtin_format, Random(options.seed))
-    encoder = common.traffic_log_encoder(game.protocol, options)
-    async with open_traffic_log(
-        encoder if isinstance(seating.server, Remote) else None, log.say
-    ) as traffic_log:
-        return await replace(seating, traffic_log=traffic_log).play(bot, tap, log.say)
-
-
-async def _attach(
+async def _play_one(
     seating: Seating,
+    game: Game | None,
+    logic: OpenBot | None,
     options: argparse.Namespace,
     traffic: Traffic,
     log: Log,
     on_ready: Callable[[int | None], None],
 ) -> bool:
-    if options.stdio:
-        on_ready(None)
-        return await seating.play(StdioBot(), traffic.new_tap(bot_leg=True), log.say)
-    if options.bot:
-        tap = traffic.new_tap(bot_leg=True)
-        async with open_child(options.bot, tap, log.say) as bot:
+    """Attach the bot in the way that the options say, and play its game."""
+    tap = traffic.new_tap(bot_leg=True)
+    bot: BotEndpoint
+    async with contextlib.AsyncExitStack() as stack:
+        if logic:
+            bot = await stack.enter_async_context(logic(tap, log.say))
+        elif options.bot:
+            bot = await stack.enter_async_context(open_child(options.bot, tap, log.say))
+        elif options.stdio:
+            bot = StdioBot()
+        elif game and options.human:
+            bot = Person(game, seating.builtin_format)
+        elif game and options.auto:
+            bot = BuiltinBot(game, seating.builtin_format, Random(options.seed))
+            if isinstance(seating.server, Remote):
+                opening = open_traffic_log(
+                    common.traffic_log_encoder(game.protocol, options), log.say
+                )
+                seating = replace(seating, traffic_log=await stack.enter_async_context(opening))
+        else:
+            address = options.listen or common.USUAL_ADDRESS
+            async with tcp.listening(address, "for the bot", log.say) as listeners:
+                on_ready(listeners[0].socket.getsockname()[1])
+                bot = SocketBot(await tcp.accept_one(listeners))
+        if not isinstance(bot, SocketBot):
             on_ready(None)
-            return await seating.play(bot, tap, log.say)
-    address = options.listen or common.USUAL_ADDRESS
-    async with tcp.listening(address, "for the bot", log.say) as listeners:
-        on_ready(listeners[0].socket.getsockname()[1])
-        transport = await tcp.accept_one(listeners)
-    return await seating.play(SocketBot(transport), traffic.new_tap(bot_leg=True), log.say)
+        return await seating.play(bot, tap, log.say)
+    return False  # the program of a bot class was stopped

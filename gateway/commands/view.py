@@ -83,8 +83,8 @@ def _seating(game: Game, seat: str) -> Seating:
     new_host(game, host_options)  # raises Failure if the game needs a missing extra
     pipe, native = (plugins.format(name, game.protocol, Limits()) for name in ("pipe", "native"))
     return Seating(
-        game.protocol,
-        game.seat,
+        protocol=game.protocol,
+        new_seat=game.seat,
         seat=seat,
         seat_options={},
         legal_moves=True,

@@ -1,12 +1,18 @@
 """The bot's half of a session: reading its lines, and noticing when it is stuck or gone."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 
 import trio
 
 from turnwire.adapters import conversation
+from turnwire.adapters.game import GameProtocol
 from turnwire.adapters.moves import is_move
-from turnwire.adapters.seat import Fail, Seat, SeatAction
+from turnwire.adapters.seat import (
+    Fail,
+    Seat,
+    SeatAction,
+)
 from turnwire.codecs import Message, ProtocolError, raw
 
 from ..formats import Format
@@ -14,9 +20,28 @@ from ..log import Say
 from ..net.channel import MESSAGES_A_TURN, Channel
 from ..net.link import BACKLOG_LIMIT, Link
 from ..net.timers import Timers
+from ..net.traffic_log import TrafficLog
 from .endpoints import BotEndpoint
 from .fallback import Fallback
 from .hints import Hints
+
+
+@dataclass(frozen=True, kw_only=True)
+class SessionSetup:
+    """The protocol, formats and time limits of one session."""
+
+    protocol: GameProtocol
+    bot_format: Format
+    server_format: Format
+    move_time: float | None
+    traffic_log: TrafficLog | None = None
+    fallback_after: float | None = None
+    bot_writes_lines: bool = True
+    reports_progress: bool = True
+    reports_result: bool = True
+    watch: Callable[[Message], None] | None = None
+    """Called with each message for the bot."""
+
 
 _BEYOND_MOVE_TIME = 1.0
 
@@ -28,14 +53,12 @@ class BotSide:
         self,
         bot: BotEndpoint,
         link: Link,
-        format: Format,
         seat: Seat,
-        move_time: float | None,
+        setup: SessionSetup,
         perform: Callable[[Sequence[SeatAction]], None],
         say: Say,
-        fallback_after: float | None = None,
-        writes_lines: bool = True,
     ) -> None:
+        format, move_time = setup.bot_format, setup.move_time
         self._bot = bot
         self._format = format.name
         self._seat = seat
@@ -45,9 +68,9 @@ class BotSide:
         self._channel = Channel(link, format, conversation.FROM_BOT, seat.catalogue, "the bot", say)
         self._timers = timers = Timers()
         self._hints = Hints(
-            timers, move_time, (lambda _: None) if bot.is_person else say, writes_lines
+            timers, move_time, (lambda _: None) if bot.is_person else say, setup.bot_writes_lines
         )
-        self._fallback = Fallback(timers, fallback_after, seat.desk, self._stand_in, say)
+        self._fallback = Fallback(timers, setup.fallback_after, seat.desk, self._stand_in, say)
         self._is_script = None if bot.may_be_script else False  # None: not known yet
         self._asked = trio.lowlevel.ParkingLot()
         self._times_asked = 0

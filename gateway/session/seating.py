@@ -9,22 +9,21 @@ from typing import Any
 
 import trio
 
-from turnwire.adapters.game import Game, GameProtocol
+from turnwire.adapters.game import Game
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.moves import MoveDesk
 from turnwire.adapters.seat import NewSeat, SeatOptions
-from turnwire.codecs import Message
 
 from ..formats import Format
 from ..log import Say
-from ..net.traffic_log import TrafficLog
 from ..net.transport import Connect, SocketTransport, Transport, socket_pair
 from ..process.child import open_child
 from ..recording.tap import Tap, Traffic
 from ..server.server import Server, new_host, open_server
+from .bot_side import SessionSetup
 from .builtin import BuiltinBot
 from .endpoints import BotEndpoint
-from .session import AbortRequest, SessionSetup, run_session
+from .session import AbortRequest, run_session
 from .terminal import Person
 
 _WAIT_FOR_RESULT = 1.0
@@ -50,28 +49,17 @@ class Local:
     """The command for each other seat, or None for built-in players."""
 
 
-@dataclass(frozen=True)
-class Seating:
-    """All that is needed to seat a bot: the protocol, the formats, the server and the options."""
+@dataclass(frozen=True, kw_only=True)
+class Seating(SessionSetup):
+    """All that is needed to seat a bot: a session's setup, the seat and the server."""
 
-    protocol: GameProtocol
     new_seat: NewSeat
     seat: str | None
     seat_options: Mapping[str, Any]
     legal_moves: bool
-    move_time: float | None
-    bot_format: Format
+    server: Remote | Local
     builtin_format: Format
     """For built-in players."""
-
-    server_format: Format
-    server: Remote | Local
-    traffic_log: TrafficLog | None = None
-    is_opponent: bool = False
-    fallback_after: float | None = None
-    bot_writes_lines: bool = True
-    watch: Callable[[Message], None] | None = None
-    """Called with each message for the bot, and none for its opponents."""
 
     async def play(self, bot: BotEndpoint, tap: Tap, say: Say) -> bool:
         """True if the game came to a result."""
@@ -92,20 +80,7 @@ class Seating:
             self.seat,
             bot.is_person,
         )
-        catalogue = self.protocol.catalogue
-        setup = SessionSetup(
-            self.bot_format,
-            self.server_format,
-            catalogue,
-            self.move_time,
-            spell,
-            self.traffic_log,
-            reports_progress=isinstance(self.server, Remote),
-            reports_result=not self.is_opponent,
-            fallback_after=None if self.is_opponent else self.fallback_after,
-            bot_writes_lines=self.bot_writes_lines or self.is_opponent,
-            watch=None if self.is_opponent else self.watch,
-        )
+        setup = replace(self, reports_progress=isinstance(self.server, Remote))
         seat = self.new_seat(options)
         may_hang = not (bot.is_person or isinstance(bot, BuiltinBot) or setup.fallback_after)
         if not (may_hang and self.move_time and isinstance(self.server, Local)):
@@ -153,7 +128,14 @@ class Seating:
         return has_result
 
     def _for_opponent(self, local: Local, seat: str) -> "Seating":
-        seating = replace(self, seat=seat, is_opponent=True)
+        seating = replace(
+            self,
+            seat=seat,
+            reports_result=False,
+            fallback_after=None,
+            bot_writes_lines=True,
+            watch=None,
+        )
         if local.opponent:
             return seating
         return replace(

@@ -1,7 +1,6 @@
 """A session: one game, with a seat between one bot and one server."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
 
 import trio
 
@@ -16,40 +15,20 @@ from turnwire.adapters.seat import (
     TellBot,
     TellServer,
 )
-from turnwire.codecs import Catalogue, Message, ProtocolError, raw
+from turnwire.codecs import ProtocolError, raw
 
 from ..errors import Failure
-from ..formats import Format
 from ..log import Say, report_fault
 from ..net.channel import Channel
 from ..net.link import Link, open_link
-from ..net.traffic_log import TrafficLog
 from ..net.transport import Connect
 from ..recording.tap import Tap
-from .bot_side import BotSide
+from .bot_side import BotSide, SessionSetup
 from .endpoints import BotEndpoint
 
 _INTERRUPTED = Fail("the gateway was stopped")
 _CUT_OFF = Fail("the server closed the connection without a result, in the middle of a message")
 _CLOSE_TIMEOUT = 0.5
-
-
-@dataclass(frozen=True)
-class SessionSetup:
-    """The formats, limits and reporting of one session."""
-
-    bot_format: Format
-    server_format: Format
-    server_catalogue: Catalogue
-    move_time: float | None
-    spell: Callable[[Message], str]
-    traffic_log: TrafficLog | None = None
-    reports_progress: bool = True
-    reports_result: bool = True
-    fallback_after: float | None = None
-    bot_writes_lines: bool = True
-    watch: Callable[[Message], None] | None = None
-    """Called with each message for the bot."""
 
 
 class AbortRequest:
@@ -99,17 +78,7 @@ class _Session:
         self._bot_tap = tap
         self._setup = setup
         self._say = say
-        self._bot = BotSide(
-            bot,
-            link,
-            setup.bot_format,
-            seat,
-            setup.move_time,
-            self._perform,
-            say,
-            setup.fallback_after,
-            setup.bot_writes_lines,
-        )
+        self._bot = BotSide(bot, link, seat, setup, self._perform, say)
         self._server: Channel | None = None
         self._playing = trio.CancelScope()
         self._ending: Finish | Fail | None = None
@@ -158,7 +127,7 @@ class _Session:
             return
         tap = self._bot_tap.open_server_leg(is_first=not self._is_reconnecting)
         self._is_reconnecting = False
-        format, catalogue = self._setup.server_format, self._setup.server_catalogue
+        format, catalogue = self._setup.server_format, self._setup.protocol.catalogue
         async with open_link(transport, tap, "server") as link:
             self._server = Channel(link, format, catalogue, catalogue, "the server", self._say)
             if self._setup.traffic_log:
@@ -226,7 +195,7 @@ class _Session:
             error, report = None, f"game over: {ending.summary}"
         else:
             move = self._seat.desk.last_move
-            last = f"Last move sent: {self._setup.spell(move)}" if move else "No move was sent"
+            last = f"Last move sent: {self._seat.desk.spell(move)}" if move else "No move was sent"
             error = f"{ending.reason.rstrip('. ')}. {last}"
             report = f"error: {error}"
         self._close_reason = error or "the game is over"

@@ -22,8 +22,9 @@ from turnwire.codecs import Limits
 from turnwire.gateway import plugins
 from turnwire.gateway.formats import Format
 from turnwire.gateway.recording.tap import Tap, Traffic
+from turnwire.gateway.session.bot_side import SessionSetup
 from turnwire.gateway.session.endpoints import SocketBot
-from turnwire.gateway.session.session import AbortRequest, SessionSetup, run_session
+from turnwire.gateway.session.session import AbortRequest, run_session
 
 FIRST_LEGAL = (4, 2)
 TURN = STATE + REQUEST
@@ -67,7 +68,13 @@ class Game:
             bot,
             connect,
             Tap(Traffic(), 0),
-            SessionSetup(wire("pipe"), native, protocol.catalogue, 2.0, str, fallback_after=after),
+            SessionSetup(
+                protocol=protocol,
+                bot_format=wire("pipe"),
+                server_format=native,
+                move_time=2.0,
+                fallback_after=after,
+            ),
             lambda text: self.log.append((trio.current_time(), text)),
             AbortRequest(),
         )

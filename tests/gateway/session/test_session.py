@@ -11,8 +11,9 @@ from turnwire.adapters.socha import PROTOCOL
 from turnwire.gateway.errors import Failure
 from turnwire.gateway.net import tcp
 from turnwire.gateway.recording.tap import Tap, Traffic
+from turnwire.gateway.session.bot_side import SessionSetup
 from turnwire.gateway.session.endpoints import SocketBot
-from turnwire.gateway.session.session import AbortRequest, SessionSetup, run_session
+from turnwire.gateway.session.session import AbortRequest, run_session
 
 
 class Game:
@@ -33,7 +34,9 @@ class Game:
             SocketBot(self.bot.near),
             connect,
             Tap(Traffic(), 0),
-            SessionSetup(wire("pipe"), wire("xml"), PROTOCOL.catalogue, 2.0, str),
+            SessionSetup(
+                protocol=PROTOCOL, bot_format=wire("pipe"), server_format=wire("xml"), move_time=2.0
+            ),
             lambda text: self.log.append((trio.current_time(), text)),
             AbortRequest(),
         )
