@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Literal, Protocol
 
-from turnwire.codecs import Catalogue, Message
+from turnwire.codecs import Catalogue, Codec, Limits, Message
+from turnwire.codecs.masking import Mask
 
 from . import conversation
 from .console import Console
@@ -82,6 +83,23 @@ def _any_move(state: Message, moves: Sequence[Message], random: Random) -> Messa
 
 
 @dataclass(frozen=True, kw_only=True)
+class Described:
+    """What a protocol brings along if it is made from a description, and so is not installed."""
+
+    table: Mapping[str, Any]
+    """The description without its secrets, which a recording carries."""
+
+    codec: Codec
+    """For the native format."""
+
+    new_mask: Callable[[str, bool, Sequence[str], Limits], Mask]
+    """Takes a stream's format, whether the server's side sends it, and values to hide."""
+
+    secrets: Sequence[str]
+    needs_password: bool
+
+
+@dataclass(frozen=True, kw_only=True)
 class GameProtocol:
     """A server's protocol, as a `turnwire.protocols` entry point names it."""
 
@@ -117,6 +135,8 @@ class GameProtocol:
 
     client_arguments: Callable[[str, int, str], Sequence[str]] | None = None
     """From host, port and reservation code to the arguments that start an ordinary client."""
+
+    described: Described | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

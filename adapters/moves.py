@@ -57,6 +57,12 @@ class MoveDesk:
     def __init__(
         self, options: SeatOptions, envelope: Callable[[Message], Message] = lambda move: move
     ) -> None:
+        self.catalogue = conversation.FROM_BOT
+        """For reading the bot's lines."""
+
+        self.takes_turns = True
+        """If not, the bot is never asked, and writes whenever it likes."""
+
         self.last_move: Message | None = None
         self.last_encoded: Message | None = None
         self.times_asked = 0

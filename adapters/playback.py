@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from turnwire.codecs import Message
+from turnwire.codecs import Catalogue, Message
 
 from .seat import Fail, Finish, NewSeat, Reconnect, Seat, SeatAction, SeatOptions, TellBot
 
@@ -105,6 +105,10 @@ class Playback:
 
     server_opens_with: tuple[str, ...] = ()
     """For a traffic log, which does not say who the server is: types that only a server sends."""
+
+    lines: Catalogue | None = None
+    from_bot: Catalogue | None = None
+    """For the two directions of the bot's conversation, if they are not read as in every game."""
 
     stream_roots: tuple[str, ...] = ()
     """The root tags that mark an XML file as a stream of messages; the usual one comes first."""

@@ -44,7 +44,14 @@ class Fail(Struct, frozen=True):
     reason: str
 
 
-SeatAction = TellBot | TellServer | Notice | Reconnect | Finish | Fail
+class Later(Struct, frozen=True):
+    """Do what `then` returns after some seconds. It replaces an earlier one that is not yet due."""
+
+    seconds: float
+    then: "Callable[[], Sequence[SeatAction]]"
+
+
+SeatAction = TellBot | TellServer | Notice | Later | Reconnect | Finish | Fail
 
 
 @dataclass(frozen=True)

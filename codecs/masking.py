@@ -3,9 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 MASK = b"***"
 _CONTEXT = 1024
+
+
+class Mask(Protocol):
+    """Hides the secrets in one direction of one stream."""
+
+    def apply(self, chunk: bytes) -> bytes:
+        """The bytes to pass on now. Some may be held back for the next call."""
+
+    def release(self) -> bytes:
+        """All that is held back."""
 
 
 @dataclass(frozen=True)
