@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from turnwire.adapters.moves import is_move
 from turnwire.codecs import Message
 
+from ..recording.tap import OPENING_NOTE
 from .annotate import AnnotatedEvent, ClientState
 from .timeline import Timeline
 
@@ -96,6 +97,8 @@ class Summary:
         if game := self._games.get(client):
             if event.kind == "stderr":
                 game.ending.stderr = (game.ending.stderr + event.text)[-_STDERR_SIZE:]
+            elif event.kind == "note" and event.text.startswith(OPENING_NOTE):
+                game.move = game.last_sent = None
             elif event.kind in ("end", "close") and not game.is_over:
                 game.ending.closed = game.ending.closed or _who_closed(item)
                 done = done or (self._finish_move(game) if event.leg == "server" else None)
