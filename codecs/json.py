@@ -42,7 +42,9 @@ class JsonDecoder(LineDecoder):
         if not isinstance(value, dict) or not isinstance(value.get("type"), str):
             raise Unreadable('a message is an object with a text as its "type"')
         name = self._catalogue.spelling(value.pop("type"))
-        data = value.pop("data") if "data" in value else self._note_no_data(value)
+        has_data, data = "data" in value, value.pop("data", {})
+        if not has_data:
+            value["data"] = _NO_DATA
         if not isinstance(data, dict):
             raise Unreadable('"data" must be an object')
         lines = data.pop(LINES, [])
@@ -51,11 +53,6 @@ class JsonDecoder(LineDecoder):
         json_values.check_depth(data, self._limits, depth - 1)
         json_values.check_depth(value, self._limits, depth - 1)
         return Message(name, data, tuple(self._message(line, depth + 1) for line in lines), value)
-
-    @staticmethod
-    def _note_no_data(envelope: dict[str, Any]) -> dict[str, Any]:
-        envelope["data"] = _NO_DATA
-        return {}
 
 
 class JsonEncoder(BaseEncoder):

@@ -29,17 +29,14 @@ class PipeDecoder(BaseDecoder):
 
     def _feed(self, data: bytes) -> Iterator[Message]:
         for line in self._buffer.feed(data):
-            yield from self._read_all(line)
+            # A file may end its lines with CR alone.
+            yield from filter(None, map(self._read, line.splitlines(keepends=True)))
         self._limits.check_size(self.pending)
 
     def _finish(self) -> Iterator[Message]:
-        yield from self._read_all(self._buffer.take())
+        yield from filter(None, map(self._read, self._buffer.take().splitlines(keepends=True)))
         if self._open:
             yield self._give_up(f"the input ended inside the block {self._open[-1][0].type}")
-
-    def _read_all(self, line: bytes) -> Iterator[Message]:
-        """A file may end its lines with CR alone."""
-        return filter(None, map(self._read, line.splitlines(keepends=True)))
 
     def _read(self, line: bytes) -> Message | None:
         self._source += line

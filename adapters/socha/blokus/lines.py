@@ -14,8 +14,8 @@ from ...conversation import line_fields
 from ...moves import BadMove
 from ..lines import MoveKeys
 from . import messages
+from .messages import NUMBERS
 
-_NUMBERS = messages.NUMBERS
 _BITS = [1 << bit for bit in range(grid.SIZE * grid.STRIDE)]
 _SQUARES = [(x, y) for y in range(grid.SIZE) for x in range(grid.STRIDE)]
 _MOVE_KEYS = ("kind", "rotation", "isFlipped", "x", "y", "xs", "ys")
@@ -50,7 +50,7 @@ def write_state(state: State, seat: str | None, last: tuple[str | None, Move] | 
     lines: list[Message | Columns] = [
         Message("CURRENT", {"turn": str(state.turn), "player": state.player}),
         Message("TURN", {**turn, "ownColors": own_colors} if own_colors else turn),
-        Columns("ROW", {"y": _NUMBERS, "cells": state.rows}),
+        Columns("ROW", {"y": NUMBERS, "cells": state.rows}),
         *_color_lines(state),
         *[Message("TEAM", {"team": team, "score": str(n)}) for team, n in state.scores.items()],
     ]
@@ -108,7 +108,7 @@ def possible_lines(state: State) -> Lines:
             bit = positions.bit_length() - 1
             positions ^= _BITS[bit]
             x, y = _SQUARES[bit]
-            cells += kind, rotation, flipped, _NUMBERS[x], _NUMBERS[y], xs_at[x], ys_at[y]
+            cells += kind, rotation, flipped, NUMBERS[x], NUMBERS[y], xs_at[x], ys_at[y]
     columns = {key: cells[index :: len(_MOVE_KEYS)] for index, key in enumerate(_MOVE_KEYS)}
     placements = Columns("MOVE", columns, lists=("xs", "ys"))
     return Lines(placements, move_line(SKIP)) if state.may_skip else Lines(placements)
@@ -122,7 +122,7 @@ def _coordinates(pose: Pose) -> tuple[list[str], ...]:
 
 @functools.cache
 def _shifted(offsets: tuple[int, ...]) -> list[str]:
-    return list(map(",".join, zip(*(_NUMBERS[offset:] for offset in offsets), strict=False)))
+    return list(map(",".join, zip(*(NUMBERS[offset:] for offset in offsets), strict=False)))
 
 
 def read_move(keys: MoveKeys) -> tuple[str | None, Move]:

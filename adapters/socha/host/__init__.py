@@ -127,7 +127,7 @@ class SochaHost:
             )
             yield Send(connection, element("prepared", *codes, roomId=room.id))
             return
-        room = self._rooms.named_in(request)
+        room = self._rooms.with_id(messages.field(request, "roomId"))
         match request.type:
             case "observe":
                 if len(room.observers - {connection}) >= _MOST_OBSERVERS:

@@ -59,6 +59,8 @@ def _score(parts: Sequence[int], cause: str | None = None) -> Message:
 
 @dataclass(frozen=True)
 class Dialect(ABC):
+    """How one generation of the contest's server behaves."""
+
     move_request: str
     admin_password: str | None
     """None where anybody may prepare and observe, and nobody can log in."""

@@ -4,29 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Generic, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Generic, NamedTuple, Self
 
 from turnwire.codecs import Message
 
-from ...game import Position
 from ..messages import classed, element, text_element
+from ..seat.season import P
 from .dialects import Dialect, Ending, Forfeit, Standing
 
 
 class Verdict(NamedTuple):
     winner: str | None
     reason: str
-
-
-class ScoredPosition(Position, Protocol):
-    @property
-    def turn(self) -> int: ...
-
-    @property
-    def scores(self) -> Mapping[Any, int]: ...
-
-
-P = TypeVar("P", bound=ScoredPosition)
 
 
 class Match(ABC, Generic[P]):

@@ -44,9 +44,6 @@ class Rooms:
             raise Refusal("there is no such room")
         return self._rooms[room_id]
 
-    def named_in(self, request: Message) -> Room:
-        return self.with_id(field(request, "roomId"))
-
     def find_seat(self, request: Message, kept_seat: str | None) -> tuple[Room, Slot]:
         """For `join`, `joinRoom` or `joinPrepared`."""
         if request.type == "joinPrepared":
@@ -55,7 +52,7 @@ class Rooms:
                 raise Refusal("unknown or used reservation")
             return found
         if request.type == "joinRoom":
-            room = self.named_in(request)
+            room = self.with_id(field(request, "roomId"))
         else:
             open_room = next((r for r in self._waiting if _free_slot(r, kept_seat)), None)
             if self._rules.dialect.checks_every_game_type or not open_room:

@@ -11,7 +11,7 @@ from ... import conversation
 from ...moves import MoveDesk
 from ...seat import Fail, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
 from ..lines import read_result
-from ..messages import GAME_TYPE_2011, element, field, in_room, kind_of, seat_in
+from ..messages import GAME_TYPE_2011, element, field, in_room, kind_of, seat_in, state_in
 from .generic import player_to_move
 from .season import EngineSeason, Season, catalogue_of
 
@@ -136,7 +136,7 @@ class SochaSeat:
     def _in_game(self, season: Season, kind: str, data: Message) -> Sequence[SeatAction]:
         match kind:
             case "memento":
-                self._state = data.first("state") or data
+                self._state = state_in(data)
                 self._move_at_state, self._complaint = self.desk.last_move, None
                 return season.state_arrived(self._state)
             case "moverequest":

@@ -59,7 +59,12 @@ class Season(MoveRules):
         return None
 
 
-class CheckedPosition(Position, Protocol):
+class ContestPosition(Position, Protocol):
+    """What the states of the contest's engines have in common."""
+
+    @property
+    def scores(self) -> Mapping[Any, int]: ...
+
     @property
     def turn(self) -> int: ...
 
@@ -68,7 +73,7 @@ class CheckedPosition(Position, Protocol):
     def after(self, move: Any, /) -> Self: ...
 
 
-P = TypeVar("P", bound=CheckedPosition)
+P = TypeVar("P", bound=ContestPosition)
 
 
 class EngineSeason(Season, Generic[P]):
@@ -147,9 +152,5 @@ def catalogue_of(*seasons: type[Season]) -> Catalogue:
 
 def _merged(*structs: type[Struct]) -> type[Struct]:
     """Where two seasons have a key in the same line, it is of the same type."""
-    fields = {field.name: field for struct in structs for field in msgspec.structs.fields(struct)}
-    return msgspec.defstruct(
-        structs[0].__name__,
-        [(name, field.type) for name, field in fields.items()],
-        rename={name: field.encode_name for name, field in fields.items()},
-    )
+    fields = (field for struct in structs for field in msgspec.structs.fields(struct))
+    return conversation.line_fields(**{field.encode_name: field.type for field in fields})
