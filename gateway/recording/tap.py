@@ -37,6 +37,8 @@ Side = Literal["client", "server", "stderr"]
 OPENING_NOTE = "opening: the match played "
 """Starts the note before a move that was made for the bot, which was not asked."""
 
+WITHHELD_NOTE = "the client saw neither the next request nor the move that answers it"
+
 # A bot that prints in a loop writes over 100 MB a second. Its last words explain a crash.
 _STDERR_START = 4 * 1024 * 1024
 _STDERR_END = 64 * 1024

@@ -13,7 +13,7 @@ from ..errors import UsageError
 from ..review.annotate import AnnotatedEvent, ClientState, annotate, turn_of
 from ..review.printout import place_of
 from ..review.timeline import Timeline
-from .script import Action, Step, chosen
+from .script import Action, Step, chosen, without_withheld
 
 _OPENING = ("BEGIN", "WELCOME", "Board")
 
@@ -61,7 +61,7 @@ def bot_script(
 ) -> BotScript:
     items = annotate(timeline, legal_moves=legal_moves, seat=seat, exact=timeline.has_conversation)
     builder = _ScriptBuilder(seat, from_turn, legal_moves)
-    for item in chosen(items, connections, timeline.name):
+    for item in without_withheld(chosen(items, connections, timeline.name)):
         builder.add(item, timeline.has_conversation)
     script = builder.finish()
     if not any(step.action == "expect" for step in script.steps):

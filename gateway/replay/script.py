@@ -7,6 +7,7 @@ from typing import Literal
 from turnwire.codecs import Message
 
 from ..errors import Failure, UsageError
+from ..recording.tap import WITHHELD_NOTE
 from ..review.annotate import AnnotatedEvent, annotate
 from ..review.printout import place_of
 from ..review.timeline import Timeline
@@ -61,6 +62,19 @@ def chosen(
         raise UsageError(f"{name} has no connection {missing[0]}; it has {there}")
 
 
+def without_withheld(items: Iterator[AnnotatedEvent]) -> Iterator[AnnotatedEvent]:
+    """Leaves out the requests that a match answered for a client in an opening, and those moves."""
+    to_skip: dict[int, int] = {}
+    for item in items:
+        event = item.event
+        if event.kind == "note" and event.text == WITHHELD_NOTE:
+            to_skip[event.connection] = 2
+        elif event.message and to_skip.get(event.connection):
+            to_skip[event.connection] -= 1
+        else:
+            yield item
+
+
 def _memory_for(messages: Iterable[Message | None]) -> int:
     return sum(
         _BYTES_FOR_A_PART + len(repr(message.data)) + _memory_for(message.lines)
@@ -77,7 +91,8 @@ def wire_script(
     peers: dict[int, int] = {}
     closed: set[int] = set()
     torn: dict[int, int] = {}
-    for item in chosen(annotate(timeline, exact=True), connections, timeline.name):
+    items = chosen(annotate(timeline, exact=True), connections, timeline.name)
+    for item in without_withheld(items) if as_server else items:
         event = item.event
         if event.leg != "server" or event.kind in ("stderr", "note"):
             continue
