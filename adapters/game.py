@@ -14,6 +14,7 @@ from .console import Console
 from .host import Host, HostOptions
 from .moves import plain_move
 from .playback import Playback
+from .rules_check import RulesCheck
 from .seat import Seat, SeatOptions
 from .server_check import ServerCheck
 
@@ -166,6 +167,9 @@ class Game:
     """A simple strategy that clearly beats chance."""
 
     model: Callable[[], Model] | None = None
+
+    rules_check: Callable[[], RulesCheck] | None = None
+    """Tests a bot's own rules against the engine."""
 
     move_meaning: Callable[[Message], Message] = plain_move
     """A bot's MOVE in the one spelling that all which mean the same share. May raise BadMove."""

@@ -15,6 +15,7 @@ from turnwire.codecs import Message
 
 from ..game import Game, GameProtocol
 from ..moves import plain_move
+from ..rules_check import RulesCheck
 from .blokus import lines as blokus_lines
 from .blokus.seat import BlokusSeason
 from .lines import dotted_move, move_element
@@ -74,6 +75,7 @@ def _game(
     summary: str,
     seats: tuple[str, str],
     move_meaning: Callable[[Message], Message],
+    rules_check: Callable[[], RulesCheck] | None = None,
 ) -> Game:
     """Its package has the modules `host`, `console` and `strategy`."""
     name = season.name
@@ -91,6 +93,7 @@ def _game(
         add_host_options=_add_host_options,
         greedy=lambda *view: _load(f"{name}.strategy", "greedy")(*view),
         model=lambda: _load(f"{name}.strategy", "MODEL"),
+        rules_check=rules_check,
         move_meaning=move_meaning,
         console=lambda: _load(f"{name}.console", f"{name.title()}Console")(),
         web_folder=f"{__name__}.{name}",
@@ -121,12 +124,14 @@ BLOKUS = _game(
     "Blokus, the Software-Challenge game of 2027",
     ("ONE", "TWO"),
     blokus_lines.move_meaning,
+    lambda: _load("blokus.rules_check", "RULES_CHECK"),
 )
 PIRANHAS = _game(
     PiranhasSeason,
     "Piranhas, the Software-Challenge game of 2026",
     ("ONE", "TWO"),
     piranhas_lines.move_meaning,
+    lambda: _load("piranhas.rules_check", "RULES_CHECK"),
 )
 ANY_SEASON = Game(
     name="socha",

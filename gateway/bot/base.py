@@ -2,7 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NoReturn
 
 from turnwire.codecs import Message
@@ -36,6 +36,16 @@ class Bot(ABC):
     def game_ended(self, result: Result) -> None:
         """Called once, if the game ends with a result."""
         return
+
+    def rules_requested(self) -> Iterable[tuple[object, Mapping[str, object]]]:
+        """Only for `turnwire check --rules`: each legal move, and the fields of what it leads to.
+
+        There is no default, as `position` is turnwire's engine and would pass for any bot.
+        """
+        raise NotImplementedError(
+            f"{type(self).__name__} does not define rules_requested. A bot that uses self.position "
+            "has turnwire's own rules, and does not need this check"
+        )
 
     @property
     def game(self) -> str:

@@ -4,7 +4,7 @@ import contextlib
 import importlib
 import os
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Protocol
 
 from ..errors import Failure, UsageError
@@ -22,6 +22,7 @@ class BotMethods(Protocol):
     def game_started(self) -> None: ...
     def move_requested(self) -> object: ...
     def game_ended(self, result: Result) -> None: ...
+    def rules_requested(self) -> Iterable[tuple[object, Mapping[str, object]]]: ...
 
 
 def new_bot(bot_class: type[BotMethods]) -> BotMethods:
@@ -43,6 +44,9 @@ def play_game(bot: BotMethods, lines: Iterable[bytes], send: Callable[[bytes], N
             case "MOVE_REQUEST":
                 send(view.encode_move(bot.move_requested()))
                 view.refusal = None
+            case "RULES_REQUEST":
+                legal = (view.legal_line(*option) for option in bot.rules_requested())
+                send(b"".join(legal) + b"RULES_END|\n")
             case "Result":
                 bot.game_ended(read_result(view.block("Result")))
             case "Game":

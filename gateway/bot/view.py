@@ -106,6 +106,11 @@ class View:
             raise TypeError(f"move_requested must return one of self.legal_moves, not {move!r}")
         return self._encoder.encode(line)
 
+    def legal_line(self, move: object, result: Mapping[str, object]) -> bytes:
+        """One line of the answer to RULES_REQUEST."""
+        lines = (self.encode_move(move), self.encode_move(result))
+        return b"LEGAL|%b;%b\n" % tuple(line.strip().removeprefix(b"MOVE|") for line in lines)
+
     def _read_welcome(self, welcome: Mapping[str, Any]) -> None:
         self.welcome = welcome
         with contextlib.suppress(Failure):  # the game's plugin may be missing on this side
