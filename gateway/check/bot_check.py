@@ -10,7 +10,7 @@ from ..errors import Failure
 from . import cases
 from .bot_run import FLUSH, TO_STDERR, BotRun, Fault, Silent, Unasked, send_lines
 from .cases import Case
-from .checked_bot import open_bot
+from .checked_bot import CheckedBot, open_bot
 from .checked_game import CheckedGame, GameSetup, Line
 from .report import Report
 
@@ -60,7 +60,7 @@ class BotCheck:
         lines = game.next_lines()  # first, so that the bot gets no head start
         if not game.is_playing:
             raise Failure("the game ended before the bot's first move; try another --seed")
-        async with open_bot(self._command, self._setup.bot_format) as bot:
+        async with open_bot(self._command, self._setup.bot_format, CheckedBot) as bot:
             run = BotRun(game, bot, patience, lines)
             try:
                 run.remark = await case.steps(run)

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import AsyncIterator, Sequence
+from typing import TypeVar
 
 import trio
 
@@ -11,6 +12,8 @@ from turnwire.codecs import Message, ProtocolError, raw
 
 from ..formats import Format
 from ..process.child import ChildBot, StderrTail, open_child
+
+_B = TypeVar("_B", bound="CheckedBot")
 
 _STDERR_KEPT = 64 * 1024
 _STDERR_LINES = 8
@@ -95,13 +98,15 @@ class CheckedBot:
 
 
 @contextlib.asynccontextmanager
-async def open_bot(command: Sequence[str], bot_format: Format) -> AsyncIterator[CheckedBot]:
+async def open_bot(
+    command: Sequence[str], bot_format: Format, bot_class: type[_B]
+) -> AsyncIterator[_B]:
     stderr = StderrTail(_STDERR_KEPT)
     async with (
         open_child(command, stderr, environment=_ENVIRONMENT) as child,
         trio.open_nursery() as nursery,
     ):
-        bot = CheckedBot(child, bot_format, stderr)
+        bot = bot_class(child, bot_format, stderr)
         nursery.start_soon(bot.read)
         yield bot
         nursery.cancel_scope.cancel()

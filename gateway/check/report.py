@@ -1,9 +1,14 @@
 """The report of a check."""
 
+import contextlib
+import itertools
+import os
+import re
 import shutil
 import sys
 import textwrap
 from collections import Counter
+from collections.abc import Iterable
 
 from turnwire.adapters.server_check import Finding, Verdict
 
@@ -48,6 +53,18 @@ class Report:
         }
         self.say("")
         self.say(", ".join(f"{self._counts[v]} {words[v]}" for v in Verdict if self._counts[v]))
+
+
+def save_evidence(content: Iterable[bytes], folder: str, title: str, suffix: str) -> str:
+    """Write a file that is named after the title, with a number if that name is taken."""
+    stem = re.sub(r"\W+", "-", title.lower())
+    os.makedirs(folder, exist_ok=True)
+    for number in itertools.count(1):
+        path = os.path.join(folder, f"{stem}{f'-{number}' * (number > 1)}{suffix}")
+        with contextlib.suppress(FileExistsError), open(path, "xb") as file:
+            file.writelines(content)
+            break
+    return os.path.normpath(path)
 
 
 def _wrap(text: str) -> list[str]:

@@ -1,9 +1,6 @@
 """Runs a protocol's server check on real connections, and saves the traffic of each failure."""
 
 import contextlib
-import itertools
-import os
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,7 +16,7 @@ from ..net.link import Link, open_link
 from ..net.transport import SocketTransport
 from ..recording.tap import Traffic
 from ..recording.writer import MemoryRecorder
-from .report import Report
+from .report import Report, save_evidence
 
 _TIME_TO_CONNECT = 5.0
 _MOST_TRAFFIC = 8 * 1024 * 1024
@@ -126,9 +123,9 @@ async def check_server(check: ServerCheck, target: Target, say: Say) -> bool:
         if finding.verdict is not Verdict.FAILED:
             report.add(finding)
             return
-        stem = re.sub(r"\W+", "-", f"{name} {finding.point}".lower())
         try:
-            report.add(finding, f"See: turnwire show {_save(recorder, target.folder, stem)}")
+            path = save_evidence(recorder.lines, target.folder, f"{name} {finding.point}", ".jsonl")
+            report.add(finding, f"See: turnwire show {path}")
         except OSError as error:
             report.add(finding)
             say(f"warning: cannot save a recording in {target.folder}: {describe(error)}")
@@ -140,14 +137,3 @@ async def check_server(check: ServerCheck, target: Target, say: Say) -> bool:
             nursery.cancel_scope.cancel()
     report.sum_up()
     return not report.has_failures
-
-
-def _save(recorder: MemoryRecorder, folder: str, stem: str) -> str:
-    """Save the recording so far under a name that is not taken."""
-    os.makedirs(folder, exist_ok=True)
-    for number in itertools.count(1):
-        path = os.path.normpath(os.path.join(folder, f"{stem}{f'-{number}' * (number > 1)}.jsonl"))
-        with contextlib.suppress(FileExistsError), open(path, "xb") as file:
-            file.writelines(recorder.lines)
-            break
-    return path

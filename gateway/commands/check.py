@@ -10,15 +10,17 @@ from turnwire.adapters.options import seconds
 from .. import plugins
 from ..check.bot_check import BotCheck
 from ..check.checked_game import GameSetup
+from ..check.rules_check import RulesSetup, check_rules
 from ..check.server_check import Target, check_server
 from ..errors import UsageError
+from ..formats import Format
 from ..log import Log
 from . import common, running
 from .arguments import Parser, server_address
 
 _LONGEST_USUAL_MOVE = 10.0
-_BOT_FLAGS = ("format", "move-time", "seed")
-_SERVER_FLAGS = ("timeout", "recordings")
+_TIME_FOR_RULES = 10.0
+_BOT_FLAGS = ("format", "move-time", "seed", "rules")
 
 
 @running.command
@@ -31,22 +33,27 @@ def run(arguments: Sequence[str], log: Log) -> int:
     add("--format", metavar="F", help="pipe (the default), json or xml")
     add("--move-time", type=seconds, metavar="SECONDS", help="time for a move (the game's own)")
     common.add_seed(add)
+    add("--rules", action="store_true", default=None, help="compare its own rules with our engine")
     add = parser.add_argument_group("a server").add_argument
     add(
         "--connect", type=server_address, metavar="HOST:PORT", help="a server that has just started"
     )
     add("-t", "--timeout", type=seconds, metavar="SECONDS", help="the server's own (the usual one)")
-    add("--recordings", metavar="DIR", help="where each failure is recorded (this folder)")
+    add("--recordings", metavar="DIR", help="where failures are saved, also with --rules (here)")
     common.add_connect_timeout(parser)
     common.add_size_limits(parser)
     options = parser.parse_with_bot(arguments)
     game = plugins.game(options.game)
     if bool(options.bot) == bool(options.connect):
         parser.error("name either a bot's command after --, or a server with --connect")
-    other, flags = ("a server", _SERVER_FLAGS) if options.bot else ("a bot", _BOT_FLAGS)
+    other, flags = ("a server", ("timeout",)) if options.bot else ("a bot", _BOT_FLAGS)
     for flag in flags:
         if getattr(options, flag.replace("-", "_")) is not None:
             parser.error(f"--{flag} is only for checking {other}")
+    if options.rules:
+        return _check_rules(game, options, log)
+    if options.bot and options.recordings is not None:
+        parser.error("--recordings is only for checking a server, or a bot's --rules")
     return (_check_bot if options.bot else _check_server)(game, options, log)
 
 
@@ -56,18 +63,14 @@ def _check_server(game: Game, options: argparse.Namespace, log: Log) -> int:
             f"there is no check for {game.name} servers; a bot's command goes after --"
         )
     check = game.protocol.server_check()
-    timeout, folder = options.timeout or check.usual_timeout, options.recordings or os.curdir
-    if os.path.exists(folder) and not os.path.isdir(folder):
-        raise UsageError(f"--recordings takes a folder, and {folder} is not one")
+    timeout, folder = options.timeout or check.usual_timeout, _folder(options)
     target = Target(game.protocol, options.connect, timeout, options.connect_timeout, folder)
     log.say(f"checking the server at {target.address}, taking its --timeout to be {timeout:g} s")
     return running.run_until_stopped(lambda: check_server(check, target, log.say))
 
 
 def _check_bot(game: Game, options: argparse.Namespace, log: Log) -> int:
-    bot_format = common.format_named(options.format or "pipe", options, game.protocol)
-    if bot_format.codec.only_for:
-        raise UsageError(f"the format {bot_format.name} cannot express the bot's conversation")
+    bot_format = _bot_format(game, options)
     # The engine runs with its usual options and no clock, because the check times the moves.
     usual = argparse.ArgumentParser(add_help=False)
     game.add_host_options(usual)
@@ -78,3 +81,28 @@ def _check_bot(game: Game, options: argparse.Namespace, log: Log) -> int:
     setup = GameSetup(game, host_options, bot_format, move_time)
     log.say(f"checking the bot in {game.name}, with --seed {host_options.seed}")
     return running.run_until_stopped(BotCheck(setup, options.bot, limit).run)
+
+
+def _check_rules(game: Game, options: argparse.Namespace, log: Log) -> int:
+    if game.rules_check is None:
+        games = [name for name in plugins.games_with_engines() if plugins.game(name).rules_check]
+        raise UsageError(f"there is no check of {game.name} rules, only of {', '.join(games)}")
+    seed, patience = common.seed_of(options), options.move_time or _TIME_FOR_RULES
+    bot_format = _bot_format(game, options)
+    setup = RulesSetup(game, game.rules_check(), bot_format, seed, patience, _folder(options))
+    log.say(f"checking the bot's rules of {game.name}, with --seed {seed}")
+    return running.run_until_stopped(lambda: check_rules(setup, options.bot, log.say))
+
+
+def _bot_format(game: Game, options: argparse.Namespace) -> Format:
+    bot_format = common.format_named(options.format or "pipe", options, game.protocol)
+    if bot_format.codec.only_for:
+        raise UsageError(f"the format {bot_format.name} cannot express the bot's conversation")
+    return bot_format
+
+
+def _folder(options: argparse.Namespace) -> str:
+    folder: str = options.recordings or os.curdir
+    if os.path.exists(folder) and not os.path.isdir(folder):
+        raise UsageError(f"--recordings takes a folder, and {folder} is not one")
+    return folder

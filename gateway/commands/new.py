@@ -18,16 +18,19 @@ from .arguments import Parser
 @running.command
 def run(arguments: Sequence[str], log: Log) -> int:
     """Write a starter bot that plays at once, in the language of your choice."""
-    parser = Parser("turnwire new", run.__doc__ or "", "%(prog)s LANGUAGE [DIR]")
+    parser = Parser("turnwire new", run.__doc__ or "", "%(prog)s LANGUAGE [DIR] [--game GAME]")
     names = ", ".join(language.name for language in starters.LANGUAGES)
     parser.add_argument("language", metavar="LANGUAGE", help=f"one of: {names}")
     parser.add_argument("folder", metavar="DIR", nargs="?", help="its folder (LANGUAGE-bot)")
-    options = parser.parse_args(arguments)
+    games = ", ".join(starters.games_with_starters())
+    parser.add_argument("--game", help=f"a bot that has the rules and searches ahead: {games}")
+    options = parser.parse_intermixed_args(arguments)
+    game = options.game and options.game.strip().casefold()
     language = starters.language_named(options.language)
     folder = Path(options.folder or f"{language.name}-bot")
-    files = starters.starter_files(language, sys.executable)
+    files = starters.starter_files(language, sys.executable, game)
     _write(folder, files)
-    write_lines(_next_steps(language, folder, files))
+    write_lines(_next_steps(language, folder, files, game))
     return 0
 
 
@@ -55,7 +58,9 @@ def _write(folder: Path, files: dict[str, str]) -> None:
         raise Failure(f"cannot write into {folder}: {describe(error)}") from None
 
 
-def _next_steps(language: starters.Language, folder: Path, files: dict[str, str]) -> list[str]:
+def _next_steps(
+    language: starters.Language, folder: Path, files: dict[str, str], game: str | None
+) -> list[str]:
     on_windows = sys.platform == "win32"
     quoted = f'"{folder}"' if on_windows else shlex.quote(str(folder))
     command = language.command
@@ -64,7 +69,7 @@ def _next_steps(language: starters.Language, folder: Path, files: dict[str, str]
     steps = [
         f"cd {quoted}" if folder != Path() else "",
         starters.build_command(language, on_windows),
-        f"turnwire play blokus -- {command}",
+        f"turnwire play {game or 'blokus'} -- {command}",
     ]
     start = "start.bat" if on_windows else "start.sh"
     return [
@@ -73,4 +78,5 @@ def _next_steps(language: starters.Language, folder: Path, files: dict[str, str]
         *(f"    {step}" for step in steps if step),
         "",
         f"Then look for YOUR IDEA in {language.source}. In the contest's GUI, choose {start}.",
+        *([f"To test its rules: turnwire check {game} --rules -- {command}"] if game else []),
     ]

@@ -4,10 +4,13 @@ import re
 import shlex
 from dataclasses import dataclass
 from importlib import resources
+from importlib.resources.abc import Traversable
+from pathlib import PurePath
 
 from ..errors import UsageError
 
 BUILD_LOG = "last-build.log"
+_TEMPLATES = resources.files("turnwire.examples.starters")
 _BUILD_STEP = "-P -m turnwire.gateway.commands.build_bot"
 _BUILD_COMMENT = f"Builds the bot if one of these files has changed. Errors go to {BUILD_LOG}."
 
@@ -80,18 +83,49 @@ def language_named(name: str) -> Language:
     raise UsageError(f"there is no starter bot for '{name}'; choose from {choices}")
 
 
+def games_with_starters() -> list[str]:
+    """Each has a folder, with bots that know its rules."""
+    return sorted(entry.name for entry in _TEMPLATES.iterdir() if _templates_of(entry))
+
+
 def build_command(language: Language, on_windows: bool) -> str:
     if not on_windows:
         return language.build
     return language.windows_build or language.build.replace("-o bot ", "-o bot.exe ")
 
 
-def starter_files(language: Language, python: str) -> dict[str, str]:
+def starter_files(language: Language, python: str, game: str | None = None) -> dict[str, str]:
     """The files' texts by name. `python` is the interpreter that has turnwire installed."""
     files = {name: _template(name) for name in (language.source, *language.headers)}
+    if game is not None:
+        files |= _game_files(language, game)
     files["start.sh"] = _start_sh(language, python)
     files["start.bat"] = _start_bat(language, python)
     return files
+
+
+def _game_files(language: Language, game: str) -> dict[str, str]:
+    """The bot and its rules file, which is named after the game."""
+    if game not in games_with_starters():
+        raise UsageError(
+            f"there are starters with the rules of {', '.join(games_with_starters())}, but not of "
+            f"'{game}'. Without --game you get one that plays every game"
+        )
+    templates = _templates_of(_TEMPLATES / game)
+    if language.source not in templates:
+        choices = ", ".join(other.name for other in LANGUAGES if other.source in templates)
+        raise UsageError(
+            f"there is no {game} starter for {language.name}; choose from {choices}, "
+            "or leave out --game"
+        )
+    suffixes = [PurePath(name).suffix for name in (language.source, *language.headers)]
+    rules = [name for name in templates if name.lower() in (game + suffix for suffix in suffixes)]
+    return {name: _template(f"{game}/{name}") for name in (language.source, *rules)}
+
+
+def _templates_of(folder: Traversable) -> list[str]:
+    names = [entry.name for entry in folder.iterdir()] if folder.is_dir() else []
+    return names if any(language.source in names for language in LANGUAGES) else []
 
 
 def _start_sh(language: Language, python: str) -> str:
@@ -119,4 +153,4 @@ def _filled(name: str, **values: str) -> str:
 
 
 def _template(name: str) -> str:
-    return resources.files("turnwire.examples.starters").joinpath(name).read_text("utf-8")
+    return _TEMPLATES.joinpath(name).read_text("utf-8")

@@ -17,7 +17,7 @@ def succeed(*command, **options):
 class Starter:
     """A folder that `turnwire new` has filled."""
 
-    def __init__(self, language, folder):
+    def __init__(self, language, folder, *flags):
         self.language, self.folder = language, folder
         self._build = shlex.split(starters.build_command(language, sys.platform == "win32"))
         self.command = shlex.split(language.command)
@@ -25,7 +25,7 @@ class Starter:
             self.command[0] = sys.executable
         if not shutil.which(tool := (self._build or self.command)[0]):
             pytest.skip(f"{tool} is not installed")
-        succeed(*TURNWIRE, "new", language.name, folder)
+        succeed(*TURNWIRE, "new", language.name, folder, *flags)
 
     def build(self):
         if self._build:

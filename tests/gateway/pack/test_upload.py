@@ -65,13 +65,13 @@ def image(tmp_path):
 def upload(tmp_path, wheels, monkeypatch):
     monkeypatch.setattr(libraries, "fetch", lambda *_: wheels)
 
-    def upload(language, version=VERSION, source=None, bot=()):
+    def upload(language, version=VERSION, source=None, bot=(), flags=()):
         folder, archive = tmp_path / language, tmp_path / f"{language}.zip"
         if language == "api":
             folder.mkdir()
             shutil.copy(ROOT / "tests/gateway/pack/api_bot.py", folder / "bot.py")
         else:
-            assert new.run([language, str(folder)]) == 0
+            assert new.run([language, str(folder), *flags]) == 0
         if source:
             (folder / "bot.py").write_text(source)
             (folder / "base.py").write_text(BASE)
@@ -117,6 +117,12 @@ def test_a_class_of_the_python_api_against_the_python_starter(upload, contest):
 @needs("rustc")
 def test_cpp_against_rust(upload, contest):
     contest(upload("cpp"), upload("rust"))
+
+
+@needs("cc")
+def test_the_blokus_starters_with_their_rules(upload, contest):
+    flags, python = ["--game", "blokus"], ["--", "python", "bot.py", "--depth", "1"]
+    contest(upload("c", flags=flags), upload("python", bot=python, flags=flags))
 
 
 def test_c_as_another_system_builds_it_against_shell(upload, contest, monkeypatch, capfd):
