@@ -31,6 +31,11 @@ class Position(Protocol):
 
     def legal_moves(self) -> Sequence[Any]: ...
 
+    def count_moves(self) -> int: ...
+
+    def random_move(self, rng: Random, /) -> Any:
+        """Each legal move is as likely. Raises IllegalMove if there is none."""
+
     def after(self, move: Any, /) -> "Position":
         """Raises IllegalMove."""
 

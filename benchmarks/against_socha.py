@@ -124,7 +124,7 @@ def _time_moves(player: Player, script: Script) -> Iterator[float]:
             yield time.perf_counter() - start
 
 
-def _positions(scripts: Sequence[Script]) -> Iterator[tuple[State, Any]]:
+def recorded_positions(scripts: Sequence[Script]) -> Iterator[tuple[State, Any]]:
     """Each position in which a move was asked for, in our engine and in theirs."""
     from socha.api.networking.utils import message_to_state
     from socha.api.networking.xml_protocol_interface import custom_class_factory
@@ -139,7 +139,7 @@ def _positions(scripts: Sequence[Script]) -> Iterator[tuple[State, Any]]:
         yield messages.read_state(room.lines[0].lines[0]), theirs
 
 
-def _as_ours(their_piece: Any) -> Move:
+def as_ours(their_piece: Any) -> Move:
     from socha.api.networking.utils import map_piece_to_protocol
 
     piece: Any = map_piece_to_protocol(their_piece)
@@ -158,14 +158,14 @@ def _compare_generation(scripts: Sequence[Script], count: int) -> Iterator[Row]:
 
     # Its `possible_moves` leaves out some early moves on purpose; this lists them all, as we do.
     list_theirs = GameRuleLogic.get_all_possible_moves
-    positions = list(_positions(scripts))
+    positions = list(recorded_positions(scripts))
     runs: Runs = {"socha": [], "turnwire": []}
     for _ in range(count):
         runs["socha"].append([_timed(list_theirs, theirs) for _, theirs in positions])
         runs["turnwire"].append([_timed(State.legal_moves, ours) for ours, _ in positions])
     for ours, theirs in positions:
         listed = {move for move in ours.legal_moves() if not move.is_skip}
-        if listed != set(map(_as_ours, list_theirs(theirs))):
+        if listed != set(map(as_ours, list_theirs(theirs))):
             sys.exit(f"socha and turnwire list different moves at turn {ours.turn}")
     yield _row("Listing the moves of Blokus (ratio of speeds)", runs, "socha").at_least(10)
 

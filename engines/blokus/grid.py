@@ -9,12 +9,17 @@ SIZE = 20
 STRIDE = SIZE + 1
 """Each row ends in a bit that is off the board, so a shift never wraps into the next row."""
 
+AREA = SIZE * STRIDE
 ROW = (1 << SIZE) - 1
 ALL = sum(ROW << y * STRIDE for y in range(SIZE))
 
 
 def bits_of(squares: Iterable[Square]) -> int:
     return sum(1 << y * STRIDE + x for x, y in squares)
+
+
+def is_on_board(x: int, y: int) -> bool:
+    return 0 <= x < SIZE and 0 <= y < SIZE
 
 
 def squares_in(bits: int) -> Iterator[Square]:
@@ -31,7 +36,7 @@ def drawn(layers: tuple[int, ...], marks: str) -> list[str]:
     """The rows, with `marks[0]` for a square in no layer, `marks[1]` for the first, and so on."""
     # Reading binary digits as hexadecimal ones makes room for each layer's number.
     digits = sum(number * int(f"{bits:b}", 16) for number, bits in enumerate(layers, 1))
-    text = f"{digits:0{SIZE * STRIDE}x}"[::-1].translate(dict(enumerate(marks, ord("0"))))
+    text = f"{digits:0{AREA}x}"[::-1].translate(dict(enumerate(marks, ord("0"))))
     return [text[start : start + SIZE] for start in range(0, len(text), STRIDE)]
 
 

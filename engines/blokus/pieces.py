@@ -1,10 +1,9 @@
-"""The 21 shapes, the ways to turn them, and where they fit."""
+"""The 21 shapes, the ways to turn them, and the moves that lay them."""
 
 import functools
-from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .grid import SIZE, STRIDE, Square, bits_of
+from .grid import Square
 
 SHAPES = {
     "MONO": "#",
@@ -78,16 +77,6 @@ def outline(kind: str, rotation: str, is_flipped: bool) -> tuple[Square, ...]:
     return tuple((x, y) for y, row in enumerate(rows) for x, mark in enumerate(row) if mark == "#")
 
 
-def bits_covered(move: Move) -> int:
-    """The move must lie on the board."""
-    return _bits_at_origin(*move[:3]) << move.y * STRIDE + move.x
-
-
-@functools.cache
-def _bits_at_origin(kind: str, rotation: str, is_flipped: bool) -> int:
-    return bits_of(outline(kind, rotation, is_flipped))
-
-
 @functools.cache
 def _spellings(kind: str) -> dict[tuple[Square, ...], tuple[str, bool]]:
     found: dict[tuple[Square, ...], tuple[str, bool]] = {}
@@ -105,51 +94,7 @@ class Pose(NamedTuple):
     is_flipped: bool
 
 
-class _MovesOfPose(dict[int, Move]):
-    """A pose's move for each position, made on first use and found by the length of its bit."""
-
-    def __init__(self, pose: Pose) -> None:
-        self._pose = pose
-
-    def __missing__(self, bit_length: int) -> Move:
-        y, x = divmod(bit_length - 1, STRIDE)
-        move = self[bit_length] = Move(*self._pose, x, y)
-        return move
-
-
-_moves_of = functools.cache(_MovesOfPose)
-
-
-def moves_at(placements: Iterable[tuple[Pose, int]]) -> list[Move]:
-    moves = []
-    for pose, positions in placements:
-        known = _moves_of(pose)
-        while positions:
-            length = positions.bit_length()
-            moves.append(known[length])
-            positions ^= _BIT_OF_LENGTH[length]
-    return moves
-
-
-_BIT_OF_LENGTH = [1 << length >> 1 for length in range(SIZE * STRIDE)]
-# How far a piece's square can be from the top left of its bounding box, in bits.
-_REACH = [y * STRIDE + x for y in range(5) for x in range(5 - y)]
-
-
 @functools.cache
-def _poses(kind: str) -> list[tuple[Pose, list[int]]]:
-    """Each with its squares' places in _REACH: always five, as one repeated changes nothing."""
-    return [
-        (Pose(kind, *spelling), ([_REACH.index(y * STRIDE + x) for x, y in squares] * 5)[:5])
-        for squares, spelling in _spellings(kind).items()
-    ]
-
-
-def fits(kinds: Iterable[str], free: int, wanted: int) -> Iterator[tuple[Pose, int]]:
-    """Each pose with all positions at which it covers only `free` squares, and one `wanted`."""
-    on, at = [free >> shift for shift in _REACH], [wanted >> shift for shift in _REACH]
-    for kind in kinds:
-        for pose, (a, b, c, d, e) in _poses(kind):
-            room = on[a] & on[b] & on[c] & on[d] & on[e]
-            if positions := room & (at[a] | at[b] | at[c] | at[d] | at[e]):
-                yield pose, positions
+def poses() -> list[Pose]:
+    """All 91, in the order in which moves are listed."""
+    return [Pose(kind, *spelling) for kind in SHAPES for spelling in _spellings(kind).values()]

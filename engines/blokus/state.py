@@ -1,18 +1,15 @@
 """A position, which moves are legal in it, and what they do."""
 
 import functools
-from collections.abc import Iterator
-from typing import TypeVar
+from random import Random
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from .. import IllegalMove
-from . import grid
-from .grid import SIZE, Square
-from .pieces import ROTATIONS, SHAPES, SIZES, SKIP, Move, Pose, bits_covered, fits, moves_at
-
-_T = TypeVar("_T")
+from . import fitting, grid
+from .grid import SIZE, STRIDE, Square
+from .pieces import ROTATIONS, SHAPES, SIZES, SKIP, Move, outline
 
 COLORS = ("BLUE", "YELLOW", "RED", "GREEN")
 TEAMS = ("ONE", "TWO")
@@ -22,9 +19,10 @@ LAST_TURN = 96
 _ALL_SQUARES = sum(SIZES.values())
 _BONUS_FOR_ALL = 15
 _BONUS_FOR_MONO_LAST = 5
+_MARGIN = STRIDE + 1
 
 
-class State(Struct, frozen=True):
+class State(Struct, frozen=True, gc=False):
     """An immutable Blokus position."""
 
     start_piece: str
@@ -102,84 +100,127 @@ class State(Struct, frozen=True):
 
     def possible_moves(self) -> list[Move]:
         """What the colour to move could do, even if the game is over."""
-        moves = moves_at(self.placements())
+        moves = list(map(fitting.MOVES.__getitem__, self.placements()))
         return [*moves, SKIP] if self.may_skip else moves
 
-    def placements(self) -> Iterator[tuple[Pose, int]]:
-        """Each pose that the colour to move can lay, with all its positions as bits."""
-        index = self.turn % 4
-        kinds = self.hands[index] if self._has_begun(index) else (self.start_piece,)
-        return fits(kinds, *self._room(index))
+    def placements(self) -> list[int]:
+        """The possible moves other than SKIP, as `fitting` numbers them."""
+        return fitting.placements(self._fits())
+
+    def count_moves(self) -> int:
+        """The length of `legal_moves()`, without building it."""
+        return 0 if self.is_over else fitting.count(self._fits()) + self.may_skip
+
+    def random_move(self, rng: Random) -> Move:
+        """One of `legal_moves()`, each as likely, without building it. Raises IllegalMove."""
+        fits = self._fits()
+        placements = fitting.count(fits)
+        choices = placements + self.may_skip
+        if self.is_over or not choices:
+            raise IllegalMove("the game is over")
+        index = rng.randrange(choices)
+        return fitting.move_at(fits, index) if index < placements else SKIP
 
     @property
     def may_skip(self) -> bool:
-        return self._has_begun(self.turn % 4)
+        return self.covered[self.turn % 4] != 0
 
     def check(self, move: Move) -> int:
         """Return the bits that the move covers, or raise IllegalMove."""
-        if self.is_over:
+        if self.turn >= LAST_TURN or not self.valid_colors:
             raise IllegalMove("the game is over")
-        index, color = self.turn % 4, self.color
-        has_begun = self._has_begun(index)
-        if not has_begun and move.kind != self.start_piece:
-            raise IllegalMove(f"{color}'s first move must lay the start piece, {self.start_piece}")
-        if move.is_skip:
+        kind, rotation, is_flipped, x, y = move
+        index = self.turn % 4
+        own = self.covered[index]
+        if not own and kind != self.start_piece:
+            raise IllegalMove(
+                f"{self.color}'s first move must lay the start piece, {self.start_piece}"
+            )
+        if kind == "SKIP":
             return 0
-        if move.kind not in SHAPES or move.rotation not in ROTATIONS:
-            raise IllegalMove(f"there is no piece {move.kind} with the rotation {move.rotation}")
-        if move.kind not in self.hands[index]:
-            raise IllegalMove(f"{color} has already laid {move.kind}")
-        for x, y in move.squares:
-            if not (0 <= x < SIZE and 0 <= y < SIZE):
-                raise IllegalMove(f"the piece would cover ({x}, {y}), which is off the board")
-        bits = bits_covered(move)
-        free, wanted = self._room(index)
-        if blocked := bits & ~free:
-            taken = blocked & sum(self.covered)
-            fault = "is taken" if taken else f"shares an edge with a {color} square"
-            square = next(grid.squares_in(taken or blocked))
-            raise IllegalMove(f"the piece would cover {square}, which {fault}")
-        if not bits & wanted:
-            if has_begun:
-                raise IllegalMove(f"the piece must touch a {color} piece corner to corner")
-            raise IllegalMove(f"{color}'s first piece must touch the edge of the board")
+        if kind not in SHAPES or rotation not in ROTATIONS:
+            raise IllegalMove(f"there is no piece {kind} with the rotation {rotation}")
+        if kind not in self.hands[index]:
+            raise IllegalMove(f"{self.color} has already laid {kind}")
+        squares, edges, corners, last_x, last_y = _footprint(kind, rotation, is_flipped)
+        if not (0 <= x <= last_x and 0 <= y <= last_y):
+            square = next(square for square in move.squares if not grid.is_on_board(*square))
+            raise IllegalMove(f"the piece would cover {square}, which is off the board")
+        shift = y * STRIDE + x
+        bits, own_nearby = squares << shift, own << _MARGIN >> shift
+        blue, yellow, red, green = self.covered
+        if taken := bits & (blue | yellow | red | green):
+            square = next(grid.squares_in(taken))
+            raise IllegalMove(f"the piece would cover {square}, which is taken")
+        if own_nearby & edges:
+            square = next(grid.squares_in(bits & grid.beside(own)))
+            raise IllegalMove(
+                f"the piece would cover {square}, which shares an edge with a {self.color} square"
+            )
+        if own and not own_nearby & corners:
+            raise IllegalMove(f"the piece must touch a {self.color} piece corner to corner")
+        if not own and not bits & grid.BORDER:
+            raise IllegalMove(f"{self.color}'s first piece must touch the edge of the board")
         return bits
 
     def after(self, move: Move) -> "State":
         """The next position in which a colour can lay a piece, or the last of the game."""
-        state, index = self, self.turn % 4
+        turn, colors, mono_last = self.turn, self.valid_colors, self.mono_last
+        covered, hands = self.covered, self.hands
         if bits := self.check(move):
-            hand = tuple([kind for kind in self.hands[index] if kind != move.kind])
-            covered = _with(self.covered, index, self.covered[index] | bits)
-            state = replace(self, covered=covered, hands=_with(self.hands, index, hand))
+            index = turn % 4
+            # Changing a list is quicker than joining slices of a tuple.
+            boards, all_hands, hand = [*covered], [*hands], [*hands[index]]
+            hand.remove(move.kind)
+            boards[index] |= bits
+            all_hands[index] = tuple(hand)
+            covered, hands = tuple(boards), tuple(all_hands)
             if not hand and move.kind == "MONO":
-                state = replace(state, mono_last=self.mono_last | {self.color})
-        state = state._advanced()
-        while state.valid_colors and not state._can_lay():
-            others = tuple(color for color in state.valid_colors if color != state.color)
-            state = replace(state, valid_colors=others)._advanced()
-        return state
-
-    def _advanced(self) -> "State":
-        for turn in range(self.turn + 1, self.turn + 5):
-            if COLORS[turn % 4] in self.valid_colors:
-                return replace(self, turn=turn)
-        return self
+                mono_last |= {self.color}
+        while True:
+            turn += 1
+            if (color := COLORS[turn % 4]) in colors:
+                state = State(self.start_piece, turn, covered, hands, colors, mono_last)
+                if state._can_lay():
+                    return state
+                colors = tuple([other for other in colors if other != color])
+                if not colors:
+                    return replace(state, valid_colors=())
 
     def _can_lay(self) -> bool:
         index = self.turn % 4
-        if self._has_begun(index) and "MONO" in self.hands[index]:
-            return bool(self._room(index)[1])
-        return any(self.placements())
+        if self.covered[index] and "MONO" in self.hands[index]:
+            return self._room(index)[1] != 0
+        return bool(self._fits(just_one=True))
 
-    def _has_begun(self, index: int) -> bool:
-        return self.covered[index] != 0
+    def _fits(self, just_one: bool = False) -> fitting.Fits:
+        index = self.turn % 4
+        kinds = self.hands[index] if self.covered[index] else (self.start_piece,)
+        free, wanted = self._room(index)
+        return fitting.fits(kinds, free, wanted, just_one)
 
     def _room(self, index: int) -> tuple[int, int]:
         """The squares that a colour may cover, and those of them of which it must cover one."""
-        own = self.covered[index]
-        free = grid.ALL & ~(sum(self.covered) | grid.beside(own))
-        return free, free & (grid.diagonal_to(own) if self._has_begun(index) else grid.BORDER)
+        blue, yellow, red, green = self.covered
+        empty = grid.ALL ^ (blue | yellow | red | green)
+        if not (own := self.covered[index]):
+            return empty, empty & grid.BORDER
+        sideways = own << 1 | own >> 1
+        free = empty ^ empty & (sideways | own << STRIDE | own >> STRIDE)
+        return free, free & (sideways << STRIDE | sideways >> STRIDE)
+
+
+@functools.cache
+def _footprint(kind: str, rotation: str, is_flipped: bool) -> tuple[int, int, int, int, int]:
+    """A piece's squares, those at its edges and corners, and the largest x and y where it can lie.
+
+    The squares around it are those of the piece at (1, 1), so that none of them is cut off.
+    """
+    squares = outline(kind, rotation, is_flipped)
+    bits = grid.bits_of(squares)
+    edges, corners = grid.beside(bits << _MARGIN), grid.diagonal_to(bits << _MARGIN)
+    last_x, last_y = (SIZE - 1 - max(numbers) for numbers in zip(*squares, strict=True))
+    return bits, edges, corners, last_x, last_y
 
 
 @functools.lru_cache(maxsize=256)
@@ -187,7 +228,3 @@ def _points_with(hand: tuple[str, ...], mono_last: bool) -> int:
     if hand:
         return _ALL_SQUARES - sum(map(SIZES.__getitem__, hand))
     return _ALL_SQUARES + _BONUS_FOR_ALL + _BONUS_FOR_MONO_LAST * mono_last
-
-
-def _with(items: tuple[_T, ...], index: int, item: _T) -> tuple[_T, ...]:
-    return (*items[:index], item, *items[index + 1 :])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from random import Random
 from typing import Literal, NamedTuple
 
 from .. import IllegalMove
@@ -53,6 +54,19 @@ class State:
 
     def legal_moves(self) -> list[Move]:
         return [] if self.winner else [m for m in _ALL_MOVES if self.board[m.x][m.y] is None]
+
+    def count_moves(self) -> int:
+        """The length of `legal_moves()`, without building it."""
+        return 0 if self.winner else SIZE * SIZE - self.stones
+
+    def random_move(self, rng: Random) -> Move:
+        """One of `legal_moves()`, each as likely, without building it. Raises IllegalMove."""
+        if self.is_over:
+            raise IllegalMove("the game is over")
+        while True:
+            move = rng.choice(_ALL_MOVES)
+            if self.board[move.x][move.y] is None:
+                return move
 
     def check(self, x: int, y: int) -> None:
         # The original server's words, which its clients show.

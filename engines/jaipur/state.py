@@ -1,7 +1,9 @@
 """The full state of a game, and how a move changes it."""
 
 from dataclasses import dataclass, replace
+from random import Random
 
+from ..picking import pick_move
 from . import moves
 from .chance import HashShuffle, Shuffle, deal
 from .consistency import check_position
@@ -89,6 +91,14 @@ class State(Public):
         return (
             [] if self.is_over else moves.legal_moves(self.rules, self.market, own.hand, own.herd)
         )
+
+    def count_moves(self) -> int:
+        """The length of `legal_moves()`."""
+        return len(self.legal_moves())
+
+    def random_move(self, rng: Random) -> Move:
+        """One of `legal_moves()`, each as likely. Raises IllegalMove."""
+        return pick_move(self.legal_moves(), rng)
 
     def after(self, move: Move, /) -> "State":
         """Raises a Refusal. A move that ends a round scores it and deals the next."""

@@ -4,6 +4,8 @@ import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .. import IllegalMove
+
 Square = tuple[int, int]
 
 SIZE = 10
@@ -11,6 +13,7 @@ STRIDE = SIZE + 1
 """Each row ends in a bit that is off the board, so a shift never wraps into the next row."""
 
 AREA = SIZE * STRIDE
+ROW = (1 << SIZE) - 1
 DIRECTIONS = {
     "UP": (0, 1),
     "UP_RIGHT": (1, 1),
@@ -30,17 +33,18 @@ class Move(NamedTuple):
     direction: str
 
 
-class Swim(NamedTuple):
-    obstacles: int
-    """The squares passed over and, AREA bits higher, the square landed on."""
+# These are plain tuples, which Python unpacks several times as fast as named ones.
+Landing = tuple[int, int, int, int]
+"""The squares passed over, the one landed on (0 off the board), both ends, and its neighbours."""
 
-    move: Move
+Route = tuple[int, int, list[Landing]]
+"""A move's square, its whole line, and the landing for each distance."""
 
+Swim = tuple[int, Move]
+"""The squares passed over and, AREA bits higher, the square landed on; and the move."""
 
-class Line(NamedTuple):
-    squares: int
-    swims: list[list[Swim]]
-    """Those along it that end on the board, by their distance."""
+Line = tuple[int, list[list[Swim]]]
+"""Its squares, and the swims along it that end on the board, by their distance."""
 
 
 def bit(x: int, y: int) -> int:
@@ -56,19 +60,21 @@ def squares_in(bits: int) -> list[Square]:
 
 
 @functools.cache
-def line_of(move: Move) -> int:
-    """The whole line through a move's square, both ways."""
-    dx, dy = DIRECTIONS[move.direction]
-    squares = ((move.x + dx * step, move.y + dy * step) for step in range(-SIZE, SIZE))
-    return sum(bit(*square) for square in squares if is_on_board(*square))
-
-
-@functools.cache
-def ahead_of(move: Move) -> list[int]:
-    """The bit of each square from the next one to the edge."""
-    dx, dy = DIRECTIONS[move.direction]
-    squares = ((move.x + dx * step, move.y + dy * step) for step in range(1, SIZE))
-    return [bit(*square) for square in squares if is_on_board(*square)]
+def route_of(move: Move) -> Route:
+    """Raises IllegalMove."""
+    x, y, direction = move
+    if not is_on_board(x, y):
+        raise IllegalMove(f"({x}, {y}) is off the board")
+    if direction not in DIRECTIONS:
+        raise IllegalMove(f"there is no direction {direction}")
+    dx, dy = DIRECTIONS[direction]
+    squares = [(x + dx * step, y + dy * step) for step in range(-SIZE, SIZE + 1)]
+    bits = [bit(*square) if is_on_board(*square) else 0 for square in squares]
+    start, landings = bits[SIZE], []
+    for distance, end in enumerate(bits[SIZE:]):
+        passed = sum(bits[SIZE + 1 : SIZE + distance])
+        landings.append((passed, end, start | end, _neighbours(end)) if end else (0, 0, 0, 0))
+    return start, sum(bits), landings
 
 
 @functools.cache
@@ -78,12 +84,17 @@ def lines_through(bit_length: int) -> list[Line]:
     for directions in _OPPOSITES:
         swims: list[list[Swim]] = [[] for _ in range(SIZE + 1)]
         for move in (Move(x, y, direction) for direction in directions):
-            passed = 0
-            for distance, target in enumerate(ahead_of(move), 1):
-                swims[distance].append(Swim(passed | target << AREA, move))
-                passed |= target
-        lines.append(Line(line_of(move), swims))
+            _, line, landings = route_of(move)
+            for distance, (passed, end, _, _) in enumerate(landings):
+                if end:
+                    swims[distance].append((passed | end << AREA, move))
+        lines.append((line, swims))
     return lines
+
+
+def _neighbours(bits: int) -> int:
+    wide = bits | bits << 1 | bits >> 1
+    return (wide | wide << STRIDE | wide >> STRIDE) ^ bits
 
 
 def first_swarm(fish: int) -> int:

@@ -2,13 +2,15 @@
 
 import functools
 from collections.abc import Iterator, Sequence
+from random import Random
 from typing import Literal
 
 from msgspec import Struct
 
 from .. import IllegalMove
+from ..picking import pick_move
 from . import grid
-from .grid import DIRECTIONS, SIZE, Move, Square
+from .grid import DIRECTIONS, ROW, SIZE, STRIDE, Move, Square
 
 Board = tuple[tuple[str, ...], ...]
 Ground = Literal["heavier swarm", "first union", "blocked", "draw"]
@@ -18,21 +20,21 @@ FIELDS = ("EMPTY", "SQUID", "ONE_S", "ONE_M", "ONE_L", "TWO_S", "TWO_M", "TWO_L"
 LAST_TURN = 60
 
 
-class State(Struct, frozen=True):
+class State(Struct, frozen=True, dict=True):
     """An immutable Piranhas position. Make one with `State.of`."""
-
-    board: Board
-    """`board[y][x]` is one of FIELDS. UP is towards greater y."""
 
     turn: int
     first_union: str | None
     """The team whose fish were first all in one swarm."""
 
-    # The board once more, as `grid` holds squares.
+    # The board, as `grid` holds squares.
     fish: tuple[int, int]
     squids: int
     medium: int
     large: int
+
+    has_union: bool
+    """Whether a team's fish are all in one swarm now."""
 
     @classmethod
     def of(
@@ -47,7 +49,24 @@ class State(Struct, frozen=True):
         one, two, squids, medium, large = map(
             sum, zip(*map(_row_bits, board, range(SIZE)), strict=True)
         )
-        return cls(board, turn, first_union, (one, two), squids, medium, large)
+        has_union = _is_united(one) or _is_united(two)
+        return cls(turn, first_union, (one, two), squids, medium, large, has_union)
+
+    @functools.cached_property
+    def board(self) -> Board:
+        """`board[y][x]` is one of FIELDS. UP is towards greater y."""
+        (one, two), squids, medium, large = self.fish, self.squids, self.medium, self.large
+        rows = [
+            _row_of(
+                one >> n & ROW,
+                two >> n & ROW,
+                squids >> n & ROW,
+                medium >> n & ROW,
+                large >> n & ROW,
+            )
+            for n in range(0, grid.AREA, STRIDE)
+        ]
+        return tuple(rows)
 
     @property
     def player(self) -> str:
@@ -74,15 +93,14 @@ class State(Struct, frozen=True):
     @property
     def standing(self) -> tuple[str | None, Ground]:
         """Who would win if the game ended now, and why."""
-        is_union = any(map(_is_united, self.fish))
-        if not is_union and self._is_blocked():
+        if not self.has_union and self._is_blocked():
             return TEAMS[1 - self.turn % 2], "blocked"
         one, two = self.scores.values()
         if one != two:
             return "ONE" if one > two else "TWO", "heavier swarm"
-        return (
-            (self.first_union, "first union") if is_union and self.first_union else (None, "draw")
-        )
+        if self.has_union and self.first_union:
+            return self.first_union, "first union"
+        return None, "draw"
 
     @property
     def winner(self) -> str | None:
@@ -96,56 +114,73 @@ class State(Struct, frozen=True):
         """What the team to move could do, even if the game is over."""
         return list(self._moves())
 
+    def count_moves(self) -> int:
+        """The length of `legal_moves()`."""
+        return len(self.legal_moves())
+
+    def random_move(self, rng: Random) -> Move:
+        """One of `legal_moves()`, each as likely. Raises IllegalMove."""
+        return pick_move(self.legal_moves(), rng)
+
     def target(self, move: Move) -> Square:
         """Where the fish would land, legally or not."""
-        distance = (grid.line_of(move) & sum(self.fish)).bit_count()
+        distance = (grid.route_of(move)[1] & sum(self.fish)).bit_count()
         dx, dy = DIRECTIONS[move.direction]
         return move.x + dx * distance, move.y + dy * distance
 
     def check(self, move: Move) -> Square:
         """Return where the fish lands, or raise IllegalMove."""
-        if self._is_decided():
-            raise IllegalMove("the game is over")
-        x, y, direction = move
-        own, enemy = self.fish[self.turn % 2], self.fish[1 - self.turn % 2]
-        if not grid.is_on_board(x, y):
-            raise IllegalMove(f"({x}, {y}) is off the board")
-        if not own & grid.bit(x, y):
-            raise IllegalMove(f"({x}, {y}) holds {self.board[y][x]}, not a fish of {self.player}")
-        if direction not in DIRECTIONS:
-            raise IllegalMove(f"there is no direction {direction}")
-        target = self.target(move)
-        distance = max(abs(target[0] - x), abs(target[1] - y))
-        if not grid.is_on_board(*target):
-            fault = "it is off the board"
-        elif sum(grid.ahead_of(move)[: distance - 1]) & enemy:
-            fault = "an enemy fish is in the way"
-        elif grid.bit(*target) & (own | self.squids):
-            fault = (
-                "one of your own fish is there" if grid.bit(*target) & own else "a squid is there"
-            )
-        else:
-            return target
-        raise IllegalMove(f"with {distance} on its line, the fish must go to {target}, but {fault}")
+        self.after(move)
+        return self.target(move)
 
     def after(self, move: Move) -> "State":
-        x, y = self.check(move)
-        start, end = grid.bit(move.x, move.y), grid.bit(x, y)
-        one, two, medium, large = [
-            bits ^ start | end if bits & start else bits & ~end
-            for bits in (*self.fish, self.medium, self.large)
-        ]
-        rows = list(self.board)
-        rows[y] = (*rows[y][:x], rows[move.y][move.x], *rows[y][x + 1 :])
-        rows[move.y] = (*rows[move.y][: move.x], "EMPTY", *rows[move.y][move.x + 1 :])
-        union = self.first_union or (
-            "ONE" if _is_united(one) else "TWO" if _is_united(two) else None
+        turn, medium, large, has_union = self.turn, self.medium, self.large, self.has_union
+        if turn >= LAST_TURN or (has_union and self._is_decided()):
+            raise IllegalMove("the game is over")
+        start, line, landings = grid.route_of(move)
+        if is_two := turn % 2:
+            enemy, own = self.fish
+        else:
+            own, enemy = self.fish
+        if not own & start:
+            x, y, _ = move
+            raise IllegalMove(f"({x}, {y}) holds {self.board[y][x]}, not a fish of {self.player}")
+        distance = (line & (own | enemy)).bit_count()
+        passed, end, both, neighbours = landings[distance]
+        if not end:
+            raise self._cannot_land(move, distance, "it is off the board")
+        if passed & enemy:
+            raise self._cannot_land(move, distance, "an enemy fish is in the way")
+        if end & own:
+            raise self._cannot_land(move, distance, "one of your own fish is there")
+        if end & self.squids:
+            raise self._cannot_land(move, distance, "a squid is there")
+
+        if has_eaten := end & enemy:
+            enemy, medium, large = enemy ^ end, medium & ~end, large & ~end
+        if medium & start:
+            medium ^= both
+        elif large & start:
+            large ^= both
+        own ^= both
+        fish = (enemy, own) if is_two else (own, enemy)
+
+        first = self.first_union
+        # Most moves change nothing for the enemy, and take the fish to none of its own.
+        if has_eaten or has_union or (own & neighbours and _is_united(own)):
+            one, two = _is_united(fish[0]), _is_united(fish[1])
+            if has_union := one or two:
+                first = first or ("ONE" if one else "TWO")
+        return State(turn + 1, first, fish, self.squids, medium, large, has_union)
+
+    def _cannot_land(self, move: Move, distance: int, fault: str) -> IllegalMove:
+        return IllegalMove(
+            f"with {distance} on its line, the fish must go to {self.target(move)}, but {fault}"
         )
-        return State(tuple(rows), self.turn + 1, union, (one, two), self.squids, medium, large)
 
     def _is_decided(self) -> bool:
         """A union ends the game only when both teams have moved equally often."""
-        return self.turn >= LAST_TURN or (self.turn % 2 == 0 and any(map(_is_united, self.fish)))
+        return self.turn >= LAST_TURN or (self.has_union and self.turn % 2 == 0)
 
     def _is_blocked(self) -> bool:
         return next(self._moves(), None) is None
@@ -172,12 +207,28 @@ def _row_bits(row: tuple[str, ...], y: int) -> tuple[int, ...]:
     )
 
 
-# Most moves leave the other team's fish as they are, so these two are often asked again.
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=1024)
+def _row_of(one: int, two: int, squids: int, medium: int, large: int) -> tuple[str, ...]:
+    """From the bits of one row, moved to y = 0."""
+
+    def field(bit: int) -> str:
+        size = "M" if medium & bit else "L" if large & bit else "S"
+        fish = f"ONE_{size}" if one & bit else f"TWO_{size}" if two & bit else None
+        return fish or ("SQUID" if squids & bit else "EMPTY")
+
+    return tuple([field(1 << x) for x in range(SIZE)])
+
+
 def _is_united(fish: int) -> bool:
-    return fish != 0 and grid.first_swarm(fish) == fish
+    # In most positions some fish has no neighbour, which is quicker to see than a whole swarm.
+    beside = fish << 1 | fish >> 1
+    wide = fish | beside
+    if fish and fish & (beside | wide << STRIDE | wide >> STRIDE) == fish:
+        return grid.first_swarm(fish) == fish
+    return fish.bit_count() == 1
 
 
+# Most moves leave the other team's fish as they are, so this is often asked again.
 @functools.lru_cache(maxsize=64)
 def _heaviest(fish: int, medium: int, large: int) -> int:
     weights = [

@@ -1,12 +1,14 @@
 """A position, which moves are legal in it, and what they do."""
 
 from collections.abc import Mapping
+from random import Random
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from .. import IllegalMove
+from ..picking import pick_move
 from .board import OPPOSITE_HOME, Board
 
 Color = Literal["RED", "BLUE"]
@@ -116,6 +118,14 @@ class State(Struct, frozen=True):
 
     def legal_moves(self) -> list[Move]:
         return [] if self.is_over else self.possible_moves()
+
+    def count_moves(self) -> int:
+        """The length of `legal_moves()`."""
+        return len(self.legal_moves())
+
+    def random_move(self, rng: Random) -> Move:
+        """One of `legal_moves()`, each as likely. Raises IllegalMove."""
+        return pick_move(self.legal_moves(), rng)
 
     def possible_moves(self) -> list[Move]:
         """What the player to move could do, even if the game is over."""

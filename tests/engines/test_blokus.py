@@ -50,6 +50,17 @@ def test_each_distinct_placement_is_listed_once(seed):
     assert state.legal_moves() == []
 
 
+def test_moves_are_listed_by_piece_then_pose_then_from_the_bottom_right():
+    def place(move):
+        pose = list(SHAPES).index(move.kind), move.is_flipped, ROTATIONS.index(move.rotation)
+        return *pose, -move.y, -move.x
+
+    state = SECOND_ROUND.after(Move("MONO", x=1, y=5)).after(SKIP).after(SKIP).after(SKIP)
+    moves = state.legal_moves()[:-1]
+    assert len(state.corners("BLUE")) > 1
+    assert moves == sorted(moves, key=place)
+
+
 def test_a_piece_is_rotated_and_then_flipped():
     assert Move("TETRO_L", "RIGHT").squares == [(0, 0), (1, 0), (2, 0), (0, 1)]
     assert Move("TETRO_L", "RIGHT", True, 5, 7).squares == [(5, 7), (6, 7), (7, 7), (7, 8)]

@@ -86,6 +86,15 @@ def test_eating_a_straggler_unites_the_enemy():
     )
 
 
+def test_a_union_comes_and_goes_with_the_moves():
+    united = position("s.s///S.S").after(Move(0, 0, "UP_RIGHT"))
+    assert (united.first_union, united.has_union) == ("ONE", True)
+    alone = position("s//S.S", 1).after(Move(2, 2, "UP"))
+    assert (alone.first_union, alone.is_over) == ("ONE", True)
+    broken = position("sss//.S.S", 3, "ONE").after(Move(1, 2, "DOWN"))
+    assert (broken.first_union, broken.has_union, broken.is_over) == ("ONE", False, False)
+
+
 def test_swarms_do_not_wrap_round_the_edge():
     assert position(".........m/l").scores == {"ONE": 3, "TWO": -1}
 

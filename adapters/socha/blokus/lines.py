@@ -7,7 +7,8 @@ from turnwire.codecs import Message
 from turnwire.codecs.message import Columns, Lines
 from turnwire.codecs.shapes import spell
 from turnwire.engines.blokus import grid
-from turnwire.engines.blokus.pieces import ROTATIONS, SHAPES, SKIP, Move, Pose, outline
+from turnwire.engines.blokus.fitting import POSITIONS
+from turnwire.engines.blokus.pieces import ROTATIONS, SHAPES, SKIP, Move, outline, poses
 from turnwire.engines.blokus.state import COLORS, TEAM_OF, State
 
 from ...conversation import line_fields
@@ -16,8 +17,6 @@ from ..lines import MoveKeys
 from . import messages
 from .messages import NUMBERS
 
-_BITS = [1 << bit for bit in range(grid.SIZE * grid.STRIDE)]
-_SQUARES = [(x, y) for y in range(grid.SIZE) for x in range(grid.STRIDE)]
 _MOVE_KEYS = ("kind", "rotation", "isFlipped", "x", "y", "xs", "ys")
 
 
@@ -101,23 +100,24 @@ def move_line(move: Move) -> Message:
 def possible_lines(state: State) -> Lines:
     """In the order of the engine's `possible_moves`."""
     cells: list[str] = []  # row after row
-    for pose, positions in state.placements():
-        kind, rotation, flipped = pose.kind, pose.rotation, spell(pose.is_flipped)
-        xs_at, ys_at = _coordinates(pose)
-        while positions:
-            bit = positions.bit_length() - 1
-            positions ^= _BITS[bit]
-            x, y = _SQUARES[bit]
-            cells += kind, rotation, flipped, NUMBERS[x], NUMBERS[y], xs_at[x], ys_at[y]
+    pose_cells = _pose_cells()
+    for placement in state.placements():
+        kind, rotation, flipped, xs_at, ys_at = pose_cells[placement // grid.AREA]
+        x, y = POSITIONS[placement % grid.AREA]
+        cells += kind, rotation, flipped, NUMBERS[x], NUMBERS[y], xs_at[x], ys_at[y]
     columns = {key: cells[index :: len(_MOVE_KEYS)] for index, key in enumerate(_MOVE_KEYS)}
     placements = Columns("MOVE", columns, lists=("xs", "ys"))
     return Lines(placements, move_line(SKIP)) if state.may_skip else Lines(placements)
 
 
 @functools.cache
-def _coordinates(pose: Pose) -> tuple[list[str], ...]:
-    """The pose's `xs` for each x, and its `ys` for each y."""
-    return tuple(map(_shifted, zip(*outline(*pose), strict=True)))
+def _pose_cells() -> list[tuple[str, str, str, list[str], list[str]]]:
+    """Each pose's kind, rotation and isFlipped, its `xs` for each x, and its `ys` for each y."""
+    cells = []
+    for pose in poses():
+        xs, ys = map(_shifted, zip(*outline(*pose), strict=True))
+        cells.append((pose.kind, pose.rotation, spell(pose.is_flipped), xs, ys))
+    return cells
 
 
 @functools.cache
