@@ -25,7 +25,7 @@ _RANDOM = "builtin:random"
 # Of a game of Piranhas between the official server's own random players, on the docs' machine.
 _OFFICIAL_SECONDS = 2.3
 _SHARE_OF_BASELINE = {"blokus": 1.3, "piranhas": 0.9}
-_ALTERNATIONS = 4
+_SECONDS_A_TURN = 4
 _LOOP = """
 import sys, time
 rounds, end = 0, time.perf_counter() + float(sys.argv[1])
@@ -126,10 +126,11 @@ def _baseline_rows(
     games: Sequence[str], c_bot: str, seconds: float, baseline: str
 ) -> Iterator[Row]:
     """The two take turns, so that a change in the machine's load affects both."""
+    turn = min(2 * seconds, _SECONDS_A_TURN)
     for game in sorted(_SHARE_OF_BASELINE.keys() & games):
         turns = [
-            [_games_a_second(game, c_bot, 1, seconds / 2, py) for py in (sys.executable, baseline)]
-            for _ in range(_ALTERNATIONS)
+            [_games_a_second(game, c_bot, 1, turn, py) for py in (sys.executable, baseline)]
+            for _ in range(round(2 * seconds / turn))
         ]
         ours, theirs = map(statistics.fmean, zip(*turns, strict=True))
         what = f"Games a second, {game}, C bots, 1 job"

@@ -73,8 +73,7 @@ class CheckedBot:
             await self._output_changed.park()
 
     async def read(self) -> None:
-        codec, limits = self.format.codec, self.format.limits
-        decoder = codec.decoder(conversation.FROM_BOT, limits, lambda _: None)
+        decoder = self.format.decoder(conversation.FROM_BOT)
         try:
             with contextlib.suppress(OSError):
                 while data := await self.child.transport.receive():

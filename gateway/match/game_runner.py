@@ -187,6 +187,7 @@ async def _take_turn(game: LocalGame[MatchPlayer], player: MatchPlayer) -> None:
         is_retry = desk.awaits_move and bool(desk.times_asked == times_asked or player.error)
         if not is_retry:
             break
+    player.end_turn()
     if reason := player.bad_move or (not player.is_playing and _ruling_against(player)):
         raise Forfeited(player, "illegal", reason)
     if player.failure:

@@ -17,6 +17,7 @@ from turnwire.adapters.seat import Fail, Notice, Seat, SeatAction, TellBot, Tell
 from turnwire.codecs import Catalogue, Codec, Limits, Message, ProtocolError, raw
 
 from ..net.link import Link
+from ..net.timers import Timers
 from ..net.transport import SocketTransport, Transport
 from ..process.child import ChildBot, open_child
 from ..process.launch import describe_status
@@ -62,6 +63,9 @@ class MatchPlayer(Player, ABC):
     @abstractmethod
     async def answer(self, is_retry: bool) -> Sequence[SeatAction]:
         """Wait for its move. In a retry, the clock runs on."""
+
+    def end_turn(self) -> None:
+        """Its answer has been taken, and its clock stops."""
 
     async def finish(self, deadline: float) -> bool:
         """Give it until then to exit. False if it had to be killed."""
@@ -119,8 +123,8 @@ class ProgramPlayer(MatchPlayer):
         self._decoder = codec.decoder(incoming, Limits(), lambda _: None)
         self._link: Link | None = None
         self._received = 0
-        self._started = self._asked_at = self._deadline = 0.0
-        self._is_overdue = False
+        self._started = self._asked_at = 0.0
+        self._timers = Timers()
         self._is_stuck = False
 
     async def start(
@@ -137,7 +141,8 @@ class ProgramPlayer(MatchPlayer):
         )
         self._child = await stack.enter_async_context(child)
         self._nursery = await stack.enter_async_context(trio.open_nursery())
-        self._stack, self._started = stack, trio.current_time()
+        self._stack, self._started = stack, perf_counter()
+        self._nursery.start_soon(self._timers.run)
         stack.callback(self._nursery.cancel_scope.cancel)
         stack.callback(self._child.kill)
         if not self._is_client:
@@ -157,24 +162,28 @@ class ProgramPlayer(MatchPlayer):
         self._stack.callback(transport.close)
         self._stack.callback(self._link.stop)
 
+    def end_turn(self) -> None:
+        self._timers.stop("move")
+
     def _close_link(self) -> None:
+        self.end_turn()
         if self._link:
             self._nursery.start_soon(self._link.close_output, math.inf)
         else:
             self._is_stuck = self._child.exit_status is None
 
-    def _start_clock(self, deadline: float) -> None:
-        self._asked_at, self._deadline, self._is_overdue = trio.current_time(), deadline, False
+    def _start_clock(self, seconds: float) -> None:
+        """A timer is cheaper than a cancel scope for each move. Killing the bot ends the read."""
+        self._asked_at = perf_counter()
+        self._timers.set("move", seconds, self._allow_last_read)
 
-    async def _receive(self) -> bytes | None:
-        """None after the deadline and one more read: if we were slow, the bot must not pay."""
-        assert self._link
-        while not self._is_overdue:
-            now = trio.current_time()
-            self._is_overdue = now >= self._deadline
-            with trio.move_on_at(max(self._deadline, now + _LAST_READ_TIME)):
-                return await self._link.receive()
-        return None
+    def _allow_last_read(self) -> None:
+        """If it was we who were slow, the answer is waiting, and the bot must not pay."""
+        self._timers.set("move", _LAST_READ_TIME, self._kill_as_late)
+
+    def _kill_as_late(self) -> None:
+        self._is_stuck = self._child.exit_status is None
+        self._child.kill()
 
     def _decode(self, data: bytes) -> list[Message]:
         self._received += len(data)
@@ -185,19 +194,13 @@ class ProgramPlayer(MatchPlayer):
             raise Forfeited(self, "illegal", f"what the bot sent is refused: {error}") from None
 
     async def _crash(self) -> Forfeited:
+        self.end_turn()
         with trio.move_on_after(_TIME_TO_EXIT):
             await self._child.wait()
         self._is_stuck = (status := self._child.exit_status) is None
         has_hung_up = self._is_client and status is None
         what = "closed its connection" if has_hung_up else describe_status(status)
         return Forfeited(self, "crash", f"the bot {what} before the game was over")
-
-    async def _timeout(self, reason: str) -> Forfeited:
-        if self._child.exit_status is not None:
-            return await self._crash()
-        self._is_stuck = True
-        self._child.kill()
-        return Forfeited(self, "timeout", reason)
 
 
 class LinePlayer(ProgramPlayer):
@@ -218,10 +221,14 @@ class LinePlayer(ProgramPlayer):
         self._flush()
         if not is_retry:
             # No line says that a bot is ready, so start-up lasts until its first move.
-            ready = 0 if self._has_moved else self._started + self._startup_time
-            self._start_clock(max(trio.current_time(), ready) + self._limit)
-        while (data := await self._receive()) is not None:
-            spent = trio.current_time() - self._asked_at
+            extra = 0 if self._has_moved else self._started + self._startup_time - perf_counter()
+            self._start_clock(max(0, extra) + self._limit)
+        while True:
+            assert self._link
+            data = await self._link.receive()
+            if self._is_stuck:
+                break
+            spent = perf_counter() - self._asked_at
             for move in self._moves_in(data):
                 if actions := self._submit(move):
                     self._charge(spent)
@@ -229,8 +236,8 @@ class LinePlayer(ProgramPlayer):
                     return actions
             if not data:
                 raise await self._crash()
-        self._charge(trio.current_time() - self._asked_at)
-        raise await self._timeout(self._explain_silence())
+        self._charge(perf_counter() - self._asked_at)
+        raise Forfeited(self, "timeout", self._explain_silence())
 
     def on_told(self, message: Message) -> None:
         self._unsent.append(self._encoder.encode(message))
@@ -320,26 +327,24 @@ class ClientPlayer(ProgramPlayer):
         """The port is for this client alone, so any first message gets it its seat."""
         self.transcript.note(TO_SERVER, {})
         await self._child.transport.close_output()
-        allowance = self._startup_time if self._limit < math.inf else math.inf
-        self._start_clock(trio.current_time() + allowance)
+        self._start_clock(self._startup_time if self._limit < math.inf else math.inf)
         late = f"the bot did not join within {self._startup_time:g} s"
         await self._accept()
-        if not self._link:
-            raise await self._timeout(late)
         first = await self._next_message(late)
+        self.end_turn()
         if first.type == raw.RAW:
             problem = first.data["problem"]
             raise Forfeited(self, "illegal", f"what the bot sent does not parse: {problem}")
-        self.startup = trio.current_time() - self._started
+        self.startup = perf_counter() - self._started
         return self.seat.server_connected()
 
     async def answer(self, is_retry: bool) -> Sequence[SeatAction]:
         if not is_retry:
-            self._start_clock(trio.current_time() + self._limit)
+            self._start_clock(self._limit)
         move = "move that the server took" if is_retry else "move"
         message = await self._next_message(f"the bot sent no {move} within {self._limit:g} s")
         self._turns_answered = self.seat.desk.turns_asked
-        self.slowest_move = max(self.slowest_move, trio.current_time() - self._asked_at)
+        self.slowest_move = max(self.slowest_move, perf_counter() - self._asked_at)
         return [TellServer(message)]
 
     def on_told(self, message: Message) -> None:
@@ -367,14 +372,13 @@ class ClientPlayer(ProgramPlayer):
             self._link.send(data)
 
     async def _accept(self) -> None:
-        """Wait until it connects, exits or is late."""
+        """Wait until it connects or exits, as it does when it is killed for being late."""
 
         async def give_up_at_exit() -> None:
             await self._child.wait()
             waiting.cancel_scope.cancel()
 
         async with trio.open_nursery() as waiting:
-            waiting.cancel_scope.deadline = self._deadline
             waiting.start_soon(give_up_at_exit)
             await trio.lowlevel.wait_readable(self._listener)
             self._attach(SocketTransport.accept(self._listener))
@@ -385,8 +389,9 @@ class ClientPlayer(ProgramPlayer):
         while not self._unread:
             if self._decoder.ended or data == b"":
                 raise await self._crash()
-            if (data := await self._receive()) is None:
-                raise await self._timeout(late)
+            data = await self._link.receive() if self._link else b""
+            if self._is_stuck:
+                raise Forfeited(self, "timeout", late)
             if self._received + len(data) > _MOST_FROM_A_CLIENT:
                 too_much = f"the bot sent over {_MOST_FROM_A_CLIENT} bytes in one game"
                 raise Forfeited(self, "illegal", too_much)
