@@ -17,6 +17,10 @@ class Catalogue:
     `relaxed` is for the bot's conversation, which is made for reading and not for translating:
     input may be sloppy, and a value is written as its field's type even if it is held as text.
     With `wants_columns`, the XML decoder keeps a long run of like elements as `Columns`.
+
+    `untyped` is the shape of all types without a Struct; otherwise their fields are texts.
+    `markers` are the names for which `BEGIN|name` and `END|name` are messages, and no block.
+    With `keeps_root`, an XML stream's own root is written again when it returns to XML.
     """
 
     def __init__(
@@ -27,12 +31,18 @@ class Catalogue:
         native_format: str | None = None,
         relaxed: bool = False,
         wants_columns: bool = False,
+        untyped: Shape | None = None,
+        markers: Collection[str] = (),
+        keeps_root: bool = False,
     ) -> None:
         self.blocks = frozenset(blocks)
         self.native_format = native_format
         self.relaxed = relaxed
         self.wants_columns = wants_columns
-        self.has_fields = any(messages.values())
+        self.untyped = untyped or UNKNOWN
+        self.markers = frozenset(markers)
+        self.keeps_root = keeps_root
+        self.has_fields = any(messages.values()) or untyped is not None
         self.messages = {**dict.fromkeys(blocks), **messages}
         self._spellings = {name.casefold(): name for name in self.messages} if relaxed else {}
         self._shapes: dict[str, Shape] = {}
@@ -47,7 +57,7 @@ class Catalogue:
     def shape(self, name: str) -> Shape:
         struct = self.messages.get(name)
         if struct is None:
-            return UNKNOWN
+            return self.untyped
         if name not in self._shapes:
             self._shapes[name] = shape_of(struct)
         return self._shapes[name]

@@ -82,6 +82,12 @@ class Codec:
     reads_columns: bool = False
     """Whether the encoder takes `Lines` as they are. Otherwise it gets them as tuples."""
 
+    is_message_based: bool = False
+    """Whether each piece of input, and each piece of output, is one message of the transport."""
+
+    for_client: "Codec | None" = None
+    """For what the client sends, if that is framed differently from what the server sends."""
+
     def __post_init__(self) -> None:
         if not self.reads_columns:
             encoder = self.encoder

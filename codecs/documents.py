@@ -52,6 +52,8 @@ def _inspect(text: str, limits: Limits, warn: Warn) -> None:
     parser = expat.ParserCreate()
     children: list[list[str]] = [[]]
     regrouped: list[str] = []
+    mixed: list[str] = []
+    has_late_text = [False]
 
     def refuse(*_: object) -> None:
         raise ProtocolError("DOCTYPE and entity declarations are refused")
@@ -60,8 +62,14 @@ def _inspect(text: str, limits: Limits, warn: Warn) -> None:
         limits.check_depth(len(children))
         children[-1].append(name)
         children.append([])
+        has_late_text.append(False)
+
+    def characters(data: str) -> None:
+        has_late_text[-1] |= bool(children[-1] and data.strip())
 
     def end(name: str) -> None:
+        if has_late_text.pop():
+            mixed.append(f"line {parser.CurrentLineNumber}: the text in <{name}>")
         runs = [child for child, _ in itertools.groupby(children.pop())]
         if len(runs) != len(set(runs)):
             regrouped.append(f"line {parser.CurrentLineNumber}: the children of <{name}>")
@@ -69,11 +77,14 @@ def _inspect(text: str, limits: Limits, warn: Warn) -> None:
     parser.StartDoctypeDeclHandler = refuse
     parser.StartElementHandler = start
     parser.EndElementHandler = end
+    parser.CharacterDataHandler = characters
     try:
         parser.Parse(text, True)
     except expat.ExpatError as error:
         raise ProtocolError(f"line {error.lineno}: {expat.ErrorString(error.code)}") from None
     except ProtocolError as error:
         raise ProtocolError(f"line {parser.CurrentLineNumber}: {error}") from None
+    if mixed:
+        warn(f"{mixed[0]} is moved before its child elements; --protocol keeps their order")
     if regrouped:
         warn(f"{regrouped[0]} alternate, and are grouped by name; --protocol keeps their order")

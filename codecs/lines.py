@@ -34,8 +34,9 @@ class LineBuffer:
         self._buffer += data[start:]
         self._limits.check_size(len(self._buffer))
 
-    def peek(self) -> bytes:
-        return bytes(self._buffer)
+    @property
+    def held(self) -> bytearray:
+        return self._buffer
 
     def take(self) -> bytes:
         """Remove and return the unfinished line."""

@@ -2,16 +2,17 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec import inspect
 
-Kind = Literal["unknown", "text", "number", "boolean", "list", "record", "map"]
+Kind = Literal["unknown", "any", "text", "number", "boolean", "list", "record", "map"]
 
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _BOOLEANS = {"true": True, "false": False}
+_CONSTANTS = {**_BOOLEANS, "null": None}
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Shape:
     nullable: bool = False
     element: "Shape | None" = None
     fields: Mapping[str, "Shape"] = field(default_factory=dict)
+
+    is_untyped: ClassVar[bool] = False
 
     @property
     def item(self) -> "Shape":
@@ -37,12 +40,10 @@ class Shape:
         """The scalar that `text` spells in this field. What does not fit stays text."""
         if self.kind == "boolean":
             return _BOOLEANS.get(text.lower(), text)
-        if self.kind == "number" and (match := _NUMBER.fullmatch(text)):
-            if not match.lastindex:
-                return int(text)
-            if math.isfinite(number := float(text)):
-                return number
-        return text
+        return _number(text) if self.kind == "number" else text
+
+    def spell(self, scalar: Any) -> str:
+        return spell(scalar)
 
     def coerce(self, value: Any) -> Any:
         """`value` with every text in it read as its field's type."""
@@ -54,6 +55,58 @@ class Shape:
 
 
 UNKNOWN = Shape("unknown")
+
+
+@dataclass(frozen=True)
+class _Untyped(Shape):
+    is_exact: bool = False
+    by_name: Mapping[str, Shape] = field(default_factory=dict, repr=False, compare=False)
+
+    is_untyped: ClassVar[bool] = True
+
+    @property
+    def item(self) -> Shape:
+        return self.element or self
+
+    def child(self, key: str) -> Shape:
+        return self.by_name.get(key) or self.element or self
+
+    def read(self, text: str) -> Any:
+        if self.kind != "any":
+            return text
+        if text in _CONSTANTS:
+            return _CONSTANTS[text]
+        value = _number(text)
+        return text if self.is_exact and str(value) != text else value
+
+    def spell(self, scalar: Any) -> str:
+        return "null" if scalar is None else spell(scalar)
+
+
+def untyped(
+    texts: Collection[str] = (), lists: Collection[str] = (), is_exact: bool = False
+) -> Shape:
+    """The shape of fields without a catalogue: numbers, booleans and null show by their spelling.
+
+    `texts` and `lists` name the exceptions, at any depth. With `is_exact`, a number that would be
+    written back differently, such as `1.50`, stays text.
+    """
+    by_name: dict[str, Shape] = {}
+    plain = _Untyped("any", is_exact=is_exact, by_name=by_name)
+    text = _Untyped("text", element=plain, by_name=by_name)
+    by_name |= dict.fromkeys(texts, text)
+    for name in lists:
+        by_name[name] = _Untyped("list", element=text if name in texts else plain, by_name=by_name)
+    return plain
+
+
+def _number(text: str) -> Any:
+    if match := _NUMBER.fullmatch(text):
+        if not match.lastindex:
+            return int(text)
+        if math.isfinite(number := float(text)):
+            return number
+    return text
 
 
 def spell(scalar: Any) -> str:

@@ -6,9 +6,9 @@ from .decoder import PipeDecoder
 from .encoder import PipeEncoder
 
 _VALUE = rb"[^;\r\n]*"
-_SECRETS = SecretSyntax(
-    [(rb"[|;] *NAME *[:=]", _VALUE), (rb"(?m:^) *NAME *\|(?:[^\n]*;)? *#text *[:=]", _VALUE)],
+SECRETS = SecretSyntax(
+    [(rb"[|;.@] *NAME *[:=]", _VALUE), (rb"(?m:^) *NAME *\|(?:[^\n]*;)? *#text *[:=]", _VALUE)],
     boundary=b"\n",
 )
 
-CODEC = Codec(PipeDecoder, PipeEncoder, secrets=_SECRETS, reads_columns=True)
+CODEC = Codec(PipeDecoder, PipeEncoder, secrets=SECRETS, reads_columns=True)

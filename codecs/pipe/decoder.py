@@ -11,7 +11,7 @@ from ..contract import Limits, Unreadable, Warn
 from ..lines import LineBuffer
 from ..message import LINES, Message
 from ..shapes import UNKNOWN, Shape
-from .values import MARKERS, read_value, unescape
+from .values import MARKERS, is_numbered, read_value, unescape
 
 _NEXT_FIELD_AFTER_COMMA = re.compile(r",\s*[A-Za-z][\w.]*:")
 
@@ -66,7 +66,8 @@ class PipeDecoder(BaseDecoder):
             return self._message(self._type(head), payload)
         head, _, payload = payload.partition("|")
         name = self._type(head.rstrip("; "))
-        if self._catalogue.relaxed and name not in self._catalogue.blocks:
+        is_marker = self._catalogue.relaxed or name in self._catalogue.markers
+        if is_marker and name not in self._catalogue.blocks:
             return Message(marker, {"name": name})
         if marker == "BEGIN":
             block = self._message(name, payload)
@@ -98,10 +99,10 @@ class PipeDecoder(BaseDecoder):
         beside: list[dotted.Field] = []
         for text in map(str.strip, payload.split(";")):
             if text[:1] == "@":
-                beside.append(self._field(text[1:], UNKNOWN, len(beside) + 1))
+                beside.append(self._field(text[1:], self._catalogue.untyped, len(beside) + 1))
             elif text:
                 fields.append(self._field(text, shape, len(fields) + 1))
-        envelope = _nest(beside, UNKNOWN) if beside else {}
+        envelope = _nest(beside, self._catalogue.untyped) if beside else {}
         if envelope is None:
             raise Unreadable("an envelope field is there twice")
         data = _nest(fields, shape)
@@ -151,7 +152,7 @@ def _nest(fields: Sequence[dotted.Field], shape: Shape) -> dict[str, Any] | None
             inner = inner.child(name)
             if name not in record:
                 record[name] = _Built()
-            elif path[:level] != previous[:level] and not inner.is_container:
+            elif path[:level] != previous[:level] and not (inner.is_container or inner.is_untyped):
                 return None
             record = record[name]
             if type(record) is not _Built:
@@ -160,16 +161,16 @@ def _nest(fields: Sequence[dotted.Field], shape: Shape) -> dict[str, Any] | None
             return None
         record[path[-1]] = value
         previous = path
-    data: dict[str, Any] = _finished(root, shape)
-    return data
+    return _finished(root, shape)
 
 
-def _finished(record: dict[str, Any], shape: Shape) -> Any:
-    """With plain records, and with a list where the shape has one and the keys are its numbers."""
+def _finished(record: dict[str, Any], shape: Shape) -> dict[str, Any]:
+    """With plain records, and with a list where there may be one and the keys are its numbers."""
     record = record.copy()
     for key, value in record.items():
         if type(value) is _Built:
-            record[key] = _finished(value, shape.child(key))
-    if shape.kind == "list" and record.keys() == set(map(str, range(len(record)))):
-        return [record[str(index)] for index in range(len(record))]
+            inner = shape.child(key)
+            record[key] = value = _finished(value, inner)
+            if (inner.kind == "list" or inner.is_untyped) and is_numbered(value):
+                record[key] = [value[str(index)] for index in range(len(value))]
     return record

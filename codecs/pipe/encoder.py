@@ -7,7 +7,15 @@ from .. import json_values
 from ..base import BaseEncoder
 from ..message import Columns, Message, parts_of
 from ..shapes import UNKNOWN, Shape, same
-from .values import MARKERS, escape_key, escape_type, escape_value, read_value, write_value
+from .values import (
+    MARKERS,
+    escape_key,
+    escape_type,
+    escape_value,
+    is_numbered,
+    read_value,
+    write_value,
+)
 
 # Dotted keys repeat their prefix, so a long one would make the output quadratic.
 _LONGEST_PREFIX = 256
@@ -25,17 +33,16 @@ class PipeEncoder(BaseEncoder):
         name, data = escape_type(message.type), message.data
         fields = self._fields("", data, self._catalogue.shape(message.type))
         if message.envelope:
-            fields += self._fields("@", message.envelope, UNKNOWN)
+            fields += self._fields("@", message.envelope, self._catalogue.untyped)
         payload = ";".join(fields)
         if message.type in self._catalogue.blocks or message.lines:
             lines = "".join(map(self._text, parts_of(message)))
             return f"BEGIN|{name}{payload and '|'}{payload}\n{lines}END|{name}\n"
-        if (
-            message.type in MARKERS
-            and self._catalogue.relaxed
-            and isinstance(data.get("name"), str)
+        marked = data.get("name") if message.type in MARKERS else None
+        if isinstance(marked, str) and (
+            self._catalogue.relaxed or marked in self._catalogue.markers
         ):
-            return f"{message.type}|{escape_type(data['name'])}\n"
+            return f"{message.type}|{escape_type(marked)}\n"
         return f"{name}|{payload}\n"
 
     def _rows(self, columns: Columns) -> str:
@@ -79,14 +86,21 @@ class PipeEncoder(BaseEncoder):
             return None
         if isinstance(value, list) and not {list, dict}.isdisjoint(map(type, value)):
             return None
-        text = write_value(value)
+        text = write_value(value, shape)
         return text if self._catalogue.relaxed or same(read_value(text, shape), value) else None
 
 
 def _as_record(value: Any, shape: Shape) -> Mapping[str, Any] | None:
     """What dotted keys can say: a record, or a list of containers by their numbers."""
-    if shape.kind != "list":
-        return value if isinstance(value, dict) else None
-    if isinstance(value, list) and shape.item.is_container:
+    if isinstance(value, dict):
+        is_misread = is_numbered(value) if shape.is_untyped else shape.kind == "list"
+        return None if is_misread else value
+    if not isinstance(value, list):
+        return None
+    if shape.is_untyped:
+        has_containers = not {list, dict}.isdisjoint(map(type, value))
+    else:
+        has_containers = shape.kind == "list" and shape.item.is_container
+    if has_containers:
         return {str(index): item for index, item in enumerate(value)}
     return None

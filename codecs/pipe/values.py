@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
-from ..shapes import UNKNOWN, Shape, spell
+from ..shapes import UNKNOWN, Shape
 
 # Beyond the separators: all that some language's line reader or trim() would stop at or eat.
 _ALWAYS = r"[%|;:,\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff]|\A\s|\s\Z"
@@ -51,8 +51,14 @@ def read_value(text: str, shape: Shape, decode: Callable[[bytes], str] = bytes.d
     return shape.read(unescape(text, decode))
 
 
-def write_value(value: Any) -> str:
+def is_numbered(record: dict[str, Any]) -> bool:
+    """Whether its keys are those that the items of a list are given."""
+    return record.keys() == set(map(str, range(len(record))))
+
+
+def write_value(value: Any, shape: Shape) -> str:
     """For a scalar, a list of scalars, or an empty record."""
+    spell = shape.spell
     if isinstance(value, list):
         texts = [item if type(item) is str else spell(item) for item in value]
         return ",".join(map(escape_value, texts) if _IN_ITEM.search("".join(texts)) else texts)

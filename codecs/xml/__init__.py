@@ -7,14 +7,16 @@ message's fields to attributes and children, and `values` does so for lists, map
 import re
 from collections.abc import Iterator
 
+from msgspec import structs
+
 from .. import raw
 from ..base import BaseDecoder
 from ..catalogue import Catalogue
 from ..contract import Codec, Limits, Unreadable, Warn
 from ..masking import SecretSyntax
 from ..message import Message
-from ..text import xml_to_text
-from .elements import ElementReader
+from ..text import to_text, xml_to_text
+from .elements import ElementReader, is_name
 from .fields import ENVELOPE, JSON_ATTRIBUTE, from_element, write_message
 from .framing import Framer
 
@@ -23,11 +25,21 @@ _JSON_ATTRIBUTE, _ENVELOPE = JSON_ATTRIBUTE.encode(), ENVELOPE.encode()
 _FORBIDDEN_REFERENCE = re.compile(rb"&#x(?:[0-8bcef]|1[0-9a-f]|fff[ef]|d[89a-f][0-9a-f]{2});")
 
 
+ROOT = "#root"
+"""The envelope field in which a stream's first message carries a root other than the usual one."""
+
+_USUAL_ROOT = "protocol"
+
+
 class XmlDecoder(BaseDecoder):
-    def __init__(self, catalogue: Catalogue, limits: Limits, warn: Warn) -> None:
+    def __init__(
+        self, catalogue: Catalogue, limits: Limits, warn: Warn, root: str | None = None
+    ) -> None:
+        """`root` is known in advance, and empty if the stream has none."""
         super().__init__(catalogue, limits, warn)
         self._reader = ElementReader(limits, catalogue.wants_columns)
-        self._framer = Framer(self._parse, catalogue, limits)
+        self._framer = Framer(self._parse, catalogue, limits, has_root=root != "")
+        self.reports_root = catalogue.keeps_root and root is None
         self._broken: str | None = None
         self._failed_at = 0  # how far into the stream the last broken message was scanned
 
@@ -38,6 +50,10 @@ class XmlDecoder(BaseDecoder):
     @property
     def ended(self) -> bool:
         return self._framer.ended
+
+    @property
+    def root(self) -> str | None:
+        return to_text(self._framer.root) if self._framer.root else None
 
     def _feed(self, data: bytes) -> Iterator[Message]:
         if self._broken:
@@ -51,6 +67,12 @@ class XmlDecoder(BaseDecoder):
                 message = self._give_up(str(problem))
             if message is None:
                 return
+            if self.reports_root:
+                self.reports_root = False
+                if self.root not in (None, _USUAL_ROOT):
+                    message = structs.replace(
+                        message, envelope=message.envelope | {ROOT: self.root}
+                    )
             yield message
 
     def _finish(self) -> Iterator[Message]:
@@ -94,14 +116,27 @@ class XmlDecoder(BaseDecoder):
 
 
 class XmlEncoder:
-    def __init__(self, catalogue: Catalogue, warn: Warn) -> None:
+    def __init__(self, catalogue: Catalogue, warn: Warn, root: str | None = None) -> None:
         self._catalogue = catalogue
+        self._root = root
+        self._peer: XmlDecoder | None = None
         self._started = False
         self._broken = False
 
+    def follow(self, peer: XmlDecoder) -> bool:
+        """Answer in the root that the other direction opens. False if ours is settled already."""
+        peer.reports_root = False
+        self._peer = peer if self._catalogue.keeps_root and self._root is None else None
+        return self._peer is not None
+
     def encode(self, message: Message) -> bytes:
-        opening = b"" if self._started else b"<protocol>\n"
-        self._started = True
+        opening = b""
+        if not self._started:
+            self._started, envelope = True, message.envelope.copy()
+            if isinstance(carried := envelope.pop(ROOT, None), str) and is_name(carried):
+                message = structs.replace(message, envelope=envelope)
+                self._root = carried if self._root is None else self._root
+            opening = self._root_tag("<{}>\n")
         if (content := raw.verbatim(message, "xml", self._catalogue)) is not None:
             self._broken |= message.data["format"] == "xml"
             return opening + content
@@ -111,10 +146,15 @@ class XmlEncoder:
     def finish(self) -> bytes:
         if self._broken:
             return b""  # RAW is the rest of the stream, with its closing tag if it had one
-        return b"</protocol>\n" if self._started else b"<protocol/>"
+        return self._root_tag("</{}>\n" if self._started else "<{}/>")
+
+    def _root_tag(self, form: str) -> bytes:
+        if self._root is None:
+            self._root = (self._peer and self._peer.root) or _USUAL_ROOT
+        return form.format(self._root).encode() if self._root else b""
 
 
-_SECRETS = SecretSyntax(
+SECRETS = SecretSyntax(
     [
         (rb'\sNAME\s*=\s*"', rb'[^<"]*'),
         (rb"\sNAME\s*=\s*'", rb"[^<']*"),
@@ -124,4 +164,4 @@ _SECRETS = SecretSyntax(
     markup=rb"""<(?:[^"'>]|"[^"]*"|'[^']*')*""",
 )
 
-CODEC = Codec(XmlDecoder, XmlEncoder, secrets=_SECRETS, is_line_based=False, reads_columns=True)
+CODEC = Codec(XmlDecoder, XmlEncoder, secrets=SECRETS, is_line_based=False, reads_columns=True)

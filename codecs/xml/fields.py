@@ -7,7 +7,7 @@ from .. import json_values
 from ..catalogue import Catalogue
 from ..contract import Limits, Unreadable
 from ..message import LINES, TEXT, Columns, Message, parts_of
-from ..shapes import UNKNOWN, Shape, same, spell
+from ..shapes import UNKNOWN, Shape, same
 from .elements import TAIL, is_indentation, is_name, is_text, tag, write
 from .values import is_scalar, is_writable, read_attribute, read_value, write_value
 
@@ -62,14 +62,14 @@ def write_message(message: Message, catalogue: Catalogue, parent: Shape | None =
     children = []
     for key, value in message.data.items():
         field = shape.child(key)
-        if is_scalar(value):
-            text = spell(value)
+        if is_scalar(value) or (value is None and field.is_untyped):
+            text = field.spell(value)
             fits = catalogue.relaxed or (field is UNKNOWN and text is value)
             fits = fits or same(read_attribute(text, field), value)
             if fits and _can_stand(key, text, message, nested=parent is not None):
                 attributes[key] = text
                 continue
-        elif catalogue.relaxed or field is not UNKNOWN:
+        elif catalogue.relaxed or not (field is UNKNOWN or field.is_untyped):
             child = write_value(key, value, field)
             if is_writable(child) and (catalogue.relaxed or same(read_value(child, field), value)):
                 children.append(write(child))

@@ -29,7 +29,13 @@ class Framer:
     stream may start without a root.
     """
 
-    def __init__(self, parse: Callable[[bytes], Message], known: Catalogue, limits: Limits):
+    def __init__(
+        self,
+        parse: Callable[[bytes], Message],
+        known: Catalogue,
+        limits: Limits,
+        has_root: bool = True,
+    ):
         self.buffer = bytearray()  # starts with the current message
         self.offset = 0  # of the buffer in the stream
         self.ended = False
@@ -37,8 +43,8 @@ class Framer:
         self._parse = parse
         self._known = known
         self._limits = limits
-        self._root: bytes | None = None
-        self._started = False
+        self.root: bytes | None = None
+        self._started = not has_root
         self._open: list[bytes] = []
         self._markup: int | None = None  # where the unfinished tag or section starts
         self._quote: int | None = None
@@ -171,7 +177,7 @@ class Framer:
             return self._close(name)
         empty = markup.endswith(b"/>")
         if not self._started and self._is_root(name.decode("latin-1"), empty):
-            self._started, self._root, self.ended = True, name, empty
+            self._started, self.root, self.ended = True, name, empty
             return False
         self._started = True
         self._limits.check_depth(len(self._open) + 1)
@@ -184,7 +190,7 @@ class Framer:
 
     def _close(self, name: bytes) -> bool:
         found = name.decode(errors="replace")
-        expected = self._open[-1] if self._open else self._root
+        expected = self._open[-1] if self._open else self.root
         if expected is None and found not in _ROOTS:
             raise Unreadable(f"</{found}> closes nothing")
         if expected is not None and name != expected:

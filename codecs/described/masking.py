@@ -1,0 +1,143 @@
+"""Hides secrets in described streams, where a field may have no key, and lengths must fit."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .. import json, pipe, raw, xml
+from ..contract import Limits, ProtocolError
+from ..masking import MASK, SHORTEST_SECRET, FieldMask, Mask, MaskChain, ValueMask
+from ..message import Message
+from ..shapes import spell
+from . import Syntax
+from .framing import Delimiter, FrameBuffer, Framing
+
+_MASK = MASK.decode()
+_PASSWORDS = ("password", "passwd")
+_JSON_NUMBER = (rb'"NAME"\s*:\s*(?=-?[0-9])', rb"[-+.0-9eE]*")
+_LENGTH_PREFIX = re.compile(rb"(?s)[0-9]|.{0,3}\0")
+
+
+@dataclass(frozen=True)
+class Secrets:
+    """What to hide: passwords, the fields in `names`, and `values` wherever they stand."""
+
+    names: Collection[str] = ()
+    """A dotted name is the end of a field's path, which starts with the type."""
+
+    values: Sequence[str] = ()
+    login_types: Collection[str] = ()
+    """The messages that hold one of the values, so that even a short one is hidden there."""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*_PASSWORDS, *(name.rpartition(".")[2] for name in self.names))
+
+    def covers(self, path: str) -> bool:
+        """Whether the field at this dotted path is secret."""
+        path = "." + path.lower()
+        return path.endswith((*_PASSWORDS, *(f".{name.lower()}" for name in self.names)))
+
+    def knowing(self, values: Sequence[str]) -> "Secrets":
+        return replace(self, values=[*self.values, *values])
+
+    def hide(
+        self, message: Message, outer: str = "", keep: Callable[[str], bool] = lambda text: False
+    ) -> Message:
+        """The message with `***` for each secret, other than the texts to `keep`."""
+        if (content := raw.unwrap(message)) is not None:
+            mask = self.stream_mask()
+            masked = raw.content_fields(mask.apply(content) + mask.release())
+            return Message(message.type, message.data | masked)
+        is_login = message.type in self.login_types
+        values = [value for value in self.values if is_login or len(value) >= SHORTEST_SECRET]
+
+        def hidden(value: Any, path: str, is_secret: bool) -> Any:
+            is_secret = is_secret or self.covers(path)
+            if isinstance(value, dict):
+                return {k: hidden(v, f"{path}.{k}", is_secret) for k, v in value.items()}
+            if isinstance(value, list):
+                return [hidden(item, path, is_secret) for item in value]
+            if value is None or isinstance(value, bool) or keep(spell(value)):
+                return value
+            text = spell(value)
+            for secret in values:
+                text = text.replace(secret, _MASK)
+            return _MASK if is_secret else value if text == spell(value) else text
+
+        path = outer + message.type
+        lines = tuple(self.hide(line, path + ".", keep) for line in message.lines)
+        data, envelope = (hidden(part, path, False) for part in (message.data, message.envelope))
+        return Message(message.type, data, lines, envelope)
+
+    def stream_mask(self, keeps_length: bool = False) -> Mask:
+        """Finds secrets by how they look in JSON, XML and pipe lines, without parsing."""
+        spellings = [s for key in self.keys for s in (key, key.capitalize(), key.upper())]
+        in_json = replace(json.SECRETS, forms=[*json.SECRETS.forms, _JSON_NUMBER])
+        masks = [
+            FieldMask(s, spellings, keeps_length) for s in (in_json, xml.SECRETS, pipe.SECRETS)
+        ]
+        return MaskChain([*masks, ValueMask(self.values, keeps_length)])
+
+
+class FrameMask:
+    """Reads each message, and writes one that holds a secret again. Others pass unchanged."""
+
+    def __init__(self, syntax: Syntax, framing: Framing, secrets: Secrets, limits: Limits) -> None:
+        self._syntax = syntax
+        self._framing = framing
+        self._secrets = secrets
+        self._buffer = FrameBuffer(framing, limits)
+        self._parse = syntax.reader(limits, lambda _: None)
+        self._after_failure: Mask | None = None
+
+    def apply(self, chunk: bytes) -> bytes:
+        if self._after_failure:
+            return self._after_failure.apply(chunk)
+        passed = []
+        try:
+            for payload, wire in self._buffer.feed(chunk):
+                masked = self._masked(payload)
+                passed.append(wire if masked == payload else self._framed(masked))
+            if isinstance(self._framing, Delimiter) and json.is_closed_object(self._buffer.held):
+                passed.append(self.release())  # its receiver does not wait for the delimiter either
+        except ProtocolError:
+            self._after_failure = self._secrets.stream_mask(keeps_length=True)
+            passed.append(self._after_failure.apply(self._buffer.take()))
+        return b"".join(passed)
+
+    def release(self) -> bytes:
+        if self._after_failure:
+            return self._after_failure.release()
+        return self._masked(rest) if (rest := self._buffer.take()) else b""
+
+    def _masked(self, payload: bytes) -> bytes:
+        try:
+            message = self._parse(payload)
+            hidden = self._secrets.hide(message)
+            return payload if hidden == message else self._syntax.write(hidden)
+        except (ValueError, ProtocolError):
+            mask = self._secrets.stream_mask()
+            return mask.apply(payload) + mask.release()
+
+    def _framed(self, payload: bytes) -> bytes:
+        try:
+            return self._framing.wrap(payload)
+        except ValueError:
+            return self._framing.wrap(MASK)
+
+
+class UnknownStreamMask:
+    """For a server that is not described yet. If it seems to send lengths, they stay right."""
+
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
+        self._mask: Mask | None = None
+
+    def apply(self, chunk: bytes) -> bytes:
+        self._mask = self._mask or self._secrets.stream_mask(bool(_LENGTH_PREFIX.match(chunk)))
+        return self._mask.apply(chunk)
+
+    def release(self) -> bytes:
+        return self._mask.release() if self._mask else b""

@@ -1,0 +1,180 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.described import game_of, translate
+from turnwire.codecs import Limits, ProtocolError, pipe
+from turnwire.codecs.shapes import same
+
+GENERAL = ("pipe", "json", "xml")
+NESTED = 'type = "type"\ndata = "payload"'
+FLAT = 'type = "type"\ntexts = ["a"]\nlists = ["a", "value"]'
+TRON = 'separator = "|"\n[lines]\npos = "pos|{id}|{x}"\ndie = "die|{ids*}"\nsay = "say|{text...}"'
+WORDS = '[lines]\nok = "={id} {text...}"\na = "b {args*}"\nc = "c {x},{y} {z*}"\nb = "1"'
+COPIED = 'type = "t"\nsecrets = "token"\nbot.reply.ok = "join|token:{ok.id}"'
+
+keys = st.sampled_from(
+    ["type", "data", "payload", "value", "bare", "a", "0", "1", "", "#lines", "#text", "@a", "a.b"]
+)
+texts = st.sampled_from(["5", "1.50", "null", "true", "", "a,b", "MESSAGE", "RAW", "END", "absent"])
+scalars = st.one_of(
+    texts,
+    st.text(max_size=4),
+    st.none(),
+    st.booleans(),
+    st.integers(),
+    st.floats(allow_nan=False, allow_infinity=False),
+)
+values = st.recursive(
+    scalars,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(keys, inner, max_size=3),
+    max_leaves=6,
+)
+enveloped = st.fixed_dictionaries(
+    {"type": texts | scalars}, optional=dict.fromkeys(["data", "payload", "a"], values)
+)
+
+
+@pytest.mark.parametrize("description", ["", NESTED, FLAT, 'type = "*"'])
+@given(value=values | enveloped)
+def test_any_json_value_returns_from_each_format(description, value):
+    protocol = game_of(description + '\nframe = "u16be"').protocol
+    payload = json.dumps(value).encode()
+    for format in GENERAL:
+        there = translate(protocol, len(payload).to_bytes(2) + payload, "native", format)
+        back = translate(protocol, there, format, "native")
+        assert same(json.loads(back[2:]), value), there
+        assert int.from_bytes(back[:2]) == len(back) - 2
+
+
+pieces = st.sampled_from(
+    [*"|| ,=1abc;%\r\0é", "pos", "die", "say", "1.50", "null", "007", "RAW", "END", "\ufeff"]
+).map(str.encode)
+
+
+@pytest.mark.parametrize("description", [TRON, WORDS])
+@given(line=st.lists(pieces | st.just(b"\xe4"), max_size=8).map(b"".join))
+def test_any_line_returns_from_each_format_byte_for_byte(description, line):
+    protocol, wire = game_of(description).protocol, line.rstrip(b"\r") + b"\n"
+    for format in GENERAL:
+        there = translate(protocol, wire, "native", format)
+        assert translate(protocol, there, format, "native") == wire, there
+
+
+@pytest.mark.parametrize(
+    ("description", "native", "line"),
+    [
+        ("", '{"event":"go","n":1}\n', "MESSAGE|event:go;n:1"),
+        ("", '{"type":"A","data":{"n":1}}\n', "A|n:1"),
+        ("", "[1,2]\n", "MESSAGE|value:1,2"),
+        (NESTED, '{"type":"a","payload":{"b":[[1,2],[null,"x"]]}}\n', "a|b.0:1,2;b.1:null,x"),
+        (NESTED, '{"type":"a","payload":{"t":"5","l":[5]},"id":7}\n', 'a|t="5";l=[5];@id:7'),
+        (NESTED, '{"type":"a","payload":3}\n', "a|value:3;@bare:true"),
+        (NESTED, '{"type":4}\n', "4|@data:absent"),
+        ('type = "*"', '{"move":{"x":true}}\n', "move|x:true"),
+        ('type = "t"\ntexts = "a"\nlists = "b"', '{"t":"x","a":"5","b":[5]}\n', "x|a:5;b:5"),
+        ('type = "t"\njson_text = "p"', '{"t":"x","p":"{\\"r\\": 1}"}\n', "x|p.r:1"),
+        ('frame = "u32le"', "\3\0\0\0[1]", "MESSAGE|value=[1]"),
+        ('frame = "decimal:"', '7:{"a":1}', "MESSAGE|a:1"),
+        ("frame = '\\0'", '{"a":1}\0', "MESSAGE|a:1"),
+        ('frame = "u16be"\nformat = "xml"', '\0\x0a<a b="1"/>', "a|b:1"),
+        ('frame = "u16be"\nformat = "pipe"', "\0\5a|b:1", "a|b:1"),
+        ('root = "object-stream"', "<object-stream>\n<a/>\n</object-stream>\n", "a|"),
+        ('root = ""', "<a>b</a>\n", "a|#text:b"),
+        (TRON, "pos|1|1.50\n", "pos|id:1;x:1.50"),
+        (TRON, "die|3\n", "die|ids:3"),
+        (TRON, "say|a|b\n", "say|text:a%7Cb"),
+        (TRON, "pos|1|2|3\n", "pos|args:1,2,3"),
+        (TRON, "tick\n", "tick|"),
+    ],
+)
+def test_the_spelling_of_a_message(description, native, line):
+    protocol = game_of(description).protocol
+    for step in (None, 1):
+        assert translate(protocol, native.encode(), "native", "pipe", step).decode() == line + "\n"
+    assert translate(protocol, line.encode(), "pipe", "native").decode() == native
+
+
+def test_each_direction_has_its_frame_and_a_cr_is_accepted():
+    protocol = game_of('frame = "\\n\\n"\nsend_frame = "\\n"\n' + WORDS).protocol
+    assert translate(protocol, b"=1 a\nb\r\n\r\n", "native", "pipe", 1) == b"ok|id:1;text:a%0Ab\n"
+    assert translate(protocol, b"go|args:1", "pipe", "native", from_server=False) == b"go 1\n"
+
+
+def test_a_number_may_be_written_loosely_for_a_json_server():
+    assert translate(game_of(FLAT).protocol, b"m|x:0.500", "pipe", "native") == (
+        b'{"type":"m","x":0.5}\n'
+    )
+
+
+def test_an_xml_server_gets_elements_for_nested_fields():
+    line = b'{"type":"move","data":{"n":1,"to":{"x":2},"card":["a","b"]}}'
+    assert translate(game_of('root = ""').protocol, line, "json", "native") == (
+        b'<move n="1"><to x="2"/><card>a</card><card>b</card></move>\n'
+    )
+
+
+def test_a_line_that_does_not_parse_is_still_framed():
+    protocol = game_of('frame = "u16be"').protocol
+    assert translate(protocol, b"debug\n", "pipe", "native") == b"\0\5debug"
+
+
+@pytest.mark.parametrize(
+    ("description", "line"),
+    [
+        (TRON, "pos|id:1%7C2;x:3"),
+        (TRON, "say|text:a%0Amove"),
+        (TRON, "say|text:a%0Dmove"),
+        (TRON, "die|ids:1%7C2"),
+        (TRON, "a%7Cb|"),
+        (TRON, "pos|id:1;y:2"),
+        (WORDS, "c|x:1%2C2;y:3;z:4"),
+        (FLAT, "move|type:resign"),
+        ('frame = ";"', "MESSAGE|a:%3B"),
+        ('frame = "u16be"', "MESSAGE|a:" + "x" * 2**16),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_value_cannot_leave_its_field_or_its_frame(description, line):
+    protocol, warnings = game_of(description).protocol, []
+    [message] = pipe.CODEC.decoder(protocol.catalogue, Limits(), print).feed(line.encode() + b"\n")
+    assert (
+        protocol.described.codec.encoder(protocol.catalogue, warnings.append).encode(message) == b""
+    )
+    assert warnings[0].startswith("left out a")
+
+
+@pytest.mark.parametrize(
+    ("frame", "start"),
+    [("u32be", b"\0\0\0\x65"), ("u16be", b"\0\x65"), ("decimal:", b"101"), ("\\n", b"x" * 101)],
+)
+def test_a_length_past_the_limit_is_refused_before_the_message_comes(frame, start):
+    protocol = game_of(f'frame = "{frame}"').protocol
+    with pytest.raises(ProtocolError, match="101 bytes or more, and the limit is 100"):
+        translate(protocol, start, "native", "pipe", limits=Limits(size=100))
+
+
+@pytest.mark.parametrize(
+    ("description", "format", "wire", "masked"),
+    [
+        ('frame = "u16be"', "native", '\0\x10{"Password":123}', '\0\x12{"Password":"***"}'),
+        ('frame = "u16be"', "native", '\0\x0c{"a":  "ok"}', '\0\x0c{"a":  "ok"}'),
+        ('frame = "u16be"', "native", '\0\x0eno long"secret', "\0\6no ***"),
+        ('type = "t"', "native", '{"t":"a","b":"a long\\"secret"}\n', '{"t":"a","b":"a ***"}\n'),
+        ('type = "t"\nsecrets = "a.b"', "native", '{"t":"a","b":[1]}\n', '{"t":"a","b":["***"]}\n'),
+        ('[lines]\nj = "j {name} {password}"', "native", "j al pw\n", "j al ***\n"),
+        ('secrets = "token"', "pipe", "a|user.token:5;b:1\n", "a|user.token:***;b:1\n"),
+        (COPIED, "native", '{"t":"ok","id":"a"}', '{"t":"ok","id":"***"}'),
+        ('format = "xml"', "native", '<p><a password="x"/>', '<p><a password="***"/>'),
+        ("", "native", '{"password":"abcde"}\n', '{"password":"***"}\n'),
+        ("", "native", '\0\x14{"password":"abcde"}', '\0\x14{"password":"*****"}'),
+    ],
+)
+def test_secrets_are_masked_and_lengths_stay_right(description, format, wire, masked):
+    new_mask = game_of(description).protocol.described.new_mask
+    for step in (1, 100):
+        mask = new_mask(format, False, ['long"secret'], Limits())
+        chunks = (wire[start : start + step].encode() for start in range(0, len(wire), step))
+        assert (b"".join(map(mask.apply, chunks)) + mask.release()).decode() == masked
