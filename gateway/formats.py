@@ -1,6 +1,6 @@
 """A message format as one side of the gateway uses it: a codec with its name and limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from turnwire.adapters import conversation
 from turnwire.codecs import Catalogue, Codec, Decoder, Encoder, Limits, Message, raw
@@ -16,6 +16,16 @@ class Format:
     name: str
     codec: Codec
     limits: Limits
+
+    @property
+    def is_described(self) -> bool:
+        """Whether a description gives this format, which then has no name but `native`."""
+        return self.name == "native"
+
+    def sent_by(self, server: bool) -> "Format":
+        """The format of one direction, as the two may be framed differently."""
+        codec = None if server else self.codec.for_client
+        return replace(self, codec=codec) if codec else self
 
     def decoder(self, catalogue: Catalogue, warn: Warn = lambda _: None) -> Decoder:
         return self.codec.decoder(catalogue, self.limits, warn)

@@ -11,13 +11,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from turnwire.codecs.masking import MASK
+from turnwire.codecs.masking import MASK, SHORTEST_SECRET
 
 from . import output
 from .errors import Failure, describe
-
-# A shorter value would also be found in ordinary text. In its own field it is masked anyway.
-SHORTEST_SECRET = 6
 
 
 def mask_text(text: str, secrets: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Reading command lines."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -9,6 +10,7 @@ from turnwire.adapters.options import whole_number
 from ..errors import UsageError
 from ..files import write_lines
 from ..net.tcp import Address
+from ..net.url import Url
 
 
 class Parser(argparse.ArgumentParser):
@@ -57,3 +59,13 @@ def server_address(text: str) -> Address:
     if not port.strip().isdigit():
         raise argparse.ArgumentTypeError(f"'{text}' has no port; write HOST:PORT")
     return Address(host.strip("[]") or None, server_port(port))
+
+
+def server_url(text: str) -> Address | Url:
+    """HOST:PORT, or an address that starts with tls://, ws:// or wss://."""
+    try:
+        if re.search("[/?@]", text):
+            return Url.parse(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return server_address(text)

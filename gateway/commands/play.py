@@ -11,9 +11,10 @@ from .. import plugins
 from ..errors import UsageError
 from ..log import Log
 from ..net.tcp import Address
+from ..net.url import Url, is_websocket
 from ..session.seating import Local, Remote
 from . import common, listening, remote, running, seat_command
-from .arguments import Parser, server_address, server_port
+from .arguments import Parser, server_port
 from .caller import SHELL, Caller
 from .remote import remote_server
 
@@ -32,7 +33,7 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
         named.protocol.add_seat_options(parser)
         named.add_host_options(parser)
         remote.add_guest_options(parser, named.protocol)
-    add("--connect", type=server_address, metavar="HOST:PORT", help="the server (our own engine)")
+    remote.add_connect(parser, "the server (our own engine)")
     add("-h", "--host", help="the server's host")
     add("-p", "--port", type=server_port, help="the server's port")
     for version, family in ((4, socket.AF_INET), (6, socket.AF_INET6)):
@@ -51,11 +52,13 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     # -h names the host, as the games' own clients have it; with nothing after it, it is help.
     wants_help = list(arguments[-1:]) == ["-h"] and "--" not in arguments
     options = parser.parse_with_bot(["--help"] if wants_help else arguments)
-    game = plugins.game(options.game)
+    game = plugins.game(options.game, is_websocket(options.connect))
+    if game.protocol.described and (options.human or options.auto):
+        raise UsageError("a description has no board and no player; to type its lines, use --stdio")
     server: Local | Remote
     if address := remote.guest_address(options) or _address(game, options):
         advice = "Start the server" + (", or name none to use our engine" if game.host else "")
-        server = remote_server(address, options, game.protocol, advice)
+        server = remote_server(address, options, game.protocol, advice, log)
     else:
         # A person should not lose on time against our own engine, unless they ask for a clock.
         options.no_timeout |= options.human and not options.move_time
@@ -69,8 +72,8 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     )
 
 
-def _address(game: Game, options: argparse.Namespace) -> Address | None:
-    named: Address | None = options.connect
+def _address(game: Game, options: argparse.Namespace) -> Address | Url | None:
+    named: Address | Url | None = options.connect
     if not (options.host or options.port):
         return named
     if named:

@@ -1,4 +1,4 @@
-"""Reaching another server as the options say: over TCP, or by logging in to XMPP."""
+"""Reaching another server as the options say: by its address, or by logging in to XMPP."""
 
 import argparse
 import os
@@ -11,19 +11,28 @@ from typing import TYPE_CHECKING
 from turnwire.adapters.game import GameProtocol, OverXmpp
 
 from ..errors import Failure, UsageError
-from ..log import Say
-from ..net import tcp
+from ..log import Log
+from ..net import tcp, tls
 from ..net.tcp import Address
-from ..net.transport import Transport
+from ..net.url import Connector, Url
 from ..net.xmpp.account import PASSWORD_VARIABLE, USUAL_PORT, Account
 from ..session.seating import Remote
 from . import common
-from .arguments import Parser, server_address, server_port
+from .arguments import Parser, server_address, server_port, server_url
 
 _ACCOUNT = re.compile(r"""([^\s"&'/:<>@]{1,255}@[^\s"&'/<>@]{1,255})(?:/.*)?""")
-_GUEST_FLAGS = ("password", "host_jid", "ca_file", "no_tls")
+_GUEST_FLAGS = ("password", "host_jid", "no_tls")
 _HOST_FLAGS = ("jid", "password", "audience_jid", "host", "port", "connect", "ca_file", "no_tls")
 _taken_from_environment: dict[str, str] = {}  # a Python program may play more than once
+
+_SERVER_PASSWORD = "TURNWIRE_PASSWORD"
+_SECRET_IN_QUERY = re.compile("(?i)pass|pwd?$|token|secret|key|auth")
+
+
+def add_connect(parser: Parser, purpose: str) -> None:
+    forms = "HOST:PORT, tls://HOST:PORT, ws://... or wss://..."
+    parser.add_argument("--connect", type=server_url, metavar="ADDRESS", help=f"{purpose}: {forms}")
+    _add_ca_file(parser.add_argument)
 
 
 def add_guest_options(parser: Parser, protocol: GameProtocol) -> None:
@@ -40,7 +49,7 @@ def add_guest_options(parser: Parser, protocol: GameProtocol) -> None:
         metavar="NAME@DOMAIN",
         help=f"the {role}'s account ({role} in our domain)",
     )
-    _add_tls_options(add)
+    _add_no_tls(add)
 
 
 def add_host_options(parser: Parser, use: OverXmpp) -> None:
@@ -55,7 +64,8 @@ def add_host_options(parser: Parser, use: OverXmpp) -> None:
     add(*flags["host"], dest="host", help="the XMPP server's host (localhost)")
     add(*flags["port"], dest="port", type=server_port, help=f"its port ({USUAL_PORT})")
     add("--connect", type=server_address, metavar="HOST:PORT", help="both of these at once")
-    _add_tls_options(add)
+    _add_ca_file(add)
+    _add_no_tls(add)
     common.add_connect_timeout(parser)
 
 
@@ -88,8 +98,11 @@ def host_login(options: argparse.Namespace, use: OverXmpp | None) -> tuple[Accou
     return account, options.audience_jid or f"audience@{account.domain}"
 
 
-def _add_tls_options(add: Callable[..., object]) -> None:
+def _add_ca_file(add: Callable[..., object]) -> None:
     add("--ca-file", metavar="FILE", help="trust these certificates instead of the system's")
+
+
+def _add_no_tls(add: Callable[..., object]) -> None:
     add("--no-tls", action="store_true", help="log in without TLS, even to another machine")
 
 
@@ -105,11 +118,20 @@ def _account(text: str) -> str:
 
 
 def _address(options: argparse.Namespace, usual_host: str) -> Address:
-    named: Address | None = options.connect
+    named: Address | Url | None = options.connect
+    if isinstance(named, Url):
+        raise UsageError("the address of an XMPP server is HOST:PORT")
     host, port = (getattr(options, name, None) for name in ("host", "port"))
     if named and (host or port):
         raise UsageError("name the server either with --connect or by host and port")
     return named or Address(host or usual_host, port or USUAL_PORT)
+
+
+def _take_from_environment(variable: str) -> str | None:
+    """Removes it, so that no bot inherits it and prints it into a recording."""
+    if variable in os.environ:
+        _taken_from_environment[variable] = os.environ.pop(variable)
+    return _taken_from_environment.get(variable)
 
 
 def _login(
@@ -117,10 +139,8 @@ def _login(
 ) -> Account:
     if not find_spec("scramp"):
         raise Failure('XMPP needs scramp. Install it with: pip install "turnwire[poker]"')
-    # Taken out, so that no bot inherits it and prints it into a recording.
-    if PASSWORD_VARIABLE in os.environ:
-        _taken_from_environment[PASSWORD_VARIABLE] = os.environ.pop(PASSWORD_VARIABLE)
-    password = options.password or _taken_from_environment.get(PASSWORD_VARIABLE) or usual_password
+    from_environment = _take_from_environment(PASSWORD_VARIABLE)
+    password = options.password or from_environment or usual_password
     if not password:
         raise UsageError(f"give the password of {name} in {PASSWORD_VARIABLE}, or with --password")
     return Account(
@@ -140,19 +160,54 @@ if TYPE_CHECKING:
 
 
 def remote_server(
-    address: tcp.Address, options: argparse.Namespace, protocol: GameProtocol, advice: str
+    address: Address | Url,
+    options: argparse.Namespace,
+    protocol: GameProtocol,
+    advice: str,
+    log: Log | None = None,
 ) -> Remote:
     for name in ("seed", "opponent", *([] if protocol.client_picks_seat else ["seat"])):
         if getattr(options, name) is not None:
             raise UsageError(f"--{name} works only with our own engine, not with another server")
-    if protocol.xmpp and options.jid:
+    if protocol.xmpp and options.jid and isinstance(address, Address):
         return Remote(xmpp_guest(address, options, protocol.xmpp).connect)
+    return Remote(connector(address, options, protocol, advice, log).connect)
 
-    async def connect(say: Say) -> Transport:
-        family = options.family or socket.AF_UNSPEC
-        return await tcp.connect(address, options.connect_timeout, say, advice, family)
 
-    return Remote(connect)
+def connector(
+    server: Address | Url,
+    options: argparse.Namespace,
+    protocol: GameProtocol,
+    advice: str,
+    log: Log | None,
+) -> Connector:
+    """Fills in the address. The log gets its secrets, and the seat's options get the password."""
+    url = server if isinstance(server, Url) else None
+    names, described = url.placeholders if url else [], protocol.described
+    values = {"name": getattr(options, "name", None) or "Bot", "password": "", "n": "1"}
+    if unknown := [name for name in names if name not in values]:
+        raise UsageError(f"an address cannot have {{{unknown[0]}}}; write {{name}} or {{password}}")
+    if described or "password" in names:
+        options.password = values["password"] = _take_from_environment(_SERVER_PASSWORD) or ""
+    logs_in = described and described.needs_password and hasattr(options, "logic_class")
+    if (logs_in or "password" in names) and not values["password"]:
+        raise UsageError(f"give the password for {{password}} in the variable {_SERVER_PASSWORD}")
+    secrets = [values["password"], *(described.secrets if described else ())]
+    if url:
+        server = url = url.filled(values)
+        fields = protocol.secret_fields
+        secrets += url.secrets(lambda key: key in fields or bool(_SECRET_IN_QUERY.search(key)))
+    if log:
+        log.secrets = [*log.secrets, *filter(None, secrets)]
+    ca_file = getattr(options, "ca_file", None)
+    if ca_file:
+        if url is None or url.scheme == "ws":
+            ways = ", or for XMPP with --jid NAME@DOMAIN" if protocol.xmpp else ""
+            raise UsageError(f"--ca-file is for an address that starts with tls:// or wss://{ways}")
+        tls.client_context(ca_file)  # so that a wrong file is reported before a client connects
+    family = getattr(options, "family", None) or socket.AF_UNSPEC
+    limits = common.limits_of(options)
+    return Connector(server, options.connect_timeout, advice, limits, ca_file, family)
 
 
 def xmpp_guest(server: tcp.Address, options: argparse.Namespace, use: OverXmpp) -> "Guest":

@@ -17,14 +17,15 @@ from ..errors import Failure, UsageError
 from ..files import write_lines
 from ..log import Log
 from ..net import tcp
+from ..net.url import is_websocket
 from ..replay.bot_script import bot_script, first_seat
 from ..replay.comparator import MessageComparator, MoveComparator
 from ..replay.peers import Peer, Peers, PeerSpec
 from ..replay.replayer import Plan, Replayer, ReplayOptions
 from ..replay.script import wire_script
 from ..review.timeline import Timeline
-from . import common, reviewing, running
-from .arguments import Parser, listen_address, server_address
+from . import common, remote, reviewing, running
+from .arguments import Parser, listen_address
 
 _TIMEOUT = 10.0
 _turn = whole_number(0, 10**9, "turn")
@@ -36,12 +37,12 @@ def _milliseconds(text: str) -> float:
 
 
 def _parser() -> Parser:
-    usage = "%(prog)s FILE [OPTIONS] (--listen ADDR | --connect HOST:PORT | -- BOT...)"
+    usage = "%(prog)s FILE [OPTIONS] (--listen ADDR | --connect ADDRESS | -- BOT...)"
     parser = Parser("turnwire replay", run.__doc__ or "", usage)
     reviewing.add_file(parser)
     add = parser.add_argument
     add("--listen", type=listen_address, metavar="[HOST:]PORT", help="stand in for the server")
-    add("--connect", type=server_address, metavar="HOST:PORT", help="stand in for the client")
+    remote.add_connect(parser, "stand in for the client of")
     reviewing.add_connections(parser)
     add("--format", metavar="F", help=f"{common.format_choices()} (as recorded)")
     add("--keep-going", action="store_true", help="list every difference")
@@ -77,7 +78,7 @@ def _prepare(options: argparse.Namespace, log: Log) -> Plan:
     with reviewing.open_timeline(options, say_once) as (timeline, _):
         has_bot = options.listen and (options.leg == "bot" or not timeline.has_server_leg)
         if not (options.bot or has_bot):
-            return _for_the_wire(timeline, options)
+            return _for_the_wire(timeline, options, log)
         if timeline.has_clients or options.seat or options.file == "-":
             return _for_a_bot(timeline, options, options.seat)
         if seat := first_seat(timeline):
@@ -94,7 +95,7 @@ def _for_a_bot(timeline: Timeline, options: argparse.Namespace, seat: str | None
     script = bot_script(timeline, options.conn, seat, options.from_turn, not options.no_legal_moves)
     comparator = MoveComparator(script.games)
     game = next(filter(None, script.games.values()), None)
-    lines = game.lines if game else conversation.catalogue({})
+    lines = timeline.playback.lines or (game.lines if game else conversation.catalogue({}))
     # A line that only one format has, such as a banner, would be noise in the others.
     steps = [
         step
@@ -103,12 +104,18 @@ def _for_a_bot(timeline: Timeline, options: argparse.Namespace, seat: str | None
         or not (step.message and step.message.type == raw.RAW)
         or step.message.data.get("format") == format.name
     ]
-    spec = PeerSpec("the bot", format, conversation.FROM_BOT, lines, comparator.matters)
+    spec = PeerSpec(
+        "the bot",
+        format,
+        timeline.playback.from_bot or conversation.FROM_BOT,
+        lines,
+        comparator.matters,
+    )
     is_verbatim = recorded is not None and recorded.name == format.name
     return Plan(steps, comparator, spec, is_verbatim, script.seeds)
 
 
-def _for_the_wire(timeline: Timeline, options: argparse.Namespace) -> Plan:
+def _for_the_wire(timeline: Timeline, options: argparse.Namespace, log: Log) -> Plan:
     for name in _ONLY_FOR_A_BOT:
         if getattr(options, name) is not None:
             raise UsageError(f"--{name.replace('_', '-')} is for a bot: -- BOT, or --leg bot")
@@ -125,8 +132,23 @@ def _for_the_wire(timeline: Timeline, options: argparse.Namespace) -> Plan:
         timeline.playback, protocol.secret_fields, bool(options.connect), options.secret or ()
     )
     name = "the server" if options.connect else "the client"
-    spec = PeerSpec(name, format, protocol.catalogue, protocol.catalogue, comparator.matters)
-    return Plan(steps, comparator, spec, format.name == recorded.name, {})
+    catalogue, connector = protocol.catalogue, None
+    over_websocket = timeline.header.get("transport") == "websocket"
+    if options.connect:
+        if format.is_described and over_websocket != is_websocket(options.connect):
+            kind = "ws:// or wss://" if over_websocket else "HOST:PORT or tls://"
+            raise UsageError(f"{timeline.name} was recorded with an address of the form {kind}")
+        connector = remote.connector(options.connect, options, protocol, "Start the server", log)
+    over_websocket &= format.name == protocol.native_format
+    if options.chunk and (over_websocket or is_websocket(options.connect)):
+        raise UsageError("--chunk cannot cut the messages of a WebSocket")
+    spec = PeerSpec(
+        name, format, catalogue, catalogue, comparator.matters, connector, over_websocket
+    )
+    # Described messages are written anew, so that their length is right with a live secret too.
+    return Plan(
+        steps, comparator, spec, format.name == recorded.name and not format.is_described, {}
+    )
 
 
 def _replay_options(options: argparse.Namespace) -> ReplayOptions:
@@ -143,10 +165,9 @@ def _replay_options(options: argparse.Namespace) -> ReplayOptions:
 
 async def _replay(plan: Plan, options: argparse.Namespace, log: Log) -> bool:
     async def open_peer(number: int) -> Peer:
-        if options.bot:
-            return await peers.start(options.bot, plan.seeds.get(number))
-        timeout, advice = options.connect_timeout, "Start the server"
-        return await peers.connect(lambda: tcp.connect(options.connect, timeout, log.say, advice))
+        if plan.spec.server:
+            return await peers.connect(functools.partial(plan.spec.server.connect, log.say))
+        return await peers.start(options.bot, plan.seeds.get(number))
 
     async with contextlib.AsyncExitStack() as stack:
         listeners = []

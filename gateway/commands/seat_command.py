@@ -106,6 +106,8 @@ def seat_bots(
     )
     _check_fallback(seating, log)
     header = common.game_header(game, local.host_options if local else None, seating.move_time)
+    if protocol.described and options.name:
+        header["options"]["name"] = options.name  # a pattern may need it to retell the game
     with common.open_traffic(
         options, protocol, log, seating.server_format, bot_format, **header
     ) as traffic:

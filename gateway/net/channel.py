@@ -3,6 +3,8 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 
+import trio
+
 from turnwire.codecs import Catalogue, Message
 
 from ..formats import Format
@@ -26,11 +28,16 @@ class Channel:
         say: Say,
     ) -> None:
         self.link = link
-        self.decoder = format.decoder(
+        self.decoder = format.sent_by(link.leads_to_server).decoder(
             incoming, lambda warning: say(f"warning: {peer} sent {warning}")
         )
         self.observer: Callable[[Message, bool], None] | None = None
-        self._encoder = format.encoder(outgoing, lambda warning: say(f"warning: {warning}"))
+        self._encoder = format.sent_by(not link.leads_to_server).encoder(
+            outgoing, lambda warning: say(f"warning: {warning}")
+        )
+        follow = getattr(self._encoder, "follow", None)
+        self._follows_peer = bool(follow and follow(self.decoder))
+        self._heard = trio.Event()
         self._input_ended = False
 
     @property
@@ -42,13 +49,23 @@ class Channel:
         data = await self.link.receive()
         self._input_ended = not data
         messages = self.decoder.feed(data) if data else self.decoder.finish()
+        if self._follows_peer:
+            self._heard.set()
         if self.decoder.pending:
             messages = itertools.chain(messages, self.decoder.pause())
         return self._observed(messages, sent=False)
 
     def send(self, messages: Iterable[Message]) -> None:
         """Send the messages in one write, so that the peer wakes once."""
-        self.link.send(b"".join(map(self._encoder.encode, self._observed(messages, sent=True))))
+        encoded = map(self._encoder.encode, self._observed(messages, sent=True))
+        for data in encoded if self.link.is_message_based else [b"".join(encoded)]:
+            self.link.send(data)
+
+    async def wait_for_opening(self, seconds: float) -> None:
+        """If we are to answer in the peer's own XML root, give it time to open that."""
+        if self._follows_peer:
+            with trio.move_on_after(seconds):
+                await self._heard.wait()
 
     def finish(self, reason: str, abrupt: bool = False) -> None:
         """End our stream of messages. The reason goes into the recording."""

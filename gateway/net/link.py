@@ -1,10 +1,13 @@
 """A link: a transport with a send queue, whose traffic is copied to a tap."""
 
 import contextlib
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from typing import Literal
 
 import trio
+
+from turnwire.codecs import ProtocolError
 
 from ..errors import describe
 from ..recording.tap import Side, Tap
@@ -25,12 +28,16 @@ class Link:
         self.on_output_broken: Callable[[], None] = lambda: None
         self.close_reason: str | None = None
         self.expect_more = transport.expect_more
+        self.is_message_based = transport.is_message_based
+        self.can_half_close = transport.can_half_close
+        self.leads_to_server = peer == "server"
         self._transport = transport
         self._tap = tap
         self._peer = peer
         self._we: Side = "server" if peer == "client" else "client"
         self._nursery = nursery
         self._backlog = bytearray()
+        self._message_sizes: deque[int] = deque()
         self._progress = trio.lowlevel.ParkingLot()
         self._writer: trio.CancelScope | None = None
         self._can_send = True
@@ -50,6 +57,8 @@ class Link:
         self._tap.passed(self._we, data)
         if sent < len(data):
             self._backlog += data[sent:]
+            if self.is_message_based:
+                self._message_sizes.append(len(data))
             if self._writer is None:
                 # Shielded, so that last words still get out after Ctrl-C.
                 self._writer = trio.CancelScope(shield=True)
@@ -86,7 +95,7 @@ class Link:
 
     async def hang_up(self, seconds: float) -> None:
         """Close our side and read on: closing with unread input can destroy what we sent last."""
-        with trio.move_on_after(seconds, shield=True):
+        with trio.move_on_after(seconds, shield=True), contextlib.suppress(ProtocolError):
             await self.close_output(seconds)
             while await self.receive():
                 pass
@@ -104,7 +113,8 @@ class Link:
         with scope:
             try:
                 while self._backlog:
-                    piece = bytes(self._backlog[:_WRITE_SIZE])
+                    size = self._message_sizes.popleft() if self.is_message_based else _WRITE_SIZE
+                    piece = bytes(self._backlog[:size])
                     await self._transport.send(piece)
                     del self._backlog[: len(piece)]
                     self._progress.unpark_all()

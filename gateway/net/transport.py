@@ -32,6 +32,12 @@ class Transport(Protocol):
     A subclass inherits defaults for all but `send` and `receive`.
     """
 
+    is_message_based: bool = False
+    """Whether each `send` is one message, and each `receive` returns one."""
+
+    can_half_close: bool = True
+    """If not, `close_output` makes most peers stop sending as well."""
+
     def send_now(self, data: bytes) -> int:
         """Send as much as is possible without waiting, which may be nothing; return how much."""
         return 0
@@ -53,7 +59,7 @@ class Transport(Protocol):
         return
 
 
-class SocketTransport:
+class SocketTransport(Transport):
     """A transport on a plain socket; trio's own cannot send without yielding to the scheduler."""
 
     def __init__(self, plain: socket.socket, read_size: int = READ_SIZE) -> None:

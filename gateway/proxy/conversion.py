@@ -1,6 +1,6 @@
 """Converts message streams and recordings from one format to another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,9 @@ class Conversion:
     catalogue: Catalogue
     source: Format
     target: Format
+
+    def sent_by(self, server: bool) -> "Conversion":
+        return Conversion(self.catalogue, self.source.sent_by(server), self.target.sent_by(server))
 
 
 class _Translator:
@@ -73,21 +76,23 @@ def convert_stream(
 
 
 def convert_recording(
-    recording: Recording, conversion: Conversion, format_name: str, say: Say
+    recording: Recording, conversion: Conversion, changes: Mapping[str, Any], say: Say
 ) -> Iterator[bytes]:
-    """Converts the server's leg. The bot's leg stays as the bot saw it."""
+    """Converts the server's leg. The bot's leg is copied, and the header gets `changes`."""
     translators: dict[tuple[int, str], _Translator] = {}
     budget = MemoryBudget(recording.name)
+    is_whole = conversion.source.codec.is_message_based
     is_copy = conversion.source.name == conversion.target.name
 
     def warn(text: str) -> None:
         say(f"warning: {recording.name}, line {recording.line_number}: {text}")
 
-    def entry_of(fields: dict[str, Any], data: bytes) -> bytes:
+    def entries_of(fields: dict[str, Any], messages: Iterable[bytes]) -> bytes:
         kept = {k: v for k, v in fields.items() if k not in ("text", "base64", "event", "reason")}
-        return encode_line(kept | raw.content_fields(data)) if data else b""
+        pieces = messages if conversion.target.codec.is_message_based else [b"".join(messages)]
+        return b"".join(encode_line(kept | raw.content_fields(data)) for data in pieces if data)
 
-    yield encode_line(recording.header | {"format": format_name})
+    yield encode_line({**recording.header, **changes})
     now = 0.0
     try:
         for entry, fields in recording.entries():
@@ -97,17 +102,20 @@ def convert_recording(
             elif entry.event:
                 if entry.event == "close" and (translator := translators.pop(key, None)):
                     budget.release(*key)
-                    rest = b"".join(translator.translate(None))
-                    yield entry_of(fields, rest + translator.encoder.finish())
+                    yield entries_of(
+                        fields, [*translator.translate(None), translator.encoder.finish()]
+                    )
                 yield encode_line(fields)
             else:
                 if key not in translators:
-                    translators[key] = _Translator(conversion, warn)
-                for chunk in in_chunks(entry.content):
-                    yield entry_of(fields, b"".join(translators[key].translate(chunk)))
+                    translators[key] = _Translator(
+                        conversion.sent_by(entry.sender == "server"), warn
+                    )
+                for chunk in [entry.content] if is_whole else in_chunks(entry.content):
+                    yield entries_of(fields, translators[key].translate(chunk))
                 budget.hold(*key, translators[key].decoder.pending)
         for (number, sender), translator in translators.items():
             fields = {"t": now, "conn": number, "from": sender}
-            yield entry_of(fields, b"".join(translator.translate(None)))
+            yield entries_of(fields, translator.translate(None))
     except ProtocolError as error:
         raise Failure(f"{recording.name}, line {recording.line_number}: {error}") from None

@@ -20,6 +20,9 @@ _STALL = 30.0
 _LAST_READ = 0.5
 # A dead server looks like one that has half-closed, until something is written to it.
 _LAST_SILENCE = 10.0
+# Over TLS or a WebSocket, a server's answers to the last messages are lost once we close.
+_LAST_ANSWERS = 1.0
+_WAIT_FOR_ROOT = 0.5
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,10 @@ class Relay:
     async def _both_ways(
         self, client: Channel, server: Channel, say: Say, server_done: trio.Event
     ) -> None:
+        copies = self.client_format.codec is self.server_format.codec
         async with trio.open_nursery() as nursery:
-            up = _Pump(client, server, "the client", self.is_tap)
-            down = _Pump(server, client, "the server", self.is_tap)
+            up = _Pump(client, server, "the client", copies)
+            down = _Pump(server, client, "the server", copies)
             nursery.start_soon(up.run, nursery.cancel_scope)
             await down.run(nursery.cancel_scope)
             if not (up.fault or down.fault):
@@ -105,6 +109,8 @@ class _Pump:
             with trio.CancelScope() as writing, self._reading:
                 self.sink.link.on_output_broken = writing.cancel
                 await self._pass_on()
+                if self.sink.link.leads_to_server and not self.sink.link.can_half_close:
+                    await trio.sleep(_LAST_ANSWERS)
         except ProtocolError as error:
             self.fault = error
             both_ways.cancel()
@@ -126,6 +132,8 @@ class _Pump:
 
     async def _translate(self) -> None:
         source, sink = self._source, self.sink
+        if sink.link.leads_to_server:
+            await sink.wait_for_opening(_WAIT_FOR_ROOT)
         while not source.ended:
             for count, message in enumerate(await source.receive(), 1):
                 sink.send([message])  # one write each: some programs take a read for a message

@@ -1,36 +1,14 @@
 """Where a copy of the traffic goes: to a recording, to a viewer, to the log, or nowhere."""
 
 import itertools
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from turnwire.codecs.masking import MASK, FieldMask, SecretSyntax
+from turnwire.codecs.masking import FieldMask, Mask, MaskChain, SecretSyntax, ValueMask
 
-from ..log import SHORTEST_SECRET, Say, mask_text
+from ..log import Say, mask_text
 from .writer import EntryWriter
-
-
-class ValueMask:
-    """Masks known values wherever they stand. A chunk's end that may begin one is held back."""
-
-    def __init__(self, secrets: Sequence[str]) -> None:
-        self._secrets = [secret.encode() for secret in secrets if len(secret) >= SHORTEST_SECRET]
-        self._held = b""
-
-    def apply(self, chunk: bytes) -> bytes:
-        data = self.release() + chunk
-        for secret in self._secrets:
-            data = data.replace(secret, MASK)
-        beginnings = (s[:length] for s in self._secrets for length in range(1, len(s)))
-        self._held = max(filter(data.endswith, beginnings), key=len, default=b"")
-        return data[: len(data) - len(self._held)]
-
-    def release(self) -> bytes:
-        held, self._held = self._held, b""
-        return held
-
 
 Side = Literal["client", "server", "stderr"]
 
@@ -58,10 +36,22 @@ class Traffic:
     viewer: EntryWriter | None = None
     """A second recording. Set it before the first tap is made."""
 
+    own_mask: Callable[[bool, bool], Mask] | None = None
+    """A described protocol's mask, by whether it is for the bot's leg and for the server's side."""
+
     numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
     def new_tap(self, bot_leg: bool = False) -> "Tap":
         return Tap(self, next(self.numbers), bot_leg)
+
+    def new_mask(self, bot_leg: bool, sender: Side) -> Mask:
+        if self.own_mask and sender != "stderr":
+            return self.own_mask(bot_leg, sender == "server")
+        syntax = self.bot_syntax if bot_leg else self.server_syntax
+        masks: list[Mask] = [ValueMask(self.secrets)] if self.secrets else []
+        if syntax and self.secret_fields and sender != "stderr":
+            masks.insert(0, FieldMask(syntax, self.secret_fields))
+        return MaskChain(masks)
 
 
 class Tap:
@@ -73,12 +63,8 @@ class Tap:
         self._bot_leg = bot_leg
         self._recorders = [writer for writer in (traffic.recorder, traffic.viewer) if writer]
         self._is_wanted = bool(self._recorders or traffic.verbose)
-        self._fields: dict[Side, FieldMask] = {}
-        syntax = traffic.bot_syntax if bot_leg else traffic.server_syntax
-        if self._is_wanted and syntax and traffic.secret_fields:
-            self._fields["client"] = FieldMask(syntax, traffic.secret_fields)
-            self._fields["server"] = FieldMask(syntax, traffic.secret_fields)
-        self._values: dict[Side, ValueMask] = defaultdict(lambda: ValueMask(traffic.secrets))
+        senders = get_args(Side) if self._is_wanted else ()
+        self._masks = {sender: traffic.new_mask(bot_leg, sender) for sender in senders}
         self._closed: set[Side] = set()
         self._stderr_size = 0
         self._stderr_end = b""
@@ -97,10 +83,7 @@ class Tap:
 
     def passed(self, sender: Side, data: bytes) -> None:
         if self._is_wanted:
-            if sender in self._fields:
-                data = self._fields[sender].apply(data)
-            if self.traffic.secrets:
-                data = self._values[sender].apply(data)
+            data = self._masks[sender].apply(data)
             self._chunk(sender, self._start_of_stderr(data) if sender == "stderr" else data)
 
     def note(self, text: str) -> None:
@@ -116,7 +99,8 @@ class Tap:
                 end = f"\n[turnwire left out {left_out} bytes here]\n".encode() + end
             self._stderr_size = _STDERR_START
             self._chunk(sender, end)
-        self._chunk(sender, self._values[sender].release())
+        if self._is_wanted:
+            self._chunk(sender, self._masks[sender].release())
 
     def closed(self, sender: Side, reason: str | None = None) -> None:
         if sender not in self._closed:

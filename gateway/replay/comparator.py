@@ -104,7 +104,7 @@ class MessageComparator(Comparator):
                     return bool(ids.setdefault(expected, found) == found)
                 return False
             is_open = key in (*self._secret_fields, *self._playback.optional_fields)
-            return same(expected, found) or (is_open and _MASK in (expected, found))
+            return same(expected, found) or (is_open and any(map(_is_masked, (expected, found))))
 
         expected, found = (
             self._playback.meaning(_bare(message), self._peer_is_server) or message
@@ -123,7 +123,7 @@ class MessageComparator(Comparator):
         changes: dict[str, str] = {}
 
         def live(key: str, value: str) -> str:
-            if value == _MASK and key in self._secret_fields:
+            if _is_masked(value) and key in self._secret_fields:
                 changes[value] = self._secret(key, step)
             elif key in self._playback.id_fields and self._ids.get(value, value) != value:
                 changes[value] = self._ids[value]
@@ -146,6 +146,11 @@ class MessageComparator(Comparator):
             raise UsageError(f"the {key} in {step.place} was not recorded; give it with --secret")
         given = self._given_secrets
         return given.popleft() if len(given) > 1 else given[0]
+
+
+def _is_masked(value: object) -> bool:
+    """The mask has the secret's length where a recording had to keep that."""
+    return isinstance(value, str) and set(value) == set(_MASK)
 
 
 def _with_texts(message: Message, change: Callable[[str, str], str]) -> Message:

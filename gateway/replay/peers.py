@@ -5,17 +5,20 @@ import math
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import Final
 
 import trio
 from trio.lowlevel import ParkingLot
 
 from turnwire.codecs import Catalogue, Message, ProtocolError
 
+from ..errors import Failure
 from ..formats import Format
 from ..log import Say
 from ..net.channel import Channel
 from ..net.link import Link, open_link
 from ..net.transport import Transport
+from ..net.url import Connector, accept_websocket
 from ..process.child import open_child
 from ..recording.tap import Traffic
 
@@ -32,6 +35,10 @@ class PeerSpec:
     incoming: Catalogue
     outgoing: Catalogue
     matters: Callable[[Message], bool]
+    server: Connector | None = None
+    """How to reach the peer, if it is a server."""
+
+    over_websocket: bool = False
 
 
 class Peer:
@@ -40,7 +47,7 @@ class Peer:
     def __init__(self, link: Link, spec: PeerSpec, changed: ParkingLot, say: Say) -> None:
         self.name = name = spec.name
         self.channel = Channel(link, spec.format, spec.incoming, spec.outgoing, name, say)
-        self.encoder = spec.format.encoder(spec.outgoing)
+        self.encoder = spec.format.sent_by(not link.leads_to_server).encoder(spec.outgoing)
         self._matters = spec.matters
         self.inbox: deque[Message] = deque()
         self.has_ended = False
@@ -95,6 +102,12 @@ class Peers:
             self.arrivals.append(peer)
             self._changed.unpark_all()
 
+        if self._spec.over_websocket:
+            try:
+                transport = await accept_websocket(transport, self._spec.format.limits, self._say)
+            except Failure as failure:
+                self._say(f"warning: {failure}")
+                return
         await self._serve(transport, arrive)
 
     async def connect(self, connect: Callable[[], Awaitable[Transport]]) -> Peer:
@@ -122,7 +135,8 @@ class Peers:
         return peer
 
     async def _serve(self, transport: Transport, ready: Callable[[Peer], None]) -> None:
-        async with open_link(transport, Traffic().new_tap(), "client") as link:
+        side: Final = "server" if self._spec.server else "client"
+        async with open_link(transport, Traffic().new_tap(), side) as link:
             peer = Peer(link, self._spec, self._changed, self._say)
             try:
                 async with trio.open_nursery() as reading:

@@ -9,8 +9,10 @@ import trio
 
 from turnwire.codecs import Message, raw
 
+from .. import plugins
 from ..errors import Failure
 from ..files import write_lines
+from ..formats import Format
 from ..review.printout import duration, quote
 from .comparator import Comparator
 from .peers import Peer, Peers, PeerSpec
@@ -227,7 +229,10 @@ class Replayer:
         return self._options.timeout + (math.floor(_gap(before, step)) if before else 0)
 
     def _quote(self, message: Message) -> str:
-        return quote(message, self._plan.spec.format, self._plan.spec.incoming)
+        format = self._plan.spec.format
+        if format.is_described:  # its frames may not be text
+            format = Format("pipe", plugins.codec("pipe"), format.limits)
+        return quote(message, format, self._plan.spec.incoming)
 
     def _surplus(self, step: Step, peer: Peer) -> None:
         received = self._quote(peer.take())

@@ -5,14 +5,9 @@ from dataclasses import dataclass
 
 import trio
 
-from turnwire.adapters import conversation
 from turnwire.adapters.game import GameProtocol
 from turnwire.adapters.moves import is_move
-from turnwire.adapters.seat import (
-    Fail,
-    Seat,
-    SeatAction,
-)
+from turnwire.adapters.seat import Fail, Later, Seat, SeatAction
 from turnwire.codecs import Message, ProtocolError, raw
 
 from ..formats import Format
@@ -56,6 +51,7 @@ class BotSide:
         seat: Seat,
         setup: SessionSetup,
         perform: Callable[[Sequence[SeatAction]], None],
+        server_is_ready: Callable[[], Awaitable[None]],
         say: Say,
     ) -> None:
         format, move_time = setup.bot_format, setup.move_time
@@ -64,14 +60,16 @@ class BotSide:
         self._seat = seat
         self._move_time = move_time
         self._perform = perform
+        self._server_is_ready = server_is_ready
         self._say = say
-        self._channel = Channel(link, format, conversation.FROM_BOT, seat.catalogue, "the bot", say)
+        self._channel = Channel(link, format, seat.desk.catalogue, seat.catalogue, "the bot", say)
         self._timers = timers = Timers()
         self._hints = Hints(
             timers, move_time, (lambda _: None) if bot.is_person else say, setup.bot_writes_lines
         )
         self._fallback = Fallback(timers, setup.fallback_after, seat.desk, self._stand_in, say)
-        self._is_script = None if bot.may_be_script else False  # None: not known yet
+        may_be_script = bot.may_be_script and seat.desk.takes_turns
+        self._is_script = None if may_be_script else False  # None: not known yet
         self._asked = trio.lowlevel.ParkingLot()
         self._times_asked = 0
         self._owes_move = False
@@ -109,6 +107,9 @@ class BotSide:
             if self._departure:
                 self._go_on_after(0)
 
+    def schedule(self, later: Later) -> None:
+        self._timers.set("seat", later.seconds, lambda: self._perform(later.then()))
+
     async def has_room(self) -> None:
         """Wait for a bot that is not reading, or give it up if the fallback can play for it."""
         if not self._fallback.is_possible:
@@ -137,6 +138,8 @@ class BotSide:
             while not (channel.ended or self._is_over):
                 messages = list(await channel.receive())
                 self._detect_script(messages)
+                if messages and not self._seat.desk.takes_turns:
+                    await self._server_is_ready()
                 for count, message in enumerate(messages, 1):
                     while self._is_script and is_move(message) and not self._seat.desk.awaits_move:
                         await self._asked.park()

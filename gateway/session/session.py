@@ -8,6 +8,7 @@ from turnwire.adapters.moves import StoodIn
 from turnwire.adapters.seat import (
     Fail,
     Finish,
+    Later,
     Notice,
     Reconnect,
     Seat,
@@ -78,8 +79,9 @@ class _Session:
         self._bot_tap = tap
         self._setup = setup
         self._say = say
-        self._bot = BotSide(bot, link, seat, setup, self._perform, say)
+        self._bot = BotSide(bot, link, seat, setup, self._perform, self._server_is_ready, say)
         self._server: Channel | None = None
+        self._has_connected = trio.Event()
         self._playing = trio.CancelScope()
         self._ending: Finish | Fail | None = None
         self._close_reason = ""
@@ -134,6 +136,7 @@ class _Session:
                 self._server.observer = self._setup.traffic_log.observer(transport)
             try:
                 self._perform(self._seat.server_connected())
+                self._has_connected.set()
                 while not (self._ending or self._is_reconnecting):
                     self._perform(await self._read_server(self._server))
                     if not self._seat.desk.awaits_move:
@@ -148,6 +151,12 @@ class _Session:
                 self._server.finish(self._close_reason or "connecting again")
                 self._server = None
                 await link.hang_up(_CLOSE_TIMEOUT)
+
+    async def _server_is_ready(self) -> None:
+        """Holds back a bot that writes without being asked."""
+        await self._has_connected.wait()
+        if self._server:
+            await self._server.link.has_room()
 
     async def _read_server(self, channel: Channel) -> list[SeatAction]:
         """The actions for all messages of one read, so that the bot gets them in one write."""
@@ -181,6 +190,8 @@ class _Session:
                     self._say(action.text)
             elif isinstance(action, TellBot) and self._setup.watch:
                 self._setup.watch(action.message)
+            elif isinstance(action, Later):
+                self._bot.schedule(action)
             elif isinstance(action, Reconnect):
                 self._is_reconnecting = True
             elif isinstance(action, Finish | Fail):
@@ -191,6 +202,7 @@ class _Session:
         if self._ending:
             return
         self._ending = ending
+        self._has_connected.set()
         if isinstance(ending, Finish):
             error, report = None, f"game over: {ending.summary}"
         else:

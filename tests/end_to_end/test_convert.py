@@ -176,7 +176,7 @@ HEADER = b'{"recording": 1, "protocol": "kierki"}\n'
         (b"<s>\n<a></b></s>", "--to json", "line 2"),
         (b'\n<!DOCTYPE s [<!ENTITY a "b">]><s>&a;</s>', "--to json", "line 2: DOCTYPE"),
         (b'{"s": {\n"a": }}', "--to xml", "line 2"),
-        (b'{"s": {"a b": 1}}', "--to xml", "no XML document"),
+        (b'{"s": {"a b": 1}}', "--to xml", "not describe an XML document"),
         (b'{"s": "\\u0000"}', "--to xml", "XML"),
         (HEADER + b"?\n", "--to pipe", "line 2"),
         (b"IAMN\r\n" + b"x" * 200, "--to pipe --protocol kierki --max-message-size 99", "line 2"),
@@ -193,7 +193,7 @@ def test_an_error_gives_the_place_and_leaves_the_output_alone(tmp_path, content,
     assert (tmp_path / "out").read_text() == "precious"
 
 
-@pytest.mark.parametrize("text", ["IAMN\r\n", '{"type": "READY", "data": {}}\n', ""])
-def test_a_bare_stream_needs_its_protocol(text):
+@pytest.mark.parametrize("text", ["IAMN\r\n", ""])
+def test_a_bare_stream_in_no_general_format_needs_its_protocol(text):
     done = convert("--to", "xml", input=text)
     assert (done.returncode, "--protocol" in done.stderr) == (2, True)

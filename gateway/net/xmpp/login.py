@@ -2,7 +2,6 @@
 
 import base64
 import ipaddress
-import ssl
 
 import trio
 from scramp import ScramClient, ScramException  # type: ignore[import-untyped,unused-ignore]
@@ -10,9 +9,9 @@ from scramp import ScramClient, ScramException  # type: ignore[import-untyped,un
 from turnwire.codecs import Message, xmpp
 from turnwire.codecs.message import TEXT
 
-from ...errors import Failure, describe
+from ...errors import Failure
 from ...log import Say
-from .. import tcp
+from .. import tcp, tls
 from .account import PASSWORD_VARIABLE, Account
 from .stream import Lost, Stream, condition
 
@@ -90,23 +89,14 @@ class _Login:
 
     async def _start_tls(self) -> None:
         account = self._account
-        try:
-            context = ssl.create_default_context(cafile=account.ca_file)
-        except OSError as error:
-            why = "it is not in PEM format" if isinstance(error, ssl.SSLError) else describe(error)
-            raise Failure(f"cannot read the certificates in {account.ca_file}: {why}") from None
+        context = tls.client_context(account.ca_file)
         await self._stream.send(xmpp.element("starttls", _TLS))
         await self._expect("proceed")
         try:
             await self._stream.start_tls(context, account.domain)
         except (trio.BrokenResourceError, ValueError) as error:
             cause = error.__cause__ or error
-            if isinstance(cause, ssl.SSLCertVerificationError):
-                raise Failure(
-                    f"the certificate of {account.server} is not trusted for {account.domain}: "
-                    f"{cause.verify_message.rstrip('.')}. "
-                    "If it is your own server, name its certificate with --ca-file"
-                ) from None
+            tls.refuse_untrusted(cause, account.server, account.domain)
             raise Lost(f"TLS failed: {cause}") from None
 
     async def _authenticate(self, features: Message) -> None:
