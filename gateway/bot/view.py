@@ -114,7 +114,7 @@ class View:
     def _read_welcome(self, welcome: Mapping[str, Any]) -> None:
         self.welcome = welcome
         with contextlib.suppress(Failure):  # the game's plugin may be missing on this side
-            game = plugins.game(welcome.get("game", ""))
+            game = plugins.installed_game(welcome.get("game", ""))
             self._catalogue, self._model = game.lines, game.model() if game.model else None
 
     def _store_block(self, name: str, text: bytes) -> str:

@@ -11,12 +11,14 @@ from turnwire.adapters.game import Game, GameProtocol
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.options import seconds, whole_number
 from turnwire.codecs import Encoder, Limits
+from turnwire.codecs.masking import Mask
 
 from .. import plugins
 from ..errors import Failure, UsageError
 from ..formats import Format
 from ..log import Log
 from ..net.tcp import Address
+from ..net.url import is_websocket
 from ..recording import last_game
 from ..recording.tap import Traffic
 from ..recording.writer import Recorder
@@ -91,8 +93,15 @@ def add_seed(add: Callable[..., object]) -> None:
 def add_game(parser: Parser, arguments: Sequence[str]) -> Game | None:
     """Declare GAME, and look it up before parsing, because a game adds options of its own."""
     names = plugins.names("games")
-    parser.add_argument("game", metavar="GAME", help=f"one of: {', '.join(names)}")
-    named = next((word for word in split_at_dashes(arguments)[0] if word in names), None)
+    parser.add_argument("game", metavar="GAME", help=f"{', '.join(names)}, or a FILE.toml")
+    named = next(
+        (
+            word
+            for word in split_at_dashes(arguments)[0]
+            if word in names or plugins.is_description(word)
+        ),
+        None,
+    )
     return plugins.game(named) if named else None
 
 
@@ -139,6 +148,12 @@ def game_header(
     return {"game": game and game.name, "seed": host and host.seed, "options": options}
 
 
+def description_header(protocol: GameProtocol) -> dict[str, Any]:
+    """What lets a recording of a described server open without the description's file."""
+    described = protocol.described
+    return {"protocol": protocol.name, "description": described.table} if described else {}
+
+
 @contextlib.contextmanager
 def open_traffic(
     options: argparse.Namespace,
@@ -150,11 +165,22 @@ def open_traffic(
     **details: Any,
 ) -> Iterator[Traffic]:
     given = (getattr(options, name, None) for name in protocol.secret_fields)
-    log.secrets = [secret for secret in given if secret]
+    log.secrets = [
+        *log.secrets,
+        *(secret for secret in given if secret and isinstance(secret, str)),
+    ]
     format = "native" if server_format.name == protocol.native_format else server_format.name
     header = {"protocol": protocol.name, "format": format, **details}
     header["bot_format"] = bot_format and bot_format.name
+    header["transport"] = "websocket" if is_websocket(getattr(options, "connect", None)) else None
+    header |= description_header(protocol)
     known = {key: value for key, value in header.items() if value is not None}
+
+    def own_mask(bot_leg: bool, from_server: bool) -> Mask:
+        assert protocol.described
+        used = bot_format if bot_leg and bot_format else server_format
+        return protocol.described.new_mask(used.name, from_server, log.secrets, used.limits)
+
     with _open_outputs(options, known, log) as recorder:
         verbose = log.detail if options.verbose else None
         syntaxes = (server_format.codec.secrets, bot_format.codec.secrets if bot_format else None)
@@ -165,6 +191,7 @@ def open_traffic(
             protocol.secret_fields,
             *syntaxes,
             known,
+            own_mask=own_mask if protocol.described else None,
         )
 
 

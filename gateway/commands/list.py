@@ -47,5 +47,7 @@ def run(arguments: Sequence[str], log: Log) -> int:
                 description = "broken"
                 log.say(f"warning: {failure}")
             lines.append(f"  {name:10} {description}")
+        if group == "protocols":
+            lines.append(f"  {plugins.ANY:10} any other server, described by flags or a FILE.toml")
     write_lines(lines)
     return 0

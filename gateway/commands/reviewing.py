@@ -57,7 +57,11 @@ class ReadingBar:
 def add_file(parser: Parser, help: str = _FILE_KINDS, nargs: str | None = None) -> None:
     parser.add_argument("file", nargs=nargs, metavar="FILE", help=help)
     protocols = ", ".join(plugins.names("protocols"))
-    parser.add_argument("--protocol", metavar="P", help=f"if the file does not say: {protocols}")
+    parser.add_argument(
+        "--protocol",
+        metavar="P",
+        help=f"if the file does not say: {protocols}, any, or a FILE.toml",
+    )
     common.add_size_limits(parser)
 
 

@@ -81,7 +81,13 @@ class Recording:
 
 def is_header(line: str) -> bool:
     """Whether a file that starts with this line is meant to be a recording."""
-    return bool(re.match(r'\{(?:.*,)?\s*"recording"\s*:\s*\d', line)) and '"type"' not in line[:10]
+    try:
+        header = msgspec.json.decode(line)
+    except (ValueError, RecursionError):  # a damaged header, or one that the look-ahead has cut
+        return bool(re.match(r'\{\s*"recording"\s*:\s*\d', line))
+    version = header.get("recording") if isinstance(header, dict) else None
+    is_version = type(version) is int and (version <= 100 or "protocol" in header)
+    return is_version and "type" not in header
 
 
 def read_entries(path: str) -> Iterator[Entry]:

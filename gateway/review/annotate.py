@@ -75,8 +75,9 @@ def annotate(
     timeline: Timeline, *, legal_moves: bool = False, seat: str | None = None, exact: bool = False
 ) -> Iterator[AnnotatedEvent]:
     """Annotates all events. `seat` picks a side in an observer's file; `exact` keeps the bytes."""
+    extra = {"name": timeline.options.get("name")} if timeline.protocol.described else {}
     # `is_person` lifts the limit on wrong moves, which would otherwise end the conversation.
-    options = SeatOptions(repr, timeline.move_time, legal_moves, {}, seat, is_person=True)
+    options = SeatOptions(repr, timeline.move_time, legal_moves, extra, seat, is_person=True)
     new_witness = timeline.playback.witness
     clients: dict[int, ClientState] = {}
     budget = MemoryBudget(timeline.name)
@@ -149,6 +150,6 @@ def _is_last(client: ClientState, event: Event) -> bool:
 @functools.lru_cache(maxsize=32)
 def _game(name: str) -> Game | None:
     try:
-        return plugins.game(name)
+        return plugins.installed_game(name)
     except Failure:
         return None

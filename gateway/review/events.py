@@ -54,7 +54,11 @@ class Event(Struct, frozen=True):
 class Direction:
     """Decodes one direction of one connection. Its events take their time and place from `at`."""
 
-    def __init__(self, decoder: Decoder, format_name: str, keeps_bytes: bool) -> None:
+    def __init__(
+        self, decoder: Decoder, format_name: str, keeps_bytes: bool, is_whole: bool = False
+    ) -> None:
+        """If each chunk `is_whole`, it is one message of the transport, and must not be cut."""
+        self._is_whole = is_whole
         self._decoder: Decoder | None = decoder
         self._format_name = format_name
         self._keeps_bytes = keeps_bytes
@@ -67,7 +71,8 @@ class Direction:
 
     def feed(self, data: bytes, at: Event) -> Iterator[Event]:
         pieces = (match[0] for match in _PIECE.finditer(data))
-        for piece in pieces if self._keeps_bytes else in_chunks(data):
+        chunks = [data] if self._is_whole else in_chunks(data)
+        for piece in pieces if self._keeps_bytes else chunks:
             if self._keeps_bytes:
                 self._held += piece
             yield from self._take(methodcaller("feed", piece), at)

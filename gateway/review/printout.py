@@ -11,7 +11,7 @@ from ..formats import Format
 from .annotate import AnnotatedEvent
 from .events import VERBS
 from .summary import Ending, MoveTime, Summary
-from .timeline import ANY_CONVERSATION, Timeline
+from .timeline import Timeline
 
 _LONGEST_QUOTE = 400
 _CR = "\r"
@@ -95,7 +95,7 @@ class Printer:
             format = timeline.format_named("pipe")
         if format.name != "pipe":
             message = item.client.typed(message)
-        return spell(message, format, ANY_CONVERSATION)
+        return spell(message, format, timeline.lines)
 
 
 def position_lines(console: Console) -> list[str]:
@@ -143,7 +143,11 @@ def _time_lines(summary: Summary) -> Iterator[str]:
     limit = summary.timeline.move_time
     yield f"Slowest moves, {f'against the limit of {limit:g} s' if limit else 'with no limit'}:"
     for move in summary.slowest:
-        words = [f"#{move.client}", f"{move.seat or '':5}", f"turn {move.turn!s:3}"]
+        words = [
+            f"#{move.client}",
+            f"{move.seat or '':5}",
+            "" if move.turn is None else f"turn {move.turn:<3}",
+        ]
         words.append(f"{duration(move.total):>9}")
         if limit:
             words.append(f"{move.total / limit:4.0%}")

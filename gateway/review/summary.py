@@ -11,6 +11,7 @@ from ..recording.tap import OPENING_NOTE
 from .annotate import AnnotatedEvent, ClientState
 from .timeline import Timeline
 
+_SIGNS_OF_A_GAME = ("WELCOME", "GameState", "MOVE_REQUEST", "Result")
 _SLOWEST = 5
 _MOST_ENDINGS = 20
 _STDERR_LINES = 5
@@ -85,7 +86,7 @@ class Summary:
         ):
             is_outer = event.leg == "server" or not self.timeline.has_server_leg
             # A game that never began has an ending too, which is an ERROR.
-            if message.type == "ERROR" or (is_outer and message.type in ("WELCOME", "GameState")):
+            if message.type == "ERROR" or (is_outer and message.type in _SIGNS_OF_A_GAME):
                 self._begin(client, message)
             if game := self._games.get(client):
                 game.ending.turn, game.ending.seat = client.turn, client.seat

@@ -45,6 +45,7 @@ class Timeline:
         self._is_log = False
         self.protocol, format_name = self._recognise(protocol)
         self.playback = self.protocol.playback()
+        self.lines = self.playback.lines or ANY_CONVERSATION
         self.formats: dict[Leg, Format] = {
             self._legs["bot"]: self.format_named(str(self.header.get("bot_format") or "pipe")),
             self._legs["server"]: self.format_named(format_name),
@@ -99,15 +100,16 @@ class Timeline:
             self._find_conversation(head)
             self._recording = Recording(source, self._warn)
             self.header = self._recording.header
-            name = named or self.header.get("protocol")
-            if not isinstance(name, str):
-                raise Failure(f"the header of {self.name} names no protocol; use --protocol")
-            return plugins.protocol(name), str(self.header.get("format", "native"))
+            recorded = plugins.recorded_protocol(self.header, named, self.name)
+            return recorded, str(self.header.get("format", "native"))
         protocol = plugins.protocol(named) if named else None
         if first != "<" and traffic_log.LINE.search(head):
             self._is_log = True
             return protocol or plugins.protocol_with_traffic_log(), "native"
         format_name = guess_format(first)
+        if protocol and protocol.described:
+            is_ours = named == plugins.ANY and format_name in ("xml", "pipe")
+            return protocol, format_name if is_ours else "native"
         if format_name in ("xml", "native") and b"<" in head:
             candidate = protocol or plugins.protocol_speaking("xml")
             torn_start = candidate.playback().torn_start
@@ -134,9 +136,13 @@ class Timeline:
     def _direction(self, leg: Leg = "server", from_server: bool = True) -> Direction:
         catalogue = self.protocol.catalogue
         if leg == "bot":
-            catalogue = ANY_CONVERSATION if from_server else conversation.FROM_BOT
-        format = self.formats[leg]
-        return Direction(format.decoder(catalogue), format.name, self._keeps_bytes)
+            from_bot = self.playback.from_bot or conversation.FROM_BOT
+            catalogue = self.lines if from_server else from_bot
+        format = self.formats[leg].sent_by(from_server)
+        # Where a described message ends shows only to its decoder.
+        keeps_bytes = self._keeps_bytes and not format.is_described
+        is_whole = format.codec.is_message_based
+        return Direction(format.decoder(catalogue), format.name, keeps_bytes, is_whole)
 
     def _streamed(self) -> Iterator[Event]:
         at = Event("close", None, 0, 0, "server", True, 0)

@@ -39,6 +39,8 @@ class Trace:
         self._asked_step = 0
         self._size = 0
         self._left_out: Message | None = None
+        if timeline.protocol.described:
+            self._entry |= {"described": True, "begun": True}
         self._update_entry(game=None, limit=timeline.move_time)
 
     def is_followed_by(self, item: AnnotatedEvent) -> bool:
@@ -78,6 +80,8 @@ class Trace:
         return list(item.conversation) if item.event.from_server else []
 
     def _follow(self, line: Message, item: AnnotatedEvent) -> None:
+        if self._timeline.protocol.described and line.type != "Result":
+            return  # the server's own message, whatever its name
         if line.type == "WELCOME":
             self._name_game(str(line.data.get("game")), item.client.game, line.data.get("seat"))
         elif line.type == "Board":
@@ -115,7 +119,9 @@ class Trace:
             for bot_item in item.on_bot_leg():
                 line = bot_item.event.message
                 assert line
-                text = printout.spell(line, self._timeline.format_named("pipe"), ANY_CONVERSATION)
+                text = printout.spell(
+                    line, self._timeline.format_named("pipe"), self._timeline.lines
+                )
                 self._message(bot_item, line.type, text)
 
     def _message(self, item: AnnotatedEvent, name: str, text: str) -> None:

@@ -56,7 +56,7 @@ def file_routes() -> list[BaseRoute]:
 
     async def game_file(request: Request) -> Response:
         try:
-            game = plugins.game(request.path_params["game"])
+            game = plugins.installed_game(request.path_params["game"])
         except Failure:
             raise HTTPException(404) from None
         return _file(files.files_of(game), request.path_params["name"])

@@ -14,6 +14,9 @@ function headline(result, isMine) {
     return outcome === "win" ? "You win!" : "You lose";
   }
   if (winner) return `${spell(winner.seat ?? winner.color ?? winner.team ?? "One side")} wins`;
+  if (!first(result, "SCORE") && outcome !== "draw") {
+    return { win: "Won", loss: "Lost" }[outcome] ?? "The game is over";
+  }
   return { draw: "A draw", loss: "Lost to a shared win" }[outcome] ?? "No winner";
 }
 

@@ -113,6 +113,7 @@ function caption(position) {
   if (!position) {
     if (!trace.messages.size)
       return server.isOpen() ? "Reading…" : "turnwire has stopped, and this game was not loaded";
+    if (trace.described) return "A described server has no board to draw";
     return trace.over
       ? "No game was played on this connection"
       : "Waiting for the game to begin…";
