@@ -5,6 +5,7 @@ import itertools
 
 from . import (
     against_socha,
+    described_cost,
     endless_stream,
     fallback_delay,
     growth,
@@ -28,6 +29,7 @@ print_table(
         fallback_delay.rows(),
         web_latency.rows(),
         proxy_latency.rows(mitmdump=options.mitmdump, baseline=options.baseline),
+        described_cost.rows(),
         endless_stream.rows(),
         against_socha.rows(),
         load.rows(),
