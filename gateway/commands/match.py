@@ -2,7 +2,7 @@
 
 import argparse
 import contextlib
-import math
+import functools
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +15,7 @@ from turnwire.adapters.options import seconds, whole_number
 from .. import plugins
 from ..errors import Failure, UsageError
 from ..files import write_output
-from ..log import Log
+from ..log import Log, Say
 from ..match import display, folder, resuming
 from ..match.cluster import open_cluster
 from ..match.entrants import Entrant, line_up, read_command
@@ -23,7 +23,7 @@ from ..match.match_state import MatchState, find_broken
 from ..match.pool import free_cores, open_pool
 from ..match.report import Report
 from ..match.roster import is_roster, read_roster
-from ..match.schedule import Conditions
+from ..match.schedule import Conditions, count_pairings
 from ..match.store import Store
 from ..match.workers import Workers
 from ..server.server import new_host
@@ -39,11 +39,8 @@ _LIMIT_WHERE_NONE = 10.0
 @running.command
 def run(arguments: Sequence[str], log: Log) -> int:
     """Play many games between bots, and tell which is better."""
-    options = parse(arguments)
-    if options.csv and not os.path.isdir(os.path.dirname(options.csv) or "."):
-        raise Failure(f"cannot write {options.csv}: its folder does not exist")
-    if options.csv and is_roster(options.csv):
-        raise Failure(f"{options.csv} lists bots; give --csv another name for the standings")
+    options = parse(arguments, log.say)
+    _check_outputs(options)
     match = _Match(options, log)
     with contextlib.closing(match.store):
         match.store.open()
@@ -57,11 +54,29 @@ def run(arguments: Sequence[str], log: Log) -> int:
     return status
 
 
+def _check_outputs(options: argparse.Namespace) -> None:
+    out = options.out and os.path.abspath(options.out)
+    for flag, path in (("--csv", options.csv), ("--export", options.export)):
+        parent = os.path.dirname(os.path.abspath(path or "."))
+        if path and parent != out and not os.path.isdir(parent):
+            raise Failure(f"cannot write {path}: its folder does not exist")
+        if path and is_roster(path):
+            raise Failure(f"{path} lists bots; give {flag} another name")
+    if export := options.export:
+        own = (folder.DESCRIPTION, folder.RESULTS, folder.STANDINGS) if out else ()
+        taken = [os.path.join(out, name) for name in own] + [options.csv or os.curdir]
+        if os.path.realpath(export) in map(os.path.realpath, taken):
+            raise UsageError(f"the match needs {export} itself; give --export another name")
+        is_special = os.path.exists(export) and not os.path.isfile(export)
+        if is_special or export == "-" or export.endswith(".gz"):
+            raise UsageError("--export needs a plain file, such as positions.jsonl")
+
+
 class _Match:
     """One run of the command."""
 
     def __init__(self, options: argparse.Namespace, log: Log) -> None:
-        self.store = Store(options.out)
+        self.store = Store(options.out, options.export)
         self.state: MatchState | None = None
         """None until it is known which bots take part."""
 
@@ -94,7 +109,7 @@ class _Match:
 
     def _new_state(self, skipped: list[Entrant]) -> MatchState:
         options, earlier = self._options, self.store.earlier
-        settings = _settings_of(self._game, self._conditions)
+        settings = _settings_of(self._game, self._conditions, options.gauntlet)
         description = folder.Description(
             game=self._game.name,
             seats=list(self._conditions.seats),
@@ -111,7 +126,8 @@ class _Match:
     def _open_workers(self) -> contextlib.AbstractAsyncContextManager[Workers]:
         if self._options.scheduler is not None:
             return open_cluster(self._options.scheduler, self._say)
-        pairings = max(1, math.comb(len(self._entrants), len(self._conditions.seats)))
+        bots, seats = len(self._entrants), len(self._conditions.seats)
+        pairings = max(1, count_pairings(bots, seats, self._options.gauntlet))
         return open_pool(min(self._options.jobs or free_cores(), self._options.games * pairings))
 
     async def _find_broken(self, skipped: list[Entrant], workers: Workers) -> list[Entrant]:
@@ -129,6 +145,8 @@ class _Match:
             raise Failure(f"these bots do not start: {names}. Fix them, or add --skip-broken")
         if len(broken) == len(self._entrants):
             raise Failure("none of the bots starts")
+        if self._options.gauntlet and self._entrants[0] in broken:
+            raise Failure(f"a gauntlet needs its first bot, {broken[0].name}")
         self._say(f"playing without {names}")
         return broken
 
@@ -146,7 +164,7 @@ def _publish(report: Report, options: argparse.Namespace) -> None:
             write_output(options.csv, [report.as_csv()])
 
 
-def parse(arguments: Sequence[str]) -> argparse.Namespace:
+def parse(arguments: Sequence[str], say: Say = lambda _: None) -> argparse.Namespace:
     usage = "%(prog)s GAME --bot CMD --bot CMD... [OPTIONS]"
     parser = Parser("turnwire match", run.__doc__ or "", usage)
     if named := common.add_game(parser, arguments):
@@ -154,8 +172,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     add = parser.add_argument_group("bots").add_argument
     kinds = "a command, builtin:random, builtin:greedy, or socha:CMD for a contest client"
     add("--bot", dest="bots", action="append", type=_bot, default=[], metavar="CMD", help=kinds)
-    roster = "a CSV file with the columns name, command and folder"
-    add("--bots", dest="bots", action="append", type=read_roster, metavar="FILE", help=roster)
+    roster = "a CSV file with the columns name, command, folder and move_time"
+    read_bots = functools.partial(read_roster, say=say)
+    add("--bots", dest="bots", action="append", type=read_bots, metavar="FILE", help=roster)
     add("--skip-broken", action="store_true", help="leave out bots that fail a trial start")
     add("--format", default="pipe", metavar="F", help="pipe (the default), json or xml")
     add("--no-legal-moves", action="store_true", help="leave out the lists of legal moves")
@@ -163,6 +182,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     games = f"for each pairing ({_USUAL_GAMES}; with --sprt, at most {_USUAL_GAMES_WITH_SPRT})"
     add("--games", type=whole_number(1, 10**9, "number"), metavar="N", help=games)
     common.add_seed(add)
+    opening = "begin each round with N random moves, the same in all its games"
+    add("--opening-moves", type=whole_number(0, 1000, "number"), metavar="N", help=opening)
+    add("--gauntlet", action="store_true", help="only the first bot against each of the others")
     add("--sprt", action="store_true", help="stop once it is clear which of two bots is better")
     margin = f"the smallest difference that --sprt is to find ({_USUAL_SPRT_MARGIN})"
     add("--sprt-elo", type=whole_number(1, 400, "Elo difference"), metavar="N", help=margin)
@@ -172,9 +194,12 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     common.add_clock(parser)
     startup = "extra time for a bot to start (%(default)g)"
     parser.add_argument("--startup-time", type=seconds, default=10, metavar="SECONDS", help=startup)
+    grace = "how late a move may be before it forfeits (0)"
+    parser.add_argument("--time-margin", type=_margin, metavar="SECONDS", help=grace)
     add = parser.add_argument_group("results").add_argument
     add("--json", action="store_true", help="print JSON instead of tables")
     add("--csv", metavar="FILE", help="write the standings for a spreadsheet")
+    add("--export", metavar="FILE", help="write each position, move and outcome as JSON Lines")
     add("--out", metavar="DIR", help="save each result there, and resume from it")
     add("--record-all", action="store_true", help="with --out, record every game")
     options = parser.parse_args(arguments)
@@ -188,6 +213,10 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         parser.error(f"--sprt compares two bots, not {len(options.bots)}")
     options.games = options.games or (_USUAL_GAMES_WITH_SPRT if options.sprt_elo else _USUAL_GAMES)
     return options
+
+
+def _margin(text: str) -> float:
+    return 0.0 if text in ("0", "0.0") else seconds(text)
 
 
 def _bot(command: str) -> list[Entrant]:
@@ -220,11 +249,14 @@ def conditions_of(game: Game, options: argparse.Namespace) -> Conditions:
         bot_format=options.format,
         legal_moves=not options.no_legal_moves,
         records_all=options.record_all,
+        time_margin=options.time_margin or 0.0,
+        opening_moves=options.opening_moves or 0,
+        exports_positions=bool(options.export),
         usual_folder=os.getcwd(),
     )
 
 
-def _settings_of(game: Game, conditions: Conditions) -> dict[str, Any]:
+def _settings_of(game: Game, conditions: Conditions, is_gauntlet: bool) -> dict[str, Any]:
     """What must stay the same when a match is resumed."""
     settings = {
         "move_time": conditions.time_limit,
@@ -232,6 +264,13 @@ def _settings_of(game: Game, conditions: Conditions) -> dict[str, Any]:
         "format": conditions.bot_format,
         "legal_moves": conditions.legal_moves,
     }
+    optional = {
+        "time_margin": conditions.time_margin,
+        "opening_moves": conditions.opening_moves,
+        "gauntlet": is_gauntlet,
+        "export": conditions.exports_positions,
+    }
+    settings |= {name: value for name, value in optional.items() if value}
     for name, default in _host_defaults(game).items():
         if conditions.options[name] != default and name not in game.protocol.secret_fields:
             settings[name] = conditions.options[name]

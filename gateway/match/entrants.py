@@ -22,6 +22,8 @@ class Entrant(Struct, frozen=True):
     name: str
     command: str
     folder: str | None = None
+    move_time: float | None = None
+    """Its own limit, in place of the match's."""
 
 
 RANDOM_BOT = Entrant(_RANDOM, _RANDOM)

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from ..errors import Failure, describe
 from .entrants import Entrant
+from .schedule import Schedule
 
 VERSION = 1
 DESCRIPTION = "match.json"
@@ -67,6 +68,10 @@ class Description(Struct, frozen=True, kw_only=True):
     file_digests: dict[str, str] = {}
     working_folders: list[str] = []
     """Both come from `resuming`. Folders saved by the first release have neither."""
+
+    def schedule(self) -> Schedule:
+        is_gauntlet = bool(self.settings.get("gauntlet"))
+        return Schedule(len(self.bots), len(self.seats), self.games_each, self.seed, is_gauntlet)
 
 
 class _Version(Struct):

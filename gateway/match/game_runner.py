@@ -6,7 +6,9 @@ import os
 import socket
 import time
 import uuid
+from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
@@ -14,8 +16,8 @@ import msgspec
 import trio
 
 from turnwire.adapters.host import HostOptions
-from turnwire.adapters.seat import Seat, SeatOptions
-from turnwire.codecs import Limits
+from turnwire.adapters.seat import SeatOptions
+from turnwire.codecs import Limits, Message
 
 from .. import plugins
 from ..errors import Failure
@@ -23,10 +25,12 @@ from ..log import only_failure
 from ..net.tcp import LOOPBACK
 from ..process.child import CannotStart
 from ..server.server import new_host
-from ..session.local_game import LocalGame
+from ..session.local_game import LocalGame, Player
 from .entrants import Program, read_command
 from .folder import Forfeit, GameResult, Outcome, SeatResult
+from .opening import draw_opening
 from .players import BuiltinPlayer, ClientPlayer, Forfeited, LinePlayer, MatchPlayer, ProgramPlayer
+from .positions import Turn, encode_rows
 from .schedule import Conditions, Fixture
 from .transcript import write_recording
 
@@ -42,6 +46,9 @@ class PlayedGame(NamedTuple):
 
     lingering: list[int]
     """The bots that had to be killed after the game."""
+
+    positions: bytes
+    """Its rows for `--export`."""
 
 
 class GameRunner:
@@ -92,39 +99,62 @@ class GameRunner:
         await trio.lowlevel.checkpoint()  # built-in players never wait
         conditions = self._conditions
         options = HostOptions(fixture.seed, conditions.move_time, time.time, conditions.options)
-        host = new_host(self._game, options)
+        host, opening = new_host(self._game, options), self._opening(options)
         async with contextlib.AsyncExitStack() as stack:
             players = [
                 await self._start_player(bot, seat, fixture.seed, stack)
                 for bot, seat in zip(fixture.bots, conditions.seats, strict=True)
             ]
-            moves, offence = await _play(LocalGame(host, players), is_trial)
+            turns, offence = await _play(LocalGame(host, players), opening, is_trial)
             deadline = trio.current_time() + _TIME_TO_EXIT
             seated = zip(fixture.bots, players, strict=True)
             lingering = [bot for bot, player in seated if not await player.finish(deadline)]
-        result = _result(fixture, players, moves, offence)
+        result, positions = _result(fixture, players, len(turns), offence), b""
+        if conditions.exports_positions:
+            positions = encode_rows(self._game, conditions.bots, result, turns)
         if offence:
-            return PlayedGame(result, self._recording(fixture, [offence.player]), [])
+            return PlayedGame(result, self._recording(fixture, [offence.player]), [], positions)
         recording = self._recording(fixture, players) if conditions.records_all else None
-        return PlayedGame(result, recording, lingering)
+        return PlayedGame(result, recording, lingering, positions)
+
+    def _opening(self, options: HostOptions) -> list[Message]:
+        conditions = self._conditions
+
+        def new_game() -> LocalGame[Player]:
+            players = [
+                Player(name, self._game.seat(self._seat_options(name, conditions)), "")
+                for name in conditions.seats
+            ]
+            return LocalGame(new_host(self._game, options), players)
+
+        length = conditions.opening_moves
+        return draw_opening(new_game, length, options.seed) if length else []
 
     async def _start_player(
         self, bot: int, name: str, seed: int, stack: contextlib.AsyncExitStack
     ) -> MatchPlayer:
-        command, conditions, protocol = self._bots[bot], self._conditions, self._game.protocol
+        command, protocol = self._bots[bot], self._game.protocol
+        conditions = self._conditions.for_bot(bot)
+        options = self._seat_options(name, conditions)
         random = Random(f"{seed} {name}")
         if not isinstance(command, Program):
-            return BuiltinPlayer(name, self._new_seat(name, True), conditions, command, random)
+            return BuiltinPlayer(name, self._game.seat(options), conditions, command, random)
         player: ProgramPlayer
         if command.is_client:
             assert protocol.client_arguments
             listener = stack.enter_context(socket.create_server((LOOPBACK, 0)))
             port, reservation = listener.getsockname()[1], str(uuid.uuid4())
             words = command.with_arguments(protocol.client_arguments(LOOPBACK, port, reservation))
-            seat, codec = self._new_seat(name, False), plugins.codec(protocol.native_format)
-            player = ClientPlayer(name, seat, conditions, codec, protocol.catalogue, listener)
+            options = replace(options, legal_moves=False)
+            seat, codec = self._game.seat(options), plugins.codec(protocol.native_format)
+            new_witness = protocol.playback().witness if conditions.exports_positions else None
+            witness = new_witness(options) if new_witness else None
+            player = ClientPlayer(
+                name, seat, conditions, codec, protocol.catalogue, listener, witness
+            )
         else:
-            words, seat = command.words, self._new_seat(name, conditions.legal_moves)
+            words = command.words
+            seat = self._game.seat(replace(options, legal_moves=conditions.legal_moves))
             player = LinePlayer(name, seat, conditions, self._bot_format.codec)
         entrant = conditions.bots[bot]
         folder = entrant.folder or self._usual_folder
@@ -136,45 +166,57 @@ class GameRunner:
             raise CannotStart(program + whose, cause) from None
         return player
 
-    def _new_seat(self, name: str, legal_moves: bool) -> Seat:
-        spell, move_time = self._bot_format.spell_move, self._conditions.move_time
-        return self._game.seat(SeatOptions(spell, move_time, legal_moves, seat=name))
+    def _seat_options(self, name: str, conditions: Conditions) -> SeatOptions:
+        return SeatOptions(self._bot_format.spell_move, conditions.move_time, seat=name)
 
     def _recording(self, fixture: Fixture, players: Sequence[MatchPlayer]) -> bytes:
         conditions, game = self._conditions, self._game
         rules = {name: conditions.options.get(name) for name in game.recorded_options}
+        # The header has room for one limit; each bot's WELCOME has its own.
+        move_time = max((player.move_time or 0 for player in players), default=0) or None
         header = {
             "protocol": game.protocol.name,
             "format": "native",
             "game": game.name,
             "seed": fixture.seed,
-            "options": {"move_time": conditions.move_time, **rules},
+            "options": {"move_time": move_time, **rules},
             "bot_format": conditions.bot_format,
         }
         transcripts = [player.transcript for player in players]
         return write_recording(transcripts, header, game, self._bot_format.codec)
 
 
-async def _play(game: LocalGame[MatchPlayer], is_trial: bool) -> tuple[int, Forfeited | None]:
-    """The number of moves, and the forfeit that ended the game, if one did."""
-    moves = 0
+async def _play(
+    game: LocalGame[MatchPlayer], opening: Sequence[Message], is_trial: bool
+) -> tuple[list[Turn], Forfeited | None]:
+    """The moves that were made, and the forfeit that ended the game, if one did."""
+    turns: list[Turn] = []
+    unplayed = deque(opening)
+    for each in game.players:
+        each.opening = unplayed
     try:
         for joining in game.players:
             game.join(joining, await joining.connect())
+        while unplayed and (player := game.player_to_move()):
+            turns.append(Turn(player.name, player.state, unplayed[0], is_opening=True))
+            game.submit(player, player.make_opening_move())
+        for each in game.players:
+            each.end_opening()
         while player := game.player_to_move():
+            state = player.state
             await _take_turn(game, player)
-            moves += 1
+            turns.append(Turn(player.name, state, player.last_move, is_opening=False))
             if is_trial and player is game.players[0]:
                 game.remove(game.players, "the trial is over")
-                return moves, None
+                return turns, None
     except Forfeited as error:
         game.remove([error.player], str(error))
         game.remove(game.players, f"the opponent at {error.player.name} left the game")
-        return moves, error
+        return turns, error
     for player in game.players:
         if player.failure:
             raise Failure(f"seat {player.name} got no result: {player.failure}")
-    return moves, None
+    return turns, None
 
 
 async def _take_turn(game: LocalGame[MatchPlayer], player: MatchPlayer) -> None:

@@ -15,7 +15,7 @@ from .entrants import RANDOM_BOT, Entrant
 from .folder import Description, Forfeit, GameResult
 from .game_runner import GameRunner, PlayedGame
 from .report import Report, compare
-from .schedule import Conditions, Schedule
+from .schedule import Conditions
 from .standings import Standings
 from .store import Store
 from .workers import Task, Workers, play_games
@@ -32,10 +32,9 @@ class MatchState:
         lists_forfeits: bool,
         say: Say,
     ) -> None:
-        bots, seats = len(description.bots), len(description.seats)
         self.description = description
-        self.schedule = Schedule(bots, seats, description.games_each, description.seed)
-        self.standings = Standings(bots, self.schedule)
+        self.schedule = description.schedule()
+        self.standings = Standings(len(description.bots), self.schedule)
         self._store = store
         self._sprt_margin = sprt_margin
         self._say = say
@@ -88,7 +87,9 @@ class MatchState:
         return itertools.filterfalse(self._was_saved, range(1, self.schedule.total + 1))
 
     def _save(self, played: PlayedGame) -> None:
-        result = self._store.save(self.description, played.result, played.recording)
+        result = self._store.save(
+            self.description, played.result, played.recording, played.positions
+        )
         self._count(result)
         if result.forfeit:
             self._announce(result, result.forfeit)
@@ -128,7 +129,13 @@ async def find_broken(
     faults: dict[Entrant, Failure | Forfeit | None] = {}
 
     async def try_out(bot: Entrant) -> None:
-        alone = msgspec.structs.replace(conditions, bots=(bot, RANDOM_BOT), records_all=False)
+        alone = msgspec.structs.replace(
+            conditions,
+            bots=(bot, RANDOM_BOT),
+            records_all=False,
+            opening_moves=0,
+            exports_positions=False,
+        )
         faults[bot] = await workers.run(Task(alone, GameRunner.try_first_bot, (must_move,)))
 
     async with trio.open_nursery() as nursery:

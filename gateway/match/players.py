@@ -13,6 +13,7 @@ import trio
 
 from turnwire.adapters import conversation, game
 from turnwire.adapters.moves import is_move
+from turnwire.adapters.playback import Passed, Witness
 from turnwire.adapters.seat import Fail, Notice, Seat, SeatAction, TellBot, TellServer
 from turnwire.codecs import Catalogue, Codec, Limits, Message, ProtocolError, raw
 
@@ -21,7 +22,7 @@ from ..net.timers import Timers
 from ..net.transport import SocketTransport, Transport
 from ..process.child import ChildBot, open_child
 from ..process.launch import describe_status
-from ..recording.tap import Traffic
+from ..recording.tap import OPENING_NOTE, WITHHELD_NOTE, Traffic
 from ..session.local_game import Player
 from .folder import Cause
 from .schedule import Conditions
@@ -53,6 +54,38 @@ class MatchPlayer(Player, ABC):
         self.exit_status: int | None = None
         self.bad_move: str | None = None
         """Why its last answer was wrong, if that went to the host all the same."""
+
+        self.opening: deque[Message] = deque()
+        """The opening's moves that are still to be made; all players of a game share it."""
+
+        self.move_time = conditions.move_time
+        self._held_request: list[Message] = []
+
+    @property
+    def last_move(self) -> Message | None:
+        return self.seat.desk.last_move
+
+    def tell(self, message: Message) -> None:
+        if message.type == "WELCOME" and self.move_time and "timeLimit" in message.data:
+            # Some seats pass on the host's limit, and the bot may have its own.
+            limit = conversation.welcome("", None, self.move_time).data["timeLimit"]
+            message = Message("WELCOME", {**message.data, "timeLimit": limit}, message.lines)
+        if self.opening and message.type in ("LegalMoves", "MOVE_REQUEST"):
+            self._held_request.append(message)
+        else:
+            super().tell(message)
+
+    def make_opening_move(self) -> Sequence[SeatAction]:
+        """Answer for the bot, which sees the positions of the opening but no request."""
+        move = self.opening.popleft()
+        self._held_request.clear()
+        self.transcript.note(FROM_SERVER, OPENING_NOTE + self.seat.desk.spell(move))
+        return self.seat.desk.from_bot(move)
+
+    def end_opening(self) -> None:
+        """Pass on a request that is still open, as one may be where seats move at the same time."""
+        for message in self._held_request:
+            self.tell(message)
 
     async def connect(self) -> Sequence[SeatAction]:
         """Raises Forfeited, as `answer` does."""
@@ -119,6 +152,7 @@ class ProgramPlayer(MatchPlayer):
     ) -> None:
         super().__init__(name, seat, conditions)
         self._limit = conditions.time_limit or math.inf
+        self._margin = conditions.time_margin
         self._startup_time = conditions.startup_time
         self._decoder = codec.decoder(incoming, Limits(), lambda _: None)
         self._link: Link | None = None
@@ -172,6 +206,14 @@ class ProgramPlayer(MatchPlayer):
         else:
             self._is_stuck = self._child.exit_status is None
 
+    def _start_move(self, is_starting_up: bool) -> None:
+        extra = self._started + self._startup_time - perf_counter() if is_starting_up else 0
+        self._start_clock(max(0, extra) + self._limit + self._margin)
+
+    def _allowance(self) -> str:
+        margin = f" and a margin of {self._margin:g} s" if self._margin else ""
+        return f"{self._limit:g} s{margin}"
+
     def _start_clock(self, seconds: float) -> None:
         """A timer is cheaper than a cancel scope for each move. Killing the bot ends the read."""
         self._asked_at = perf_counter()
@@ -221,8 +263,7 @@ class LinePlayer(ProgramPlayer):
         self._flush()
         if not is_retry:
             # No line says that a bot is ready, so start-up lasts until its first move.
-            extra = 0 if self._has_moved else self._started + self._startup_time - perf_counter()
-            self._start_clock(max(0, extra) + self._limit)
+            self._start_move(is_starting_up=not self._has_moved)
         while True:
             assert self._link
             data = await self._link.receive()
@@ -290,7 +331,7 @@ class LinePlayer(ProgramPlayer):
             self.startup = seconds
 
     def _explain_silence(self) -> str:
-        silence = f"the bot sent no {'legal ' if self.error else ''}move within {self._limit:g} s"
+        silence = f"the bot sent no {'legal ' if self.error else ''}move within {self._allowance()}"
         if not self._has_moved:
             silence += f", on top of {self._startup_time:g} s for start-up"
         if self._decoder.pending:
@@ -303,7 +344,8 @@ class LinePlayer(ProgramPlayer):
 class ClientPlayer(ProgramPlayer):
     """An ordinary client, which connects over TCP and speaks the server's own protocol.
 
-    Its seat only listens in, to learn when the client is asked and how the game ends.
+    Its seat only listens in, to learn when the client is asked and how the game ends. A
+    `witness` is needed to learn its moves as a bot would write them.
     """
 
     _is_client = True
@@ -316,12 +358,20 @@ class ClientPlayer(ProgramPlayer):
         codec: Codec,
         catalogue: Catalogue,
         listener: socket.socket,
+        witness: Witness | None,
     ) -> None:
         super().__init__(name, seat, conditions, codec, catalogue)
         self._listener = listener
         self._encoder = codec.encoder(catalogue, lambda _: None)
         self._unread: deque[Message] = deque()
         self._turns_answered = 0
+        self._is_catching_up = bool(conditions.opening_moves)
+        self._witness = witness
+        self._last_move: Message | None = None
+
+    @property
+    def last_move(self) -> Message | None:
+        return self._last_move
 
     async def connect(self) -> Sequence[SeatAction]:
         """The port is for this client alone, so any first message gets it its seat."""
@@ -340,12 +390,27 @@ class ClientPlayer(ProgramPlayer):
 
     async def answer(self, is_retry: bool) -> Sequence[SeatAction]:
         if not is_retry:
-            self._start_clock(self._limit)
+            # It gets all the opening's positions at once, and reading them is part of start-up.
+            self._start_move(is_starting_up=self._is_catching_up)
         move = "move that the server took" if is_retry else "move"
-        message = await self._next_message(f"the bot sent no {move} within {self._limit:g} s")
+        message = await self._next_message(f"the bot sent no {move} within {self._allowance()}")
         self._turns_answered = self.seat.desk.turns_asked
-        self.slowest_move = max(self.slowest_move, perf_counter() - self._asked_at)
+        spent = perf_counter() - self._asked_at
+        if self._is_catching_up:
+            self.startup, self._is_catching_up = self.startup + spent, False
+        else:
+            self.slowest_move = max(self.slowest_move, spent)
+        if self._witness:
+            heard = self._witness.hear(Passed(0.0, 0, False, message))
+            self._last_move = next(filter(is_move, heard), None)
         return [TellServer(message)]
+
+    def make_opening_move(self) -> Sequence[SeatAction]:
+        actions = super().make_opening_move()
+        for action in actions:
+            if isinstance(action, TellServer):
+                self.transcript.note(TO_SERVER, self._encoder.encode(action.message))
+        return actions
 
     def on_told(self, message: Message) -> None:
         if message.type == "GameState" and self.seat.desk.turns_asked == self._turns_answered:
@@ -355,6 +420,13 @@ class ClientPlayer(ProgramPlayer):
         """Its own bytes are in the transcript already."""
 
     def on_received(self, message: Message) -> None:
+        if self.opening and self.seat.desk.awaits_move:
+            # The opening answers this request. A referee needs both in the recording.
+            self.transcript.note(FROM_SERVER, WITHHELD_NOTE)
+            self.transcript.note(FROM_SERVER, self._encoder.encode(message))
+            return
+        if self._witness:
+            self._witness.hear(Passed(0.0, 0, True, message))
         self._send(self._encoder.encode(message))
 
     def on_dropped(self, reason: str, abrupt: bool) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .folder import CAUSES, Description
+from .schedule import count_pairings
 from .standings import Standings
 from .statistics import RISK, Decision, Elo
 
@@ -36,11 +37,17 @@ def signed(elo: float) -> str:
 def compare(
     standings: Standings, names: Sequence[str], chosen: int, sprt_margin: float | None
 ) -> Comparison:
-    """Compares the first two bots; if more than two were `chosen` by the user, the best two."""
-    one, other = (0, 1) if chosen <= 2 else [b for b in standings.ranking() if b < chosen][:2]
+    """Compares the first two bots; if more than two were `chosen` by the user, the best two.
+
+    In a gauntlet, it compares the first bot with the best of the others.
+    """
+    ranking = [bot for bot in standings.ranking() if bot < max(2, chosen)]
+    one, other = (0, 1) if chosen <= 2 else ranking[:2]
+    if is_gauntlet := standings.schedule.is_gauntlet:
+        one, other = 0, next(bot for bot in ranking if bot != 0)
     sample = standings.samples()[one, other]
     # Any two could have come out on top, so each pair gets only its part of the risk.
-    elo = sample.elo(RISK / max(1, math.comb(chosen, 2)))
+    elo = sample.elo(RISK / max(1, count_pairings(chosen, 2, is_gauntlet)))
     decision: Decision | None = "better" if elo.low > 0 else "worse" if elo.high < 0 else None
     if sprt_margin:
         decision = sample.decision(sprt_margin)
@@ -52,7 +59,7 @@ def compare(
         decision = None
         sentence = (
             "The same few games were played over and over, so they cannot show which bot is "
-            "better; let a bot choose at random between equal moves."
+            "better; add --opening-moves 4, or raise that number, to vary them."
         )
     elif decision == "equal":
         sentence = f"{ahead} and {behind} are less than {sprt_margin:g} Elo apart."

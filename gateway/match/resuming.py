@@ -39,6 +39,12 @@ def difference(earlier: Description, now: Description) -> str | None:
     """What the earlier match had, in words that follow "a match with"."""
     if earlier.game != now.game:
         return f"the game {earlier.game}"
+    for was, bot in zip(earlier.bots, now.bots, strict=False):
+        if was.name == bot.name and was.move_time != bot.move_time:
+            limit = (
+                f"a move time of {was.move_time:g} s" if was.move_time else "the usual move time"
+            )
+            return f"{limit} for {was.name}"
     if earlier.bots != now.bots:
         return f"other bots, commands or folders ({', '.join(bot.name for bot in earlier.bots)})"
     if earlier.seed != now.seed:
@@ -49,6 +55,8 @@ def difference(earlier: Description, now: Description) -> str | None:
             if earlier.file_digests[name] != now.file_digests[name]:
                 return f"other contents in the --{flag} file (it was {value})"
         elif value != now.settings.get(name):
+            if name not in earlier.settings:
+                return f"no --{flag}"
             return f"{flag} set to {msgspec.json.encode(value).decode()}"
     # Either path will do, so that a project can be moved together with its results.
     if earlier.working_folders and not {*earlier.working_folders} & {*now.working_folders}:

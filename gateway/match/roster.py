@@ -1,37 +1,44 @@
-"""Reading the file of `--bots`: a table of names, commands and folders, as people save one."""
+"""Reading the file of `--bots`: a table of names, commands and more, as people save one."""
 
 import csv
 import io
 import os
+import re
+from argparse import ArgumentTypeError
 from collections.abc import Iterator
 from pathlib import Path
 
+from turnwire.adapters.options import seconds
 from turnwire.codecs.text import to_text
 
 from ..errors import Failure, describe
+from ..log import Say
 from .entrants import Entrant
 
-_COLUMNS = ("name", "command", "folder")
+_COLUMNS = ("name", "command", "folder", "move_time")
+_SECONDS = re.compile(r"([0-9]*[.,]?[0-9]+) ?(ms|s|)", re.IGNORECASE)
+_MOVE_TIME = re.compile(r"move[ _-]?time(?: ?[(\[]s(?:econds)?[)\]])?")
 _SEPARATORS = ",;\t|"
 
 
-def read_roster(path: str) -> list[Entrant]:
+def read_roster(path: str, say: Say = lambda _: None) -> list[Entrant]:
     """Folders are relative to the file, whose own folder is the default."""
     try:
         text = to_text(Path(path).read_bytes())
     except OSError as error:
         raise Failure(f"cannot read {path}: {describe(error)}") from None
     entrants: dict[str, Entrant] = {}
-    for line, cells in _rows(text, path):
-        name, command, folder = (cells.get(column, "") for column in _COLUMNS)
+    for line, cells in _rows(text, path, say):
+        name, command, folder, time = (cells.get(column, "") for column in _COLUMNS)
         if not (name and command):
             raise Failure(f"line {line} of {path} has no {'command' if name else 'name'}")
         if "\0" in command + folder:
             raise Failure(f"line {line} of {path} holds a NUL character")
         if name in entrants:
             raise Failure(f"line {line} of {path} has the name {name} a second time")
+        move_time = _seconds(time, f"line {line} of {path}") if time else None
         place = os.path.join(os.path.dirname(path), os.path.expanduser(folder))
-        entrants[name] = Entrant(name, command, os.path.abspath(place))
+        entrants[name] = Entrant(name, command, os.path.abspath(place), move_time)
     if not entrants:
         raise Failure(f"{path} lists no bot")
     return list(entrants.values())
@@ -44,11 +51,32 @@ def is_roster(path: str) -> bool:
         return False
 
 
-def _rows(text: str, path: str) -> Iterator[tuple[int, dict[str, str]]]:
+def _seconds(cell: str, place: str) -> float:
+    """A spreadsheet may have written a decimal comma."""
+    problem = f"{place} has the move time '{cell}'; write seconds, such as 2 or 0.5"
+    # 1,000 is a thousand in one language and one in another.
+    if not (time := _SECONDS.fullmatch(cell)) or re.fullmatch(r"[1-9][0-9]*,[0-9]{3}", time[1]):
+        raise Failure(problem)
+    try:
+        return seconds(time[1].replace(",", ".")) / (1000 if time[2].lower() == "ms" else 1)
+    except ArgumentTypeError:
+        raise Failure(problem) from None
+
+
+def _rows(text: str, path: str, say: Say) -> Iterator[tuple[int, dict[str, str]]]:
     """The heading shows which separator is used. Lines above it are skipped."""
     lines = io.StringIO(text.rstrip("\x1a"), newline=None).readlines()
     start, separator, heading = _find_heading(lines, path)
-    body = ["\n" if line.lstrip().startswith("#") else line for line in lines[start:]]
+    body = lines[start:]
+    for index, text in enumerate(body):
+        if text.lstrip().startswith("#"):
+            body[index] = "\n"
+            row = dict(zip(heading, map(str.strip, text.split(separator)), strict=False))
+            if row.get("name") and row.get("command"):
+                say(
+                    f"warning: line {start + index + 1} of {path} starts with #, so {row['name']} "
+                    "does not play; if it should, put the first cell in double quotes"
+                )
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
@@ -61,7 +89,7 @@ def _rows(text: str, path: str) -> Iterator[tuple[int, dict[str, str]]]:
             named = dict(zip(heading, cells, strict=False))
             if any("\n" in named.get(column, "") for column in _COLUMNS):
                 raise Failure(f"a cell runs over to line {line} of {path}; is a quote missing?")
-            if any(cells) and [cell.lower() for cell in cells] != heading:
+            if any(cells) and list(map(_column, cells)) != heading:
                 yield line, named
     except csv.Error as error:
         raise Failure(f"line {start + reader.line_num} of {path} cannot be read: {error}") from None
@@ -70,9 +98,14 @@ def _rows(text: str, path: str) -> Iterator[tuple[int, dict[str, str]]]:
 def _find_heading(lines: list[str], path: str) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines, 1):
         for separator in _SEPARATORS:
-            heading = [cell.strip().strip('"').strip().lower() for cell in line.split(separator)]
+            heading = list(map(_column, line.split(separator)))
             if {"name", "command"} <= set(heading):
                 if twice := [column for column in _COLUMNS if heading.count(column) > 1]:
                     raise Failure(f"{path} has two columns called {twice[0]}")
                 return number, separator, heading
-    raise Failure(f"{path} has no heading; its first line should be: {','.join(_COLUMNS)}")
+    raise Failure(f"{path} has no heading; its first line should be: name,command,folder")
+
+
+def _column(heading: str) -> str:
+    name = heading.strip().strip('"').strip().lower()
+    return "move_time" if _MOVE_TIME.fullmatch(name) else name

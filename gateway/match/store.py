@@ -14,14 +14,19 @@ from ..files import locked, write_output
 from ..output import write_all
 from . import folder, resuming
 from .folder import Description, GameResult
+from .positions import PositionFile
 
 _LONGEST_RESULT = 1024 * 1024
 
 
 class Store:
-    """The folder of `--out`. Without one, only recordings are kept, in a temporary folder."""
+    """The folder of `--out`. Without one, only recordings are kept, in a temporary folder.
 
-    def __init__(self, path: str | None) -> None:
+    It keeps the file of `--export` in step with the results.
+    """
+
+    def __init__(self, path: str | None, export: str | None = None) -> None:
+        self._positions = PositionFile(export) if export else None
         self.path = Path(path) if path else None
         self.earlier: Description | None = None
         self._is_wanted = bool(path)
@@ -29,20 +34,25 @@ class Store:
         self._results: BinaryIO | None = None
 
     def open(self) -> None:
-        if not self.path:
-            return
+        if self.path:
+            self._open_folder(self.path)
+        if self._positions:
+            self._files.callback(self._positions.close)
+            self._positions.open()
+
+    def _open_folder(self, path: Path) -> None:
         with self._writing():
-            if self.path.exists() and not self.path.is_dir():
-                raise Failure(f"{self.path} is a file; --out needs a folder")
-            self.path.mkdir(parents=True, exist_ok=True)
-            if not self._files.enter_context(locked(self.path / folder.RESULTS)):
-                raise Failure(f"another match is using {self.path}")
-        if folder.is_match_folder(self.path):
-            self.earlier = folder.read_match(self.path)[0]
+            if path.exists() and not path.is_dir():
+                raise Failure(f"{path} is a file; --out needs a folder")
+            path.mkdir(parents=True, exist_ok=True)
+            if not self._files.enter_context(locked(path / folder.RESULTS)):
+                raise Failure(f"another match is using {path}")
+        if folder.is_match_folder(path):
+            self.earlier = folder.read_match(path)[0]
             return
         for name in (folder.RESULTS, folder.RECORDINGS, folder.STANDINGS):
-            if (self.path / name).exists():
-                raise Failure(f"{self.path} has a {name} but no match.json; name another folder")
+            if (path / name).exists():
+                raise Failure(f"{path} has a {name} but no match.json; name another folder")
 
     def close(self) -> None:
         self._files.close()
@@ -55,10 +65,16 @@ class Store:
                     f"{self.path} holds a match with {difference}; repeat that command to resume "
                     "it, or name another folder"
                 )
+            if self._positions:
+                self._positions.resume(folder.read_match(self.path)[1])
             yield from folder.read_match(self.path)[1]
 
     def save(
-        self, description: Description, result: GameResult, recording: bytes | None
+        self,
+        description: Description,
+        result: GameResult,
+        recording: bytes | None,
+        positions: bytes,
     ) -> GameResult:
         """Returns the result with the name of its recording, which is written first."""
         # Only with the first result, so that a mistyped command does not claim the folder.
@@ -66,6 +82,8 @@ class Store:
             content = msgspec.json.format(msgspec.json.encode(description)) + b"\n"
             write_output(str(self.path / folder.DESCRIPTION), [content])
             self.earlier = description
+        if self._positions:
+            self._positions.append(positions)
         with self._writing():
             if recording:
                 self.path = self.path or Path(tempfile.mkdtemp(prefix="turnwire-match-"))

@@ -32,8 +32,8 @@ class Closed(NamedTuple):
     """Whether the format's own ending, such as XML's closing tag, is still to be added."""
 
 
-Content = Message | bytes | dict[str, Any] | Closed
-"""A dict stands for the opening of a leg, and holds its details."""
+Content = Message | bytes | dict[str, Any] | str | Closed
+"""A dict stands for the opening of a leg, and holds its details. A str is a note."""
 
 
 class Transcript:
@@ -83,6 +83,8 @@ def write_recording(
             tap.passed(sender, content)
         elif isinstance(content, Message):
             tap.passed(sender, encoders[conn, route].encode(content))
+        elif isinstance(content, str):
+            tap.note(content)
         elif isinstance(content, dict):
             tap.opened(**content)
         else:

@@ -57,7 +57,7 @@ class Player:
         """The host gets this from the seat."""
 
     def on_received(self, message: Message) -> None:
-        """The seat gets this from the host."""
+        """The seat has got this from the host. What it makes of it is told next."""
 
     def on_dropped(self, reason: str, abrupt: bool) -> None:
         """The host has closed the connection."""
@@ -147,9 +147,9 @@ class LocalGame(Generic[_P]):
     def _follow_host(self, actions: Iterable[HostAction]) -> None:
         for action in actions:
             if type(action) is Send and (player := self._connected.get(action.connection)):
+                reactions = player.seat.from_server(action.message) if player.is_playing else ()
                 player.on_received(action.message)
-                if player.is_playing:
-                    self._follow_seat(player, player.seat.from_server(action.message))
+                self._follow_seat(player, reactions)
             elif type(action) is SetTimer:
                 ring = functools.partial(self._ring, action.key)
                 self._timers.set(action.key, action.seconds, ring)

@@ -53,6 +53,7 @@ class Trace:
             self._emit_time(move)
         for line in self._lines(item):
             self._follow(line, item)
+        self._note_limit(item)
         if self._size < LARGEST_TRACE:
             self._quote(item)
 
@@ -72,6 +73,14 @@ class Trace:
     def _emit_time(self, move: MoveTime) -> None:
         times = {"total": move.total, "bot": move.bot, "answered": move.is_answered}
         self._emit("time", step=self._step, turn=move.turn, **times)
+
+    def _note_limit(self, item: AnnotatedEvent) -> None:
+        """In a match, a bot may have been told another limit than the recording's header has."""
+        line = item.event.message
+        if line and line.type == "WELCOME" and item.event.leg == "bot":
+            limit = str(line.data.get("timeLimit"))
+            if limit.isdecimal() and self._entry["limit"]:
+                self._update_entry(limit=float(limit) / 1000)
 
     def _lines(self, item: AnnotatedEvent) -> list[Message]:
         """Prefers derived messages, so that a bot that uses generic lines gets a drawing too."""

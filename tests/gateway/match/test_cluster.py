@@ -42,15 +42,17 @@ def test_a_cluster_gives_the_same_results_and_survives_what_can_be_survived(stag
     sixth = f"{count} and os.path.getsize({str(starts / 'all')!r}) >= 6"
     once = f"{sixth} and not os.path.exists(p := {str(starts / 'hung')!r}) and not os.mkdir(p)"
     words = ["sheep", *flags_for(hanging_bot(stage, once), GREEDY), "--games", 16, "--seed", 1]
+    words += [*PATIENT, "--opening-moves", 1]
+    a, b = (["--out", tmp_path / name, "--export", tmp_path / f"{name}.jsonl"] for name in "ab")
 
-    running = stage.turnwire(
-        "match", *words, *PATIENT, "--out", tmp_path / "a", "--scheduler", address
-    )
+    running = stage.turnwire("match", *words, *a, "--scheduler", address)
     lifeline = stage.accept().socket
     workers[int(lifeline.recv(99))].process.kill()
     assert running.status() == 0, running.log
     assert is_closed(lifeline)
-    match_json(*words, *PATIENT, "--out", tmp_path / "b")
+    match_json(*words, *b)
+    there, here = (sorted((tmp_path / f"{name}.jsonl").read_bytes().splitlines()) for name in "ab")
+    assert there == here != []
     assert saved(tmp_path / "a") == saved(tmp_path / "b")
     assert [game["forfeit"] for game in saved(tmp_path / "a")] == [None] * 16
 

@@ -115,7 +115,8 @@ def test_a_stopped_match_resumes_with_nothing_lost_or_counted_twice(stage, tmp_p
         2,
         *PATIENT,
     ]
-    first = stage.turnwire("match", *words, "--json", "--out", out)
+    export = ["--export", tmp_path / "moves"]
+    first = stage.turnwire("match", *words, "--json", "--out", out, *export)
     wait_until(lambda: saved(out) and len(os.listdir(gate)) > 12)
     assert "another match is using" in match(*words, "--out", out).stderr
     first.process.kill() if ending == "kill" else first.process.send_signal(signal.SIGINT)
@@ -128,8 +129,12 @@ def test_a_stopped_match_resumes_with_nothing_lost_or_counted_twice(stage, tmp_p
     for number in range(12):
         (out / str(number)).touch()
 
-    report = match_json(*words, "--out", out)
+    report = match_json(*words, "--out", out, *export)
     match_json(*words, "--out", tmp_path / "whole", "--seed", report["seed"])
+    rows = map(json.loads, (tmp_path / "moves").read_bytes().splitlines())
+    assert sorted((row["game"], row["ply"]) for row in rows) == [
+        (game["number"], ply) for game in saved(out) for ply in range(game["moves"])
+    ]
     assert report["games"] == 16
     assert saved(out) == saved(tmp_path / "whole")
 

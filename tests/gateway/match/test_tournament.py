@@ -10,7 +10,20 @@ from turnwire.gateway.match.entrants import Entrant
 from turnwire.gateway.match.report import as_text_cell
 from turnwire.gateway.match.roster import read_roster
 
-from .support import GREEDY, PATIENT, bot, bot_words, command, match, saved
+from .support import (
+    GREEDY,
+    PATIENT,
+    RANDOM,
+    bot,
+    bot_words,
+    command,
+    flags_for,
+    match,
+    match_json,
+    play,
+    recorded,
+    saved,
+)
 
 
 @pytest.mark.parametrize(
@@ -98,3 +111,40 @@ def test_a_class_tournament(tmp_path):
     table = again["cross_table"]
     assert [table[a][b] + table[b][a] for a, b in ((0, 1), (0, 2), (1, 2))] == [3, 3, 3]
     assert [sum(filter(None, row)) for row in table] == [b["points"] for b in again["bots"]]
+
+
+def test_a_comment_that_looks_like_a_bot_gets_a_warning(tmp_path):
+    (path := tmp_path / "bots").write_text('name,command\n#1 Team,x\n# 9b\n"#2 Team",y\n')
+    said = []
+    assert [each.name for each in read_roster(str(path), said.append)] == ["#2 Team"]
+    [warning] = said
+    assert f"line 2 of {path} starts with #, so #1 Team does not play" in warning
+
+
+def test_move_times_as_people_write_them(tmp_path):
+    path = tmp_path / "bots"
+    path.write_text("name;command;Move time\nA;x;0,5\nB;x;.5 s\nC;x;500ms\nD;x;\n")
+    assert [each.move_time for each in read_roster(str(path))] == [0.5, 0.5, 0.5, None]
+    for cell in ("0", "fast", "1,000"):
+        path.write_text(f"name;command;move_time\nA;x;{cell}\n")
+        with pytest.raises(Failure, match=f"line 2 of .* has the move time '{cell}'"):
+            read_roster(str(path))
+
+
+@pytest.mark.parametrize("game", ["gomoku", "jaipur"])
+def test_a_bot_has_its_own_time_and_the_margin(tmp_path, game):
+    with open(tmp_path / "bots", "w", newline="") as file:
+        slow = bot("2=time.sleep(0.2)", "3=time.sleep(60)")
+        csv.writer(file).writerows([("name", "command", "move_time"), ("Slow", slow, 0.05)])
+    [played] = play(game, flags=(*PATIENT, "--bots", tmp_path / "bots", "--time-margin", 1))
+    told = recorded(played, "server", "bot")
+    assert ("timeLimit:50\n" in told, told.count("MOVE_REQUEST")) == (True, 3)
+    assert played.result.forfeit.reason.endswith("within 0.05 s and a margin of 1 s")
+
+
+def test_a_gauntlet_compares_the_first_bot_with_the_best_other():
+    bots = flags_for(RANDOM, RANDOM, GREEDY, GREEDY)
+    report = match_json("gomoku", *bots, "--gauntlet", "--games", 2, "--seed", 1, "--jobs", 1)
+    assert (report["games"], report["comparison"]["bots"][0]) == (6, 0)
+    assert report["bots"][report["comparison"]["bots"][1]]["rank"] == 1
+    assert [row[1:] for row in report["cross_table"][1:]] == [[None] * 3] * 3
