@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from typing import Any
 from xml.parsers import expat
 
@@ -9,13 +10,20 @@ import xmltodict
 
 from . import json_values
 from .contract import Limits, ProtocolError, Unreadable, Warn
-from .text import to_text, xml_to_text
+from .text import FORBIDDEN_REFERENCE, FORBIDDEN_WARNING, to_text, xml_to_text
 
 
 def xml_to_json(document: bytes, limits: Limits, warn: Warn) -> bytes:
     """Raises ProtocolError, with the line, as does `json_to_xml`."""
     text = xml_to_text(document, document, warn)
-    _inspect(text, limits, warn)
+    try:
+        _inspect(text, limits, warn)
+    except ProtocolError:
+        text, count = re.subn(FORBIDDEN_REFERENCE, "&#xfffd;", text)
+        if not count:
+            raise
+        _inspect(text, limits, warn)
+        warn(FORBIDDEN_WARNING)
     return json.dumps(xmltodict.parse(text), indent=2, ensure_ascii=False).encode() + b"\n"
 
 

@@ -7,6 +7,9 @@ from encodings import utf_16
 
 from lxml import etree
 
+# XStream writes these although XML forbids them, for instance in an opponent's name or hint.
+FORBIDDEN_REFERENCE = "&#x(?:[0-8bcef]|1[0-9a-f]|fff[ef]|d[89a-f][0-9a-f]{2});"
+FORBIDDEN_WARNING = "a character that XML forbids; reading it as U+FFFD"
 _XML_DECLARATION = re.compile(rb"<\?xml\s[^<>]{0,200}>")
 BOM = "\ufeff".encode()
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import io
 import os
 from collections.abc import Callable, Mapping, Sequence
 from importlib import metadata
@@ -122,7 +123,7 @@ def _read_description(path: str) -> dict[str, Any]:
             content = file.read(_LARGEST_DESCRIPTION + 1)
         if len(content) > _LARGEST_DESCRIPTION:
             raise UsageError(f"{path} is over the limit of {_LARGEST_DESCRIPTION} bytes")
-        return tomllib.loads(to_text(content))
+        return tomllib.loads(io.StringIO(to_text(content), newline=None).read())
     except OSError as error:
         raise Failure(f"cannot read {path}: {describe(error)}") from None
     except (ValueError, RecursionError) as error:

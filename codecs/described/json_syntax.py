@@ -20,6 +20,7 @@ ONLY_KEY = "*"
 """In place of the type's key: an object's only key is its type."""
 
 _NO_TYPES = Catalogue({})
+_MOST_KEYS_NAMED = 12
 _VALUE = "value"
 _BARE = "bare"
 _RESERVED_IN_ENVELOPE = frozenset(("type", "data", _BARE))
@@ -48,11 +49,17 @@ class JsonSyntax:
     is_verbatim = False
 
     def reader(self, limits: Limits, warn: Warn) -> Callable[[bytes], Message]:
+        is_first = True
+
         def read(payload: bytes) -> Message:
+            nonlocal is_first
             value = json_values.parse(to_text(payload, warn), limits)
             if self.json_texts:
                 value = self._unpacked(value, limits, 0)
             message = self._typed(value, limits) if isinstance(value, dict) else None
+            if is_first and isinstance(value, dict):
+                is_first = False
+                self._check_keys(value, warn)
             if message is None:
                 if self.hint:
                     warn(self.hint)
@@ -66,6 +73,14 @@ class JsonSyntax:
     def write(self, message: Message) -> bytes:
         value = self._value(message)
         return dump(self._packed(value) if self.json_texts else value)
+
+    def _check_keys(self, first: dict[str, Any], warn: Warn) -> None:
+        """A misspelt key loses nothing, but no pattern would ever fit."""
+        has_record = any(isinstance(value, dict) for value in first.values())
+        for name, key in (("type", self.type_key), ("data", has_record and self.data_key)):
+            if key and key != ONLY_KEY and key not in first:
+                keys = ", ".join(list(first)[:_MOST_KEYS_NAMED]) or "none"
+                warn(f'a first message without the key of {name} = "{key}"; its keys are: {keys}')
 
     def _typed(self, value: dict[str, Any], limits: Limits) -> Message | None:
         if self.type_key is None:

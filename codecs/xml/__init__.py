@@ -15,15 +15,13 @@ from ..catalogue import Catalogue
 from ..contract import Codec, Limits, Unreadable, Warn
 from ..masking import SecretSyntax
 from ..message import Message
-from ..text import to_text, xml_to_text
+from ..text import FORBIDDEN_REFERENCE, FORBIDDEN_WARNING, to_text, xml_to_text
 from .elements import ElementReader, is_name
 from .fields import ENVELOPE, JSON_ATTRIBUTE, from_element, write_message
 from .framing import Framer
 
 _JSON_ATTRIBUTE, _ENVELOPE = JSON_ATTRIBUTE.encode(), ENVELOPE.encode()
-# XStream writes these although XML forbids them, for instance in an opponent's name or hint.
-_FORBIDDEN_REFERENCE = re.compile(rb"&#x(?:[0-8bcef]|1[0-9a-f]|fff[ef]|d[89a-f][0-9a-f]{2});")
-
+_FORBIDDEN_REFERENCE = re.compile(FORBIDDEN_REFERENCE.encode())
 
 ROOT = "#root"
 """The envelope field in which a stream's first message carries a root other than the usual one."""
@@ -111,7 +109,7 @@ class XmlDecoder(BaseDecoder):
             if not count:
                 raise
             element = self._reader.read(mended)
-            self._warn_once("a character that XML forbids; reading it as U+FFFD")
+            self._warn_once(FORBIDDEN_WARNING)
             return element
 
 

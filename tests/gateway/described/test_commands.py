@@ -83,6 +83,18 @@ def test_a_document_may_have_a_key_called_recording(converted, fields):
     assert "<recording>1999</recording>" in converted(f'{{"song":{{{fields}}}}}', "--to", "xml")
 
 
+def test_a_forbidden_reference_in_a_document_is_read_with_a_warning(converted):
+    assert json.loads(converted("<a>&#x1b;[1m</a>", "--to", "json")) == {"a": "\ufffd[1m"}
+    assert "U+FFFD" in converted.log
+
+
+@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
+def test_a_misspelt_key_of_the_envelope_earns_one_warning(converted, tmp_path, line_end):
+    (tmp_path / "d.toml").write_bytes(f'# mine{line_end}type = "Type"{line_end}'.encode())
+    converted('{"type":"a"}\n' * 2, "--to", "pipe", "--protocol", str(tmp_path / "d.toml"))
+    assert converted.log.count('type = "Type"; its keys are: type') == 1
+
+
 def test_mixed_content_earns_a_warning(converted):
     converted("<p>Hello <b>big</b> world</p>", "--to", "json")
     assert "the text in <p> is moved" in converted.log
