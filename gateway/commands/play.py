@@ -59,6 +59,10 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
     if address := remote.guest_address(options) or _address(game, options):
         advice = "Start the server" + (", or name none to use our engine" if game.host else "")
         server = remote_server(address, options, game.protocol, advice, log)
+    elif options.ca_file:
+        raise UsageError(
+            "--ca-file is for another server; name it with --connect, or --jid for XMPP"
+        )
     else:
         # A person should not lose on time against our own engine, unless they ask for a clock.
         options.no_timeout |= options.human and not options.move_time

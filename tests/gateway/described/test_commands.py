@@ -192,11 +192,11 @@ def test_a_bot_that_is_never_asked_may_write_before_the_server_is_there(stage, t
     assert seat.status() == 0
 
 
-def test_a_websocket_message_past_the_limit_ends_the_connection():
+def test_a_websocket_message_past_the_limit_ends_the_connection(stage):
     with websocket_server(lambda connection: connection.send("x" * 101)) as address:
         flags = ["--connect", f"ws://{address}", "--stdio", "--max-message-size", 100]
-        done = run([*TURNWIRE, "proxy", "any", *flags])
-    assert (done.returncode, "the limit is 100" in done.stderr) == (1, True)
+        relay = stage.turnwire("proxy", "any", *flags, **PIPES)
+        assert (relay.status(), "the limit is 100" in relay.log) == (1, True), relay.log
 
 
 def test_a_certificate_is_checked(tmp_path, certificates):
