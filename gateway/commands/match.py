@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import functools
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -25,6 +24,7 @@ from ..match.report import Report
 from ..match.roster import is_roster, read_roster
 from ..match.schedule import Conditions, count_pairings
 from ..match.store import Store
+from ..match.submissions import read_submissions
 from ..match.workers import Workers
 from ..server.server import new_host
 from . import common, running
@@ -46,7 +46,7 @@ def run(arguments: Sequence[str], log: Log) -> int:
         match.store.open()
         status = running.run_until_stopped(match.play)
         if match.state:
-            chosen = len(options.bots) - len(match.state.description.skipped)
+            chosen = len(match.playing(match.state.description.skipped))
             _publish(match.state.report(chosen), options)
     if status:
         advice = "the same command resumes" if options.out else "to resume next time, add --out DIR"
@@ -89,6 +89,10 @@ class _Match:
     async def play(self) -> bool:
         earlier = self.store.earlier
         skipped = earlier.skipped if earlier and self._options.skip_broken else []
+        unusable = [bot for bot in self._entrants if bot.problem and not bot.is_among(skipped)]
+        for bot in unusable:
+            self._say(f"{bot.name} cannot play: {bot.problem}")
+        skipped = self._checked([*skipped, *unusable])
         state = self._new_state(skipped)
         if earlier:
             rest = "name a new folder to play again" if state.is_over else "resuming"
@@ -97,14 +101,25 @@ class _Match:
             self.state = state
             return True
         async with self._open_workers() as workers:
-            broken = await self._find_broken(skipped, workers)
-            self.state = self._new_state(broken) if broken else state
-            await self.state.play(self._conditions_without(broken or skipped), workers)
+            if broken := await self._find_broken(skipped, workers):
+                skipped = self._checked([*skipped, *broken])
+                self._say(f"playing without {', '.join(bot.name for bot in skipped)}")
+            self.state = self._new_state(skipped) if broken else state
+            await self.state.play(self._conditions_without(skipped), workers)
         return True
 
+    def playing(self, skipped: Sequence[Entrant]) -> list[Entrant]:
+        return [bot for bot in self._entrants if not bot.is_among(skipped)]
+
+    def _checked(self, skipped: list[Entrant]) -> list[Entrant]:
+        if not self.playing(skipped):
+            raise Failure("none of the bots starts")
+        if self._options.gauntlet and self._entrants[0].is_among(skipped):
+            raise Failure(f"a gauntlet needs its first bot, {self._entrants[0].name}")
+        return skipped
+
     def _conditions_without(self, skipped: Sequence[Entrant]) -> Conditions:
-        playing = [bot for bot in self._entrants if bot not in skipped]
-        bots = line_up(playing, len(self._conditions.seats))
+        bots = line_up(self.playing(skipped), len(self._conditions.seats))
         return msgspec.structs.replace(self._conditions, bots=tuple(bots))
 
     def _new_state(self, skipped: list[Entrant]) -> MatchState:
@@ -143,11 +158,6 @@ class _Match:
             raise Failure(f"the match cannot resume until these bots start: {names}")
         if not self._options.skip_broken:
             raise Failure(f"these bots do not start: {names}. Fix them, or add --skip-broken")
-        if len(broken) == len(self._entrants):
-            raise Failure("none of the bots starts")
-        if self._options.gauntlet and self._entrants[0] in broken:
-            raise Failure(f"a gauntlet needs its first bot, {broken[0].name}")
-        self._say(f"playing without {names}")
         return broken
 
 
@@ -173,8 +183,8 @@ def parse(arguments: Sequence[str], say: Say = lambda _: None) -> argparse.Names
     kinds = "a command, builtin:random, builtin:greedy, or socha:CMD for a contest client"
     add("--bot", dest="bots", action="append", type=_bot, default=[], metavar="CMD", help=kinds)
     roster = "a CSV file with the columns name, command, folder and move_time"
-    read_bots = functools.partial(read_roster, say=say)
-    add("--bots", dest="bots", action="append", type=read_bots, metavar="FILE", help=roster)
+    roster += "; or a folder of contest ZIPs and bot folders"
+    add("--bots", dest="bots", action="append", metavar="FILE|DIR", help=roster)
     add("--skip-broken", action="store_true", help="leave out bots that fail a trial start")
     add("--format", default="pipe", metavar="F", help="pipe (the default), json or xml")
     add("--no-legal-moves", action="store_true", help="leave out the lists of legal moves")
@@ -207,7 +217,7 @@ def parse(arguments: Sequence[str], say: Say = lambda _: None) -> argparse.Names
         parser.error("name a bot with --bot CMD, or several with --bots FILE")
     if options.record_all and not options.out:
         parser.error("--record-all needs --out DIR")
-    options.bots = [bot for group in options.bots for bot in group]
+    options.bots = [bot for source in options.bots for bot in _bots_in(source, options, say)]
     options.sprt_elo = options.sprt_elo or (_USUAL_SPRT_MARGIN if options.sprt else None)
     if options.sprt_elo and len(options.bots) > 2:
         parser.error(f"--sprt compares two bots, not {len(options.bots)}")
@@ -219,12 +229,28 @@ def _margin(text: str) -> float:
     return 0.0 if text in ("0", "0.0") else seconds(text)
 
 
-def _bot(command: str) -> list[Entrant]:
+def _bots_in(source: Entrant | str, options: argparse.Namespace, say: Say) -> list[Entrant]:
+    """The bot of a `--bot`, or those of a `--bots`. A folder implies `--skip-broken`."""
+    if isinstance(source, Entrant):
+        return [source]
+    if not os.path.isdir(source):
+        return read_roster(source, say)
+    protocol = plugins.game(options.game).protocol
+    if not protocol.client_arguments:
+        raise UsageError(
+            f"a folder is for contest clients, which cannot play {options.game}; "
+            "give --bots a CSV file with the columns name, command and folder"
+        )
+    options.skip_broken = True
+    return read_submissions(source, protocol.name)
+
+
+def _bot(command: str) -> Entrant:
     try:
         command.encode()
     except UnicodeEncodeError:
         raise argparse.ArgumentTypeError("the command is not valid UTF-8") from None
-    return [Entrant(command.strip(), command)]
+    return Entrant(command.strip(), command)
 
 
 def conditions_of(game: Game, options: argparse.Namespace) -> Conditions:
@@ -233,7 +259,8 @@ def conditions_of(game: Game, options: argparse.Namespace) -> Conditions:
     new_host(game, host_options)
     for bot in options.bots:
         try:
-            read_command(bot.command, game)
+            if not bot.problem:
+                read_command(bot.command, game)
         except UsageError as error:
             raise UsageError(f"{bot.name}: {error}" if bot.folder else str(error)) from None
     if plugins.codec(options.format).only_for:

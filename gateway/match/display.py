@@ -51,6 +51,8 @@ def render(report: Report) -> bytes:
         if record.forfeits:
             causes = ", ".join(f"{n} {cause}" for cause, n in sorted(record.forfeits.items()))
             console.print(f"  forfeits of {printable(bot.name)}: {causes}", soft_wrap=True)
+    for name, reason in report.skip_reasons().items():
+        console.print(printable(f"  skipped {name}: {reason}"), soft_wrap=True)
     if len(description.bots) > 2:
         console.print("\nPoints of each row against each column:")
         for table in _cross_tables(report, console.width):
@@ -91,7 +93,9 @@ def _standings(report: Report) -> Table:
 def _cross_tables(report: Report, width: int) -> Iterator[Table]:
     """The cross-table, split into parts that fit the width."""
     ranking = report.standings.ranking()
-    cells = [["-" if n is None else f"{n:.10g}" for n in row] for row in report.cross_table()]
+    cells = [
+        ["-" if n is None else f"{n:.10g}" for n in row] for row in report.standings.cross_table()
+    ]
     column_width = max(3, *(len(cell) for row in cells for cell in row)) + 1
     step = max(1, (width - _ROOM_FOR_NAMES) // column_width)
     for start in range(0, len(ranking), step):

@@ -18,12 +18,29 @@ _RANDOM, _GREEDY = "builtin:random", "builtin:greedy"
 _PREFIX = re.compile(r"\s*([a-z]{2,}):(.*)", re.DOTALL)  # one letter is a drive
 
 
+class Problem(Struct, frozen=True):
+    """Why a bot is skipped. The first release kept no reason."""
+
+    reason: str = "it failed its trial start"
+    details: tuple[str, ...] = ()
+    """Lines that may hold paths, commands or the bot's stderr."""
+
+    def __str__(self) -> str:
+        return ": ".join([self.reason, *self.details[-1:]])
+
+
 class Entrant(Struct, frozen=True):
     name: str
     command: str
     folder: str | None = None
     move_time: float | None = None
     """Its own limit, in place of the match's."""
+
+    problem: Problem | None = None
+
+    def is_among(self, others: Sequence["Entrant"]) -> bool:
+        """Whatever problem was found with either."""
+        return any(replace(other, problem=self.problem) == self for other in others)
 
 
 RANDOM_BOT = Entrant(_RANDOM, _RANDOM)
@@ -35,6 +52,13 @@ class Program(NamedTuple):
     words: list[str]
     is_client: bool
     """Whether it speaks the server's own protocol."""
+
+    @property
+    def looks_like_client(self) -> bool:
+        """Whether it names one of the files with which contest clients are usually started."""
+        names = [os.path.basename(word) for word in self.words]
+        usual = ("start.sh", "start.bat", "logic.py", "xml_proxy")
+        return any(name in usual or name.endswith(".jar") for name in names)
 
     def with_arguments(self, arguments: Sequence[str]) -> list[str]:
         """They go at the end, except that all after xml_proxy's `--` belongs to its bot."""

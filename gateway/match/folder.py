@@ -98,7 +98,10 @@ def _read_description(path: Path) -> Description:
         content = path.read_bytes()
         if (version := msgspec.json.decode(content, type=_Version).match) > VERSION:
             raise Failure(f"{path} is of version {version}; this turnwire reads up to {VERSION}")
-        return msgspec.json.decode(content, type=Description)
+        description = msgspec.json.decode(content, type=Description)
+        if len(description.bots) < len(description.seats):
+            raise ValueError("it has fewer bots than seats")
+        return description
     except OSError as error:
         raise Failure(f"cannot read {path}: {describe(error)}") from None
     except (ValueError, RecursionError) as error:

@@ -155,7 +155,9 @@ class GameRunner:
         else:
             words = command.words
             seat = self._game.seat(replace(options, legal_moves=conditions.legal_moves))
-            player = LinePlayer(name, seat, conditions, self._bot_format.codec)
+            may_be_client = protocol.client_arguments and command.looks_like_client
+            prefix = protocol.name if may_be_client else None
+            player = LinePlayer(name, seat, conditions, self._bot_format.codec, prefix)
         entrant = conditions.bots[bot]
         folder = entrant.folder or self._usual_folder
         try:

@@ -11,7 +11,7 @@ from ..errors import Failure
 from ..log import Say
 from ..process.child import CannotStart
 from . import display
-from .entrants import RANDOM_BOT, Entrant
+from .entrants import RANDOM_BOT, Entrant, Problem
 from .folder import Description, Forfeit, GameResult
 from .game_runner import GameRunner, PlayedGame
 from .report import Report, compare
@@ -125,7 +125,7 @@ class MatchState:
 async def find_broken(
     conditions: Conditions, must_move: bool, workers: Workers, say: Say
 ) -> list[Entrant]:
-    """Give each bot a trial start, and say what is wrong with those that fail it."""
+    """Give each bot a trial start, and return those that fail it, each with its problem."""
     faults: dict[Entrant, Failure | Forfeit | None] = {}
 
     async def try_out(bot: Entrant) -> None:
@@ -141,13 +141,19 @@ async def find_broken(
     async with trio.open_nursery() as nursery:
         for bot in conditions.bots:
             nursery.start_soon(try_out, bot)
+    broken = []
     for bot in conditions.bots:
         if isinstance(fault := faults[bot], Forfeit):
             say(f"{bot.name} fails its trial start ({fault.cause}): {fault.reason}")
             for line in fault.stderr:
                 say(f"  stderr: {line}")
+            problem = Problem(fault.reason, tuple(fault.stderr))
         elif isinstance(fault, CannotStart):
             say(str(fault))
+            problem = Problem("it cannot be started", (str(fault),))
         elif fault:
             raise fault
-    return [bot for bot in conditions.bots if faults[bot]]
+        else:
+            continue
+        broken.append(msgspec.structs.replace(bot, problem=problem))
+    return broken

@@ -251,8 +251,12 @@ class LinePlayer(ProgramPlayer):
     Its lines are held back until it must move, so it wakes once a move, and in nobody else's time.
     """
 
-    def __init__(self, name: str, seat: Seat, conditions: Conditions, codec: Codec) -> None:
+    def __init__(
+        self, name: str, seat: Seat, conditions: Conditions, codec: Codec, client_prefix: str | None
+    ) -> None:
+        """`client_prefix` is to be suggested if it never moves, as it looks like a client."""
         super().__init__(name, seat, conditions, codec, conversation.FROM_BOT)
+        self._client_prefix = client_prefix
         self._encoder = codec.encoder(seat.catalogue, lambda _: None)
         self._unsent: list[bytes] = []
         self._has_moved = False
@@ -276,9 +280,9 @@ class LinePlayer(ProgramPlayer):
                     self._has_moved = True
                     return actions
             if not data:
-                raise await self._crash()
+                raise self._with_hint(await self._crash())
         self._charge(perf_counter() - self._asked_at)
-        raise Forfeited(self, "timeout", self._explain_silence())
+        raise self._with_hint(Forfeited(self, "timeout", self._explain_silence()))
 
     def on_told(self, message: Message) -> None:
         self._unsent.append(self._encoder.encode(message))
@@ -338,7 +342,15 @@ class LinePlayer(ProgramPlayer):
             return f"{silence}; it began a line, but sent no newline"
         if self.error:
             return f"{silence}; it had been told: {self.error}"
-        return silence if self._has_moved else f"{silence}; does it flush its output?"
+        if self._has_moved or self._client_prefix:
+            return silence
+        return f"{silence}; does it flush its output?"
+
+    def _with_hint(self, forfeit: Forfeited) -> Forfeited:
+        if self._has_moved or self.error or not self._client_prefix:
+            return forfeit
+        hint = f"if it is a contest client, write {self._client_prefix}: before its command"
+        return Forfeited(self, forfeit.cause, f"{forfeit}; {hint}")
 
 
 class ClientPlayer(ProgramPlayer):

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from .entrants import Problem
 from .folder import CAUSES, Description
 from .schedule import count_pairings
 from .standings import Standings
@@ -96,19 +97,20 @@ class Report:
                 "decision": comparison.decision,
                 "sentence": comparison.sentence,
             },
-            "cross_table": self.cross_table(),
+            "cross_table": self.standings.cross_table(),
             "skipped": [bot.name for bot in description.skipped],
+            "skip_reasons": self.skip_reasons(),
             "forfeited_games": sorted(self.forfeits, key=lambda forfeit: forfeit["game"]),
         }
 
     def rows(self) -> list[dict[str, Any]]:
-        """In the order given. Bots with equal shares of the points have the same rank."""
+        """In the order given."""
         samples, records = self.standings.samples(), self.standings.records
         return [
             {
                 "command": bot.command,
                 "name": bot.name,
-                "rank": 1 + sum((other.share or 0) > (record.share or 0) for other in records),
+                "rank": self.standings.rank(number),
                 "wins": record.outcomes["win"],
                 "draws": record.outcomes["draw"],
                 "losses": record.outcomes["loss"],
@@ -122,23 +124,20 @@ class Report:
             for number, (bot, record) in enumerate(zip(self.description.bots, records, strict=True))
         ]
 
-    def cross_table(self) -> list[list[float | None]]:
-        """The points of the row's bot against the column's; None where they have not met."""
-        samples, bots = self.standings.samples(), range(len(self.description.bots))
-        return [
-            [samples[one, other].points / 2 if (one, other) in samples else None for other in bots]
-            for one in bots
-        ]
+    def skip_reasons(self) -> dict[str, str]:
+        return {bot.name: str(bot.problem or Problem()) for bot in self.description.skipped}
 
     def as_csv(self) -> bytes:
         """With a byte order mark, by which Excel recognises UTF-8."""
         columns = ["rank", "name", "wins", "draws", "losses", "points", "mean_score"]
-        columns += ["elo", "elo_low", "elo_high", "slowest_move", *CAUSES]
+        columns += ["elo", "elo_low", "elo_high", "slowest_move", *CAUSES, "skipped"]
         text = io.StringIO()
         writer = csv.DictWriter(text, columns, extrasaction="ignore")
         writer.writeheader()
         for row in sorted(self.rows(), key=lambda row: row["rank"]):
             writer.writerow(row | row["forfeits"] | {"name": as_text_cell(row["name"])})
+        for name, reason in self.skip_reasons().items():
+            writer.writerow({"name": as_text_cell(name), "skipped": as_text_cell(reason)})
         return text.getvalue().encode("utf-8-sig", "replace")
 
 

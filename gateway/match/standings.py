@@ -88,6 +88,19 @@ class Standings:
     def ranking(self) -> list[int]:
         return sorted(range(len(self.records)), key=lambda bot: -(self.records[bot].share or 0))
 
+    def rank(self, bot: int) -> int:
+        """Bots with equal shares of the points have the same rank."""
+        share = self.records[bot].share or 0
+        return 1 + sum((other.share or 0) > share for other in self.records)
+
+    def cross_table(self) -> list[list[float | None]]:
+        """The points of the row's bot against the column's; None where they have not met."""
+        samples, bots = self.samples(), range(len(self.records))
+        return [
+            [samples[one, other].points / 2 if (one, other) in samples else None for other in bots]
+            for one in bots
+        ]
+
     def _close_round(self, number: int, games: list[GameResult]) -> None:
         for pair, points, possible in _points(games):
             self._samples[pair].add_round(points, possible)

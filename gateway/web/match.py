@@ -1,10 +1,7 @@
 """Shows a match's folder as a table of games, each of which opens in the viewer."""
 
-import heapq
-from collections import Counter
-from collections.abc import Iterator
+import contextlib
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import trio
@@ -14,8 +11,9 @@ from starlette.routing import BaseRoute
 from starlette.websockets import WebSocket
 
 from ..errors import Failure
-from ..match.folder import GameResult, read_match, recording_name
+from ..match.folder import read_match
 from .feed import Feed
+from .match_table import MatchTable, recording_of, title_of
 from .pages import PageHandler, event, page, send_events
 from .viewer_worker import Request
 
@@ -47,59 +45,30 @@ class MatchPages:
 
     def _read(self) -> bytes:
         """Reads the folder again for each page, because the match may still be running."""
-        description, results = read_match(self._folder)
-        tallies = [Counter[str]() for _ in description.bots]
-        about: dict[str, Any] = {"total": 0, "problem": None}
+        return msgspec.json.encode(MatchTable(self._folder, MOST_ROWS).as_event("/game/{}"))
 
-        def counted() -> Iterator[GameResult]:
-            try:
-                for result in results:
-                    about["total"] += 1
-                    for seat in result.seats:
-                        tallies[seat.bot][seat.outcome] += 1
-                    if result.forfeit:
-                        tallies[result.forfeit.bot]["forfeit"] += 1
-                    yield result
-            except Failure as failure:
-                about["problem"] = str(failure)
-
-        rows = heapq.nsmallest(MOST_ROWS, counted(), lambda row: (not row.forfeit, row.number))
-        return event(
-            "match",
-            title=self._folder.name,
-            game=description.game,
-            seats=description.seats,
-            bots=[
-                {"name": bot.name, **tally}
-                for bot, tally in zip(description.bots, tallies, strict=True)
-            ],
-            rows=[
-                row if self._recording(row.number) else msgspec.structs.replace(row, recording=None)
-                for row in rows
-            ],
-            **about,
-        )
-
-    def _recording(self, number: int) -> Path | None:
-        try:
-            path = (self._folder / recording_name(number)).resolve()
-            return path if path.is_relative_to(self._folder) and path.is_file() else None
-        except (OSError, RuntimeError):
-            return None
+    def _title(self, number: int) -> str:
+        with contextlib.suppress(Failure):
+            description, results = read_match(self._folder)
+            for result in results:
+                if result.number == number:
+                    return title_of(result, [bot.name for bot in description.bots])
+        return f"Game {number}"
 
     def _game(self, request: HTTPConnection) -> PageHandler:
         number = request.path_params["number"]
-        if (path := self._recording(number)) is None:
+        if (path := recording_of(self._folder, number)) is None:
             raise HTTPException(404, "This game was not recorded.")
-        feed = Feed(f"Game {number}", msgspec.structs.replace(self._request, path=str(path)), "/")
 
-        async def read() -> None:
+        async def read(feed: Feed) -> None:
             async with self._readers:
                 await feed.run()
 
         async def serve_page(socket: WebSocket) -> None:
+            title = await trio.to_thread.run_sync(self._title, number, abandon_on_cancel=True)
+            feed = Feed(title, msgspec.structs.replace(self._request, path=str(path)), "/")
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(read)
+                nursery.start_soon(read, feed)
                 await feed.serve_page(socket)
                 nursery.cancel_scope.cancel()
 

@@ -1,4 +1,4 @@
-// A match: its standings, and its games with the forfeits first.
+// A match: its standings, its cross-table, and its games with the forfeits first.
 
 import { tag } from "./outcome.js";
 import { html, put } from "./kit.js";
@@ -6,35 +6,64 @@ import { byId, connect, duration, notice, setTitle, table } from "./page.js";
 import { plainText } from "./terminal.js";
 
 const ROWS_AT_ONCE = 200;
-const LONGEST_NAME = 22;
 
-/** A name may be a whole command, whose end says most. */
-const nameOf = ({ name }) =>
-  html(
-    "span",
-    { title: name },
-    name.length > LONGEST_NAME ? `…${name.slice(1 - LONGEST_NAME)}` : name,
-  );
+/** Whole, since names that are commands may differ anywhere. */
+const nameOf = ({ name }) => html("span", { class: "name" }, name);
 
-function standings(bots) {
-  const points = (bot) => 2 * (bot.win ?? 0) + (bot.draw ?? 0);
-  const rows = [...bots]
-    .sort((a, b) => points(b) - points(a))
+const folded = (summary, lines) =>
+  lines.length > 0 &&
+  html("details", {}, html("summary", {}, summary), html("pre", {}, plainText(lines.join("\n"))));
+
+const ranking = (bots) => [...bots.keys()].sort((a, b) => bots[a].rank - bots[b].rank);
+
+function standings({ bots }) {
+  const rows = ranking(bots)
+    .map((number) => bots[number])
     .map((bot) => [
+      bot.rank,
       html("b", {}, nameOf(bot)),
+      html("b", {}, bot.points),
       ...["win", "draw", "loss", "forfeit"].map((key) => bot[key] ?? 0),
     ]);
-  return table(["Bot", "Wins", "Draws", "Losses", "Forfeits"], rows, { class: "standings" });
+  const heads = ["#", "Bot", "Points", "Wins", "Draws", "Losses", "Forfeits"];
+  return table(heads, rows, { class: "standings" });
+}
+
+const skipped = (bot) =>
+  html(
+    "div",
+    { class: "forfeit skipped" },
+    [html("b", {}, nameOf(bot)), tag("bad", "skipped"), html("p", {}, bot.reason)],
+    folded("Details", bot.details),
+  );
+
+/** Letters stand for the bots, because ranks may be shared. */
+const letter = (place) =>
+  (place >= 26 ? letter(Math.floor(place / 26) - 1) : "") + String.fromCharCode(65 + (place % 26));
+
+function crossTable({ bots, cross_table: points }) {
+  const order = ranking(bots);
+  const heads = order.map((bot, place) => html("span", { title: bots[bot].name }, letter(place)));
+  const rows = order.map((one, place) => [
+    letter(place),
+    html("b", {}, nameOf(bots[one])),
+    ...order.map((other) => points[one][other] ?? "–"),
+  ]);
+  return html(
+    "section",
+    { class: "panel" },
+    html("h2", {}, "Cross-table"),
+    html("p", { class: "hint" }, "The points of each row against each column."),
+    table(["", "Bot", ...heads], rows, { class: "cross" }),
+  );
 }
 
 function forfeitOf({ bot, cause, reason, stderr }, bots) {
-  const lastWords = html("pre", {}, plainText(stderr.join("\n")));
   return html(
     "div",
     { class: "forfeit" },
     [html("b", {}, nameOf(bots[bot])), tag("bad", cause), html("p", {}, reason)],
-    stderr.length > 0 &&
-      html("details", {}, html("summary", {}, "Its last lines on stderr"), lastWords),
+    folded("Its last lines on stderr", stderr),
   );
 }
 
@@ -48,7 +77,7 @@ function games({ rows, seats, bots }, count) {
     .slice(0, count)
     .map((row) => [
       row.recording
-        ? html("a", { href: `/game/${row.number}` }, `Game ${row.number}`)
+        ? html("a", { href: row.recording }, `Game ${row.number}`)
         : `Game ${row.number}`,
       ...(hasForfeits ? [row.forfeit && forfeitOf(row.forfeit, bots)] : []),
       ...row.seats.map(seatOf),
@@ -62,17 +91,23 @@ function games({ rows, seats, bots }, count) {
 function show(match, count) {
   const { rows, total } = match;
   const more = html("button", { onclick: () => show(match, count + ROWS_AT_ONCE) }, "Show more");
+  const order = rows.some((row) => row.forfeit) ? ", forfeits first" : "";
   const hints = [
     rows.length < total && `Only the first ${rows.length} are listed.`,
     rows.some((row) => !row.recording) && "A game without a link was not recorded.",
   ];
   put(
     byId("match"),
-    html("section", { class: "panel" }, html("h2", {}, "Standings"), standings(match.bots)),
     html(
       "section",
       { class: "panel" },
-      html("h2", {}, `${total} ${total === 1 ? "game" : "games"} of ${match.game}, forfeits first`),
+      [html("h2", {}, "Standings"), standings(match), match.skipped.map(skipped)],
+    ),
+    match.bots.length > 2 && crossTable(match),
+    html(
+      "section",
+      { class: "panel" },
+      html("h2", {}, `${total} ${total === 1 ? "game" : "games"} of ${match.game}${order}`),
       html("p", { class: "hint" }, hints.filter(Boolean).join(" ")),
       games(match, count),
       count < rows.length && more,

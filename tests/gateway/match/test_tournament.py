@@ -104,7 +104,9 @@ def test_a_class_tournament(tmp_path):
     with open(tmp_path / "standings.csv", newline="", encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert rows[0]["name"] == "'=1+1"
-    assert {row["name"] for row in rows[1:]} == {"[red]Jörg", "Plain"}
+    assert {row["name"] for row in rows[1:3]} == {"[red]Jörg", "Plain"}
+    assert [row["name"] for row in rows[3:]] == ["Missing", "Homeless", "Crashing"]
+    assert rows[-1]["skipped"].endswith("before the game was over: no numpy")
 
     again = json.loads(match(*words, "--skip-broken", "--json").stdout)
     assert (again["games"], again["skipped"]) == (9, ["Missing", "Homeless", "Crashing"])
