@@ -7,6 +7,7 @@ import sys
 import threading
 import webbrowser
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import trio
@@ -19,6 +20,7 @@ from ..log import Log
 from ..net.tcp import Address
 from ..server.server import new_host
 from ..session.seating import Local, Seating
+from ..web.export import Export
 from ..web.viewer_worker import Request
 from . import common, reviewing, running
 from .arguments import Parser, listen_address
@@ -37,11 +39,26 @@ def run(arguments: Sequence[str], log: Log) -> int:
     add("--listen", type=listen_address, metavar="[HOST:]PORT", help="(a free port on loopback)")
     add("--no-browser", action="store_true", help="only print the address")
     reviewing.add_connections(parser)
+    add("--export", metavar="DIR", help="write the pages there as files, and serve nothing")
+    add("--with-details", action="store_true", help="also export stderr, paths and commands")
     options = parser.parse_args(arguments)
-    web.require_extra("turnwire view")
+    if options.export is None and options.with_details:
+        parser.error("--with-details needs --export DIR")
+    if options.export is not None and (not options.export or not options.file or options.listen):
+        parser.error("--export DIR needs a file or a match's folder, and takes no --listen")
     if options.protocol:
         plugins.protocol(options.protocol)
+    if options.export:
+        export = Export(options.export, _request(options), options.with_details, log.say)
+        log.say(f"open {export.write(Path(options.file))} in a browser")
+        return 0
+    web.require_extra("turnwire view")
     return running.run_until_stopped(functools.partial(_serve, options, log))
+
+
+def _request(options: argparse.Namespace) -> Request:
+    connections, limits = tuple(options.conn or ()), common.limits_of(options)
+    return Request(options.file, options.protocol, connections, limits.size, limits.depth)
 
 
 async def _serve(options: argparse.Namespace, log: Log) -> None:
@@ -64,8 +81,7 @@ async def _routes(
 
     if (path := options.file) is None:
         return home.Home(_seating, nursery, log.say).routes()
-    connections, limits = tuple(options.conn or ()), common.limits_of(options)
-    wanted = Request(path, options.protocol, connections, limits.size, limits.depth)
+    wanted = _request(options)
     if os.path.isdir(path):  # noqa: ASYNC240
         return match.MatchPages(path, wanted).routes()
     recording = feed.Feed(os.path.basename(path), wanted)

@@ -3,7 +3,7 @@
 `site` serves routes behind the `guard`; a page and its WebSocket share one address. The
 `viewer_worker` runs in its own process, so that it cannot hold up a game. It turns a recording into
 `game_events`, which a `feed` stores and sends to pages. `live` gives it current traffic as a
-recording. `person` seats a player whose moves come from a page.
+recording. `person` seats a player whose moves come from a page. `export` writes pages as files.
 """
 
 from importlib.util import find_spec

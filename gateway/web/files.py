@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import PurePosixPath
+from string import Template
 
 from turnwire.adapters.game import Game
 
@@ -34,6 +35,12 @@ def files_of(game: Game | None) -> Folder:
 
 def has_drawing(game: Game | None) -> bool:
     return "drawing.js" in files_of(game)
+
+
+def page_html(name: str, root: str, scripts: str) -> str:
+    """A page in the common frame. `root` goes before the addresses of the files that it loads."""
+    frame, main = (own_files()[f"{part}.html"].read_text("utf-8") for part in ("frame", name))
+    return Template(frame).substitute(root=root, scripts=scripts, main=main)
 
 
 def media_type(name: str) -> str | None:

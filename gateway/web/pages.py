@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Awaitable, Callable, Iterator
-from string import Template
 from typing import Any
 
 import msgspec
@@ -30,10 +29,8 @@ def page(path: str, name: str, find: FindHandler) -> list[BaseRoute]:
 
     async def show(request: Request) -> Response:
         find(request)
-        frame, main = (
-            files.own_files()[f"{part}.html"].read_text("utf-8") for part in ("frame", name)
-        )
-        return HTMLResponse(Template(frame).substitute(name=name, main=main))
+        script = f'<script type="module" src="/static/{name}.js"></script>'
+        return HTMLResponse(files.page_html(name, "/", script))
 
     async def connect(socket: WebSocket) -> None:
         try:

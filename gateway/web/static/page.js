@@ -47,15 +47,29 @@ export function duration(seconds) {
 
 export const socketUrl = () => `ws://${location.host}${location.pathname}${location.search}`;
 
+function deliver(lines, handlers) {
+  for (const line of lines.split("\n")) {
+    const event = JSON.parse(line);
+    handlers[event.event]?.(event);
+  }
+}
+
+/** An exported page holds all its events, gzipped and in Base64. */
+function unpack(text) {
+  const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream).text();
+}
+
 /** Opens this page's socket. `handlers` has a function for each kind of event, and `closed`. */
 export function connect(handlers) {
+  const saved = byId("saved-events");
+  if (saved) {
+    unpack(saved.textContent).then((lines) => deliver(lines, handlers));
+    return { isOpen: () => true, send() {}, close() {} };
+  }
   const socket = new WebSocket(socketUrl());
-  socket.onmessage = ({ data }) => {
-    for (const line of data.split("\n")) {
-      const event = JSON.parse(line);
-      handlers[event.event]?.(event);
-    }
-  };
+  socket.onmessage = ({ data }) => deliver(data, handlers);
   socket.onclose = () => handlers.closed?.();
   // A page that comes back from the browser's cache has lost its socket.
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

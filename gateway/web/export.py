@@ -1,0 +1,155 @@
+"""Writes the pages of a recording or a match as files, which need no server.
+
+They run the same scripts as the served pages. A browser loads no module from a `file:` address, so
+the modules go into one ordinary script, as `data:` addresses for an import map. Each page holds
+the events that its WebSocket would have brought.
+"""
+
+import base64
+import gzip
+import io
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urljoin
+
+import msgspec
+
+from .. import plugins
+from ..errors import Failure, describe
+from ..log import Say
+from ..match.display import progress_bar
+from ..recording.tap import OPENING_NOTE
+from . import files
+from .match_table import MatchTable, recording_of, title_of
+from .viewer_worker import Request, ViewerWorker
+
+_INDEX = "index.html"
+_GAME_PAGE = "game-{}.html"
+_MODULES = "turnwire-modules.js"
+_IMPORT = re.compile(r"""(\b(?:from|import)\s*\(?\s*["'`])(\.{0,2}/[^"'`\n]*)""")
+_SCRIPTS = f"""<script type="text/plain" id="saved-events">{{events}}</script>
+  <script defer src="{_MODULES}"></script>
+  <script defer src="static/saved.js" data-page="{{name}}"></script>"""
+
+Event = dict[str, Any]
+
+
+class Export:
+    """One export to a folder. Without `has_details`, it leaves out stderr, paths and commands."""
+
+    def __init__(self, folder: str, request: Request, has_details: bool, say: Say) -> None:
+        self._folder = Path(folder)
+        self._request = request
+        self._has_details = has_details
+        self._say = say
+        self._drawn_games: set[str] = set()
+
+    def write(self, source: Path) -> Path:
+        """Returns the first page."""
+        try:
+            if source.is_dir():
+                self._write_match(source.resolve())
+            else:
+                events = self._read(source)
+                if not any(event["event"] == "source" for event in events):
+                    raise Failure(events[-1]["text"])
+                self._clear()
+                self._write_viewer(_INDEX, source.name, None, events)
+            self._write_scripts_and_styles()
+        except OSError as error:
+            raise Failure(f"cannot write to {self._folder}: {describe(error)}") from None
+        return self._folder / _INDEX
+
+    def _clear(self) -> None:
+        """An earlier export's games go, as they may hold details that this one must not."""
+        self._folder.mkdir(parents=True, exist_ok=True)
+        if any(self._folder.iterdir()) and not (self._folder / _MODULES).is_file():
+            raise Failure(f"{self._folder} holds other files; name a new or empty folder")
+        (self._folder / _MODULES).touch()
+        for page in self._folder.glob(_GAME_PAGE.format("[0-9]*")):
+            page.unlink()
+
+    def _write_match(self, source: Path) -> None:
+        table = MatchTable(source, sys.maxsize, self._has_details)
+        if table.problem:
+            self._say(f"warning: {table.problem}")
+        self._clear()
+        self._write_page(_INDEX, "match", [table.as_event(_GAME_PAGE)])
+        games = [
+            (game, path) for game in table.games if (path := recording_of(source, game.number))
+        ]
+        with progress_bar("exporting", 0, len(games)) as advance:
+            for game, path in games:
+                name, title = _GAME_PAGE.format(game.number), title_of(game, table.names)
+                self._write_viewer(name, title, _INDEX, self._read(path))
+                advance()
+        if len(games) < len(table.games):
+            counts = f"{len(games)} of the {len(table.games)} games"
+            self._say(f"hint: {counts} were recorded; match --record-all records every game")
+
+    def _read(self, path: Path) -> list[Event]:
+        output = io.BytesIO()
+        ViewerWorker(msgspec.structs.replace(self._request, path=str(path)), output).run()
+        output.seek(0)
+        return [msgspec.json.decode(line.partition(b" ")[2]) for line in output]
+
+    def _write_viewer(self, name: str, title: str, back: str | None, events: list[Event]) -> None:
+        for event in events:
+            if event["event"] == "problem":
+                self._say(f"warning: {event['text']}")
+            elif event["event"] == "trace" and event.get("drawn"):
+                self._drawn_games.add(event["game"])
+        first = {"event": "title", "title": title, "live": False, "back": back}
+        shown = events if self._has_details else _without_details(events)
+        self._write_page(name, "viewer", [first, *shown, {"event": "end"}])
+
+    def _write_page(self, name: str, page: str, events: list[Event]) -> None:
+        lines = b"\n".join(map(msgspec.json.encode, events))
+        packed = base64.b64encode(gzip.compress(lines, compresslevel=6, mtime=0)).decode()
+        scripts = _SCRIPTS.format(events=packed, name=page)
+        (self._folder / name).write_text(files.page_html(page, "", scripts), "utf-8")
+
+    def _write_scripts_and_styles(self) -> None:
+        folders = {"static": files.own_files()}
+        folders |= {
+            f"games/{name}": files.files_of(plugins.game(name)) for name in self._drawn_games
+        }
+        modules = {}
+        for prefix, folder in folders.items():
+            for name, file in folder.items():
+                path = f"{prefix}/{name}"
+                if name.endswith(".js") and path != "static/saved.js":
+                    modules[f"turnwire/{quote(path)}"] = _module(path, file.read_text("utf-8"))
+                elif not name.endswith(".html"):
+                    (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
+                    (self._folder / path).write_bytes(file.read_bytes())
+        table = msgspec.json.encode(modules, order="sorted")
+        (self._folder / _MODULES).write_bytes(b"const savedModules = %b;\n" % table)
+
+
+def _module(path: str, source: str) -> str:
+    """A `data:` address has no place of its own, so it imports by the import map's names."""
+    address = quote(path)
+    source = _IMPORT.sub(lambda m: f"{m[1]}turnwire{urljoin(f'/{address}', m[2])}", source)
+    source = source.replace("import.meta.url", f'(new URL("{address}", document.baseURI).href)')
+    return f"data:text/javascript;charset=utf-8;base64,{base64.b64encode(source.encode()).decode()}"
+
+
+def _without_details(events: Iterable[Event]) -> Iterator[Event]:
+    for event in events:
+        match event:
+            case {"event": "stderr"}:
+                pass
+            case {"event": "problem"}:
+                yield event | {"key": "problem", "text": "A part of this file cannot be shown."}
+            case {"event": "message", "name": "note", "text": text}:
+                if text.startswith((OPENING_NOTE, "fallback:")):  # others quote the bot's output
+                    yield event
+            case {"event": "message", "side": "bot", "outgoing": True, "name": name}:
+                if name == "MOVE":  # the rest is debug output
+                    yield event
+            case _:
+                yield event
