@@ -16,7 +16,7 @@ from ..log import Say
 from .entrants import Entrant
 
 _COLUMNS = ("name", "command", "folder", "move_time")
-_SECONDS = re.compile(r"([0-9]*[.,]?[0-9]+) ?(ms|s|)", re.IGNORECASE)
+_SECONDS = re.compile(r"([0-9]*[.,]?[0-9]+(?:e[-+]?[0-9]+)?) ?(ms|s|)", re.IGNORECASE)
 _MOVE_TIME = re.compile(r"move[ _-]?time(?: ?[(\[]s(?:econds)?[)\]])?")
 _SEPARATORS = ",;\t|"
 
@@ -71,10 +71,10 @@ def _rows(text: str, path: str, say: Say) -> Iterator[tuple[int, dict[str, str]]
     for index, text in enumerate(body):
         if text.lstrip().startswith("#"):
             body[index] = "\n"
-            row = dict(zip(heading, map(str.strip, text.split(separator)), strict=False))
-            if row.get("name") and row.get("command"):
+            bot = dict(zip(heading, map(str.strip, text.split(separator)), strict=False))
+            if bot.get("name") and bot.get("command"):
                 say(
-                    f"warning: line {start + index + 1} of {path} starts with #, so {row['name']} "
+                    f"warning: line {start + index + 1} of {path} starts with #, so {bot['name']} "
                     "does not play; if it should, put the first cell in double quotes"
                 )
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True)

@@ -125,8 +125,8 @@ def test_a_comment_that_looks_like_a_bot_gets_a_warning(tmp_path):
 
 def test_move_times_as_people_write_them(tmp_path):
     path = tmp_path / "bots"
-    path.write_text("name;command;Move time\nA;x;0,5\nB;x;.5 s\nC;x;500ms\nD;x;\n")
-    assert [each.move_time for each in read_roster(str(path))] == [0.5, 0.5, 0.5, None]
+    path.write_text("name;command;Move time\nA;x;0,5\nB;x;.5 s\nC;x;500ms\nD;x;5E-01\nE;x;\n")
+    assert [each.move_time for each in read_roster(str(path))] == [0.5] * 4 + [None]
     for cell in ("0", "fast", "1,000"):
         path.write_text(f"name;command;move_time\nA;x;{cell}\n")
         with pytest.raises(Failure, match=f"line 2 of .* has the move time '{cell}'"):
