@@ -9,8 +9,6 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO
 
-import filelock
-
 from .errors import Failure, describe
 from .log import printable
 
@@ -39,6 +37,11 @@ def locked(path: str | os.PathLike[str], wait: bool = False) -> Iterator[bool]:
 
     The lock is a file beside it, because on Windows a lock on the file itself would stop readers.
     """
+    if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
+        yield True  # filelock would create the folder; opening the file will report it
+        return
+    import filelock  # slow to load, and most runs lock nothing
+
     lock = filelock.FileLock(f"{os.path.realpath(path)}.lock", blocking=wait, thread_local=False)
     try:
         lock.acquire()
