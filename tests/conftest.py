@@ -1,12 +1,20 @@
 import contextlib
 import importlib.util
 import os
+import signal
+import threading
 
 import pytest
 import trio.testing
 from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
+
+# A shell ignores these in a background job, and the programs under test would inherit that.
+if threading.current_thread() is threading.main_thread():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 settings.register_profile(
     "seeded",

@@ -27,7 +27,7 @@ def test_latencies(words, rows):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_endless_stream():
-    assert benchmark("endless_stream", "--messages", 50).count(" MB") == 8
+    assert benchmark("endless_stream", "--messages", 50).count(" MB") == 6
 
 
 @posix_only

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.end_to_end.faults.support import capped
+from tests.gateway.faults.support import capped
 from tests.support.captures import kept
 from tests.support.programs import TURNWIRE, run
 from tests.support.reviewed import dump, load, timeline, verified
