@@ -101,7 +101,7 @@ public class Bot {
     static int chooseMove(Blokus position, long timeLimit) {
         if (fixedDepth > 0) return search(position, fixedDepth, -HUGE, HUGE).move;
         // The rest is for the network.
-        deadline = System.nanoTime() + (timeLimit * 3 / 4 - 50) * 1_000_000;
+        deadline = System.nanoTime() + (timeLimit * 3 / 4 - 100) * 1_000_000;
         int move = search(position, 1, -HUGE, HUGE).move;
         for (int depth = 2; depth <= MAX_DEPTH && !isLate(); depth++) {
             int deeper = search(position, depth, -HUGE, HUGE).move;

@@ -102,7 +102,7 @@ static Choice search(const Position *p, int depth, int alpha, int beta) {
 // Searches deeper and deeper, and plays the result of the last search that ended in time.
 static Move choose_move(const Position *p, int time_limit) {
     if (fixed_depth) return search(p, fixed_depth, -HUGE_VALUE, HUGE_VALUE).move;
-    deadline = milliseconds() + 0.75 * time_limit - 50; // the rest is for the network
+    deadline = milliseconds() + 0.75 * time_limit - 100; // the rest is for the network
     Move move = search(p, 1, -HUGE_VALUE, HUGE_VALUE).move;
     for (int depth = 2; depth <= MAX_DEPTH && !is_late(); depth++) {
         Move deeper = search(p, depth, -HUGE_VALUE, HUGE_VALUE).move;

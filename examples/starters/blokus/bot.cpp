@@ -103,7 +103,7 @@ Choice search(const Position &p, int depth, int alpha = -HUGE_VALUE, int beta = 
 Move choose_move(const Position &p, int time_limit) {
     if (fixed_depth) return search(p, fixed_depth).move;
     // The rest is for the network.
-    deadline = Clock::now() + std::chrono::milliseconds(time_limit * 3 / 4 - 50);
+    deadline = Clock::now() + std::chrono::milliseconds(time_limit * 3 / 4 - 100);
     Move move = search(p, 1).move;
     for (int depth = 2; depth <= MAX_DEPTH && !is_late(); depth++) {
         Move deeper = search(p, depth).move;

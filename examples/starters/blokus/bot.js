@@ -87,7 +87,7 @@ function search(position, depth, alpha = -Infinity, beta = Infinity) {
 // Searches deeper and deeper, and plays the result of the last search that ended in time.
 function chooseMove(position, timeLimit) {
   if (FIXED_DEPTH) return search(position, FIXED_DEPTH).move;
-  deadline = performance.now() + 0.75 * timeLimit - 50; // the rest is for the network
+  deadline = performance.now() + 0.75 * timeLimit - 100; // the rest is for the network
   let move = search(position, 1).move;
   for (let depth = 2; depth <= MAX_DEPTH && !isLate(); depth++) {
     const deeper = search(position, depth).move;

@@ -63,9 +63,9 @@ class SearchBot(Bot):
         """Searches deeper and deeper, and plays what the last search that ended in time found."""
         if OPTIONS.depth:
             return self.search(self.position, OPTIONS.depth)[1]
-        seconds = 0.75 * (self.time_limit or 2) - 0.05  # the rest is for the network
+        seconds = 0.75 * (self.time_limit or 2) - 0.1  # the rest is for the network
         if not self.has_moved:  # starting this program may have used up much of the time
-            seconds, self.has_moved = min(seconds, 0.1), True
+            seconds, self.has_moved = min(seconds, 0.05), True
         self.deadline = time.perf_counter() + seconds
         move = self.search(self.position, 1)[1]
         for depth in range(2, MAX_DEPTH + 1):

@@ -104,7 +104,7 @@ fn choose_move(position: &Position, time_limit: u64) -> Move {
     if let Some(depth) = argument("--depth") {
         return Search { seed, deadline: None }.best(position, depth, -HUGE, HUGE).0;
     }
-    let time = (time_limit * 3 / 4).saturating_sub(50); // the rest is for the network
+    let time = (time_limit * 3 / 4).saturating_sub(100); // the rest is for the network
     let search = Search { seed, deadline: Some(Instant::now() + Duration::from_millis(time)) };
     let mut chosen = search.best(position, 1, -HUGE, HUGE).0;
     for depth in 2..=MAX_DEPTH {
