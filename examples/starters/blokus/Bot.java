@@ -71,6 +71,7 @@ public class Bot {
         int[] moves = position.legalMoves();
         List<Choice> choices = new ArrayList<>();
         for (int i = 0; i < moves.length; i++) {
+            if (i > 0 && isLate()) break; // until the JIT compiler has run, even this loop is slow
             int move = moves[Math.floorMod(SEED % 10007 * 7919 + i, moves.length)];
             choices.add(new Choice(move, evaluate(position.after(move), position.team())));
         }
@@ -122,8 +123,9 @@ public class Bot {
                 if (!game.equals("blokus")) throw new IOException("I play only blokus");
                 if (!limit.isEmpty()) timeLimit = Long.parseLong(limit);
             } else if (line.startsWith("MOVE_REQUEST|")) {
-                // Starting this program may have used up the time for the first move.
-                send(out, Blokus.moveLine(chooseMove(position, hasMoved ? timeLimit : 0)));
+                // Starting this program may have used up much of the time for the first move.
+                long limit = hasMoved ? timeLimit : Math.min(timeLimit, 200);
+                send(out, Blokus.moveLine(chooseMove(position, limit)));
                 hasMoved = true;
             } else if (line.startsWith("RULES_REQUEST|")) {
                 send(out, position.rulesAnswer());

@@ -57,10 +57,12 @@ const isLate = () => performance.now() > deadline;
 // There can be hundreds of moves, so keep those that look best at once, the best first.
 function promisingMoves(position) {
   const moves = position.legalMoves();
-  const choices = moves.map((_, order) => {
+  const choices = [];
+  for (let order = 0; order < moves.length; order++) {
+    if (order > 0 && isLate()) break; // until the JIT compiler has run, even this loop is slow
     const move = moves[((Math.abs(SEED) % 10007) * 7919 + order) % moves.length];
-    return { move, order, value: evaluate(position.after(move), position.team) };
-  });
+    choices.push({ move, order, value: evaluate(position.after(move), position.team) });
+  }
   return choices.sort((a, b) => b.value - a.value || a.order - b.order).slice(0, WIDTH);
 }
 
@@ -107,8 +109,9 @@ function play(source, answers) {
       if (field(line, "game") !== "blokus") throw new Error("I play only blokus");
       timeLimit = Number(field(line, "timeLimit") || timeLimit);
     } else if (line.startsWith("MOVE_REQUEST|")) {
-      // Starting this program may have used up the time for the first move.
-      answers.write(moveLine(chooseMove(position, hasMoved ? timeLimit : 0)) + "\n");
+      // Starting this program may have used up much of the time for the first move.
+      const limit = hasMoved ? timeLimit : Math.min(timeLimit, 200);
+      answers.write(moveLine(chooseMove(position, limit)) + "\n");
       hasMoved = true;
     } else if (line.startsWith("RULES_REQUEST|")) {
       answers.write(rulesAnswer(position) + "\n");
