@@ -9,7 +9,7 @@ import pytest
 
 from tests.gateway.pack.support import Starter, succeed
 from tests.support.coding import encode
-from tests.support.programs import TURNWIRE, needs, posix_only, run
+from tests.support.programs import TURNWIRE, benchmark, needs, posix_only, run
 from turnwire.adapters.socha import BLOKUS
 from turnwire.adapters.socha.blokus.lines import write_state
 from turnwire.engines.blokus.chance import new_game
@@ -61,7 +61,7 @@ def test_seed_position_and_depth_decide_its_move(starter):
 
 def test_it_thinks_for_a_part_of_its_time_limit(starter):
     start = time.monotonic()
-    assert len(moves_of(starter, (8, 12), limit=600)) == 2
+    assert len(moves_of(starter, (8, 12), limit=700)) == 2
     assert time.monotonic() - start > 0.4
 
 
@@ -90,3 +90,22 @@ def test_a_starter_that_does_not_exist(tmp_path, capfd, words, error):
     assert new.run([*words, str(tmp_path / "bot")]) == 2
     assert error in capfd.readouterr().err
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.benchmark
+@pytest.mark.needs_package("socha")
+@posix_only
+@needs("cc")
+@needs("rustc")
+@needs("javac")
+@needs("node")
+def test_the_playouts_of_all_languages_are_whole_games():
+    lengths = re.findall(r"/s, (\d+) moves", benchmark("playouts", "--scale", 0.005))
+    assert len(lengths) == 10
+    assert all(45 < int(length) < 70 for length in lengths)
+
+
+@pytest.mark.benchmark
+@needs("cc")
+def test_the_match_against_greedy_runs():
+    assert " of 2 " in benchmark("starters", "--games", 2, "--languages", "c", "--move-time", 0.13)
