@@ -13,7 +13,9 @@ from . import (
     load,
     match_speed,
     move_latency,
+    playouts,
     proxy_latency,
+    starters,
     web_latency,
 )
 from .rig import add_baseline
@@ -32,6 +34,8 @@ print_table(
         described_cost.rows(),
         endless_stream.rows(),
         against_socha.rows(),
+        playouts.rows(),
+        starters.rows(),
         load.rows(),
         match_speed.rows(baseline=options.baseline),
         growth.rows(),

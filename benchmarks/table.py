@@ -22,7 +22,7 @@ class Row(NamedTuple):
 
     def at_least(self, limit: float) -> "Row":
         assert self.ratio is not None
-        return self._replace(target=f"at least {limit:.2g}", is_met=self.ratio >= limit)
+        return self._replace(target=f"at least {round(limit, 2):g}", is_met=self.ratio >= limit)
 
 
 def times_row(measure: str, ours: Sequence[float], peer: str, theirs: Sequence[float]) -> Row:
