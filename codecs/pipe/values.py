@@ -47,6 +47,9 @@ def read_value(text: str, shape: Shape, decode: Callable[[bytes], str] = bytes.d
             return None
         return [] if shape.kind == "list" else {} if shape.is_container else ""
     if shape.kind == "list" or (shape.kind != "text" and "," in text):
+        if shape.is_untyped:  # then an empty item is a text, like any other
+            read = shape.item.read
+            return [read(unescape(item, decode)) for item in text.split(",")]
         return [read_value(item, shape.item, decode) for item in text.split(",")]
     return shape.read(unescape(text, decode))
 
