@@ -17,6 +17,7 @@ from .playback import Playback
 from .rules_check import RulesCheck
 from .seat import Seat, SeatOptions
 from .server_check import ServerCheck
+from .start import Start
 
 
 class Position(Protocol):
@@ -172,6 +173,9 @@ class Game:
     """A simple strategy that clearly beats chance."""
 
     model: Callable[[], Model] | None = None
+
+    start: Callable[[], Start] | None = None
+    """None unless the host can begin at a `HostOptions.position`."""
 
     rules_check: Callable[[], RulesCheck] | None = None
     """Tests a bot's own rules against the engine."""

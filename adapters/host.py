@@ -55,6 +55,9 @@ class HostOptions:
     extra: Mapping[str, Any] = field(default_factory=dict)
     """The values of the options that `Game.add_host_options` declared."""
 
+    position: str | None = None
+    """The GameState block at which each game begins, in the pipe format. Needs `Game.start`."""
+
 
 class Host(Protocol):
     """A game server without sockets or clocks. Each call returns what to do."""

@@ -13,6 +13,7 @@ from .lines import LINES, MODEL, move_meaning
 from .messages import CATALOGUE
 from .playback import PLAYBACK
 from .seat import GomokuSeat
+from .start import START
 from .strategy import longest_line
 
 
@@ -52,6 +53,7 @@ GAME = Game(
     add_host_options=_add_host_options,
     greedy=longest_line,
     model=lambda: MODEL,
+    start=lambda: START,
     move_meaning=move_meaning,
     console=GomokuConsole,
     web_folder=__name__,

@@ -54,14 +54,14 @@ class View:
         return encoded
 
 
-_STONES: dict[str, Color | None] = {".": None, "B": "black", "W": "white"}
+STONES: dict[str, Color | None] = {".": None, "B": "black", "W": "white"}
 
 
 def read_state(block: Message) -> State:
     """Raises ValueError."""
     if (current := block.first("CURRENT")) is None:
         raise ValueError("this is not a Gomoku state")
-    board = (map(_STONES.get, row.data["cells"]) for row in block.each("ROW"))
+    board = (map(STONES.get, row.data["cells"]) for row in block.each("ROW"))
     return State.of(board, current.data["player"]).with_winner()
 
 

@@ -60,13 +60,13 @@ class GomokuSeat(BaseSeat):
 
     def _before_game(self, parsed: Struct) -> list[SeatAction]:
         match parsed:
-            case messages.GameStart(turn, players) if not self._finder.pending:
+            case messages.GameStart(turn, players, board) if not self._finder.pending:
                 ours = [player.color for player in players if player.name == self._finder.name]
                 if len(ours) != 1 or {player.color for player in players} != set(COLORS):
                     return self._finder.try_again(
                         Fail("the gateway left: the server gave both players one colour or name")
                     )
-                return self._begin(ours[0], State(player=turn))
+                return self._begin(ours[0], State.of(board or State().board, turn))
             case messages.Success(
                 game_status="playing",
                 your_color=str(color),

@@ -15,6 +15,7 @@ from turnwire.engines.gomoku import COLORS, SIZE, Color, State, opponent
 from ..playback import Disagreement, Passed, Tally
 from . import messages
 from .messages import Board
+from .start import START
 
 _GAME_MESSAGES = {
     *("SUCCESS", "ERROR", "ROOM_UPDATE", "GAME_START", "GAME_END", "FORFEIT", "BOARD_UPDATE"),
@@ -39,6 +40,11 @@ class GomokuReferee:
         self._checks: dict[int, ConnectionCheck] = {}
         self._rooms: dict[str, RoomRecord] = {}
         self._with_requests: set[int] = set()
+        position = options.get("position")
+        try:
+            self._start: State | None = START.from_text(str(position)) if position else None
+        except ValueError as error:
+            raise Disagreement(f"the header's starting position cannot be: {error}") from None
 
     def hear(self, passed: Passed, /) -> None:
         message, number = passed.message, passed.connection
@@ -79,7 +85,7 @@ class GomokuReferee:
             self._leave(number)
             # Ids start anew with each run of a server, so a created room is never an old one.
             if parsed.board is msgspec.UNSET or parsed.room_id not in self._rooms:
-                self._rooms[parsed.room_id] = RoomRecord(parsed.room_id)
+                self._rooms[parsed.room_id] = RoomRecord(parsed.room_id, self._start)
             room, has_requests = self._rooms[parsed.room_id], number in self._with_requests
             self._checks[number] = ConnectionCheck(room, parsed, self._tally, has_requests)
         elif "lobby" in parsed.message:
@@ -98,6 +104,9 @@ class RoomRecord:
     """What a room's connections share, so that each thing is counted once."""
 
     id: str
+    start: State | None
+    """Where its games begin, if that is known not to be the empty board."""
+
     connections: list["ConnectionCheck"] = field(default_factory=list)
     game: int = 0
     stones: int = 0
@@ -125,6 +134,7 @@ class ConnectionCheck:
         self._came_late = self._is_playing
         # The original server changes the turn a while after it has placed the stone.
         self._may_be_between_turns = self._is_playing and not self._color
+        self._was_cleared = False
         self._away: set[str] = set()
         self._turns_to_announce: deque[Color] = deque()
         self._requests: deque[Message] = deque(maxlen=_MOST_REQUESTS)
@@ -162,6 +172,7 @@ class ConnectionCheck:
             case messages.BoardUpdate(color=None):
                 if self._is_playing or (parsed.x, parsed.y) != (-1, -1):
                     raise Disagreement("only a rematch clears the board")
+                self._was_cleared = True
                 self._clear(parsed.board)
             case messages.BoardUpdate():
                 self._place(parsed)
@@ -217,19 +228,29 @@ class ConnectionCheck:
         if sorted(player.color for player in parsed.players) != sorted(COLORS):
             bug = "whoever joins is white, even if black has left"
             raise Disagreement("a game needs a black and a white player", bug)
-        if parsed.current_turn != COLORS[0]:
-            raise Disagreement("black moves first")
+        is_rematch = self._was_cleared
         if parsed.board is not UNSET:
-            self._clear(parsed.board)
-            self._color = self._color and opponent(self._color)
-        self.state, self._is_playing, self._deadline = State(), True, None
+            shown = State.of(parsed.board, parsed.current_turn)
+            is_rematch |= shown == State()
+            if not (is_rematch or self.room.start):
+                self.room.start = shown
+                self._tally.gap("beginnings that the recording does not hold")
+        start = self.room.start or State()
+        if parsed.current_turn != start.player:
+            raise Disagreement(f"{start.player} moves first")
+        if parsed.board is not UNSET:
+            self._clear(parsed.board, start)
+            if is_rematch:
+                self._color = self._color and opponent(self._color)
+        self.state, self._is_playing, self._deadline = start, True, None
+        self._was_cleared = False
         self._away.clear()
         self._game += 1
         self._count_game(self._game)
         self.room.names = {player.color: player.name for player in parsed.players}
 
-    def _clear(self, board: Board) -> None:
-        self.state, self._is_playing, self._may_be_between_turns = State(), False, False
+    def _clear(self, board: Board, start: State | None = None) -> None:
+        self.state, self._is_playing, self._may_be_between_turns = start or State(), False, False
         self._turns_to_announce.clear()
         _compare(self.state, board)
         self._tally.states += 1

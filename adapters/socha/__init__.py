@@ -77,7 +77,7 @@ def _game(
     move_meaning: Callable[[Message], Message],
     rules_check: Callable[[], RulesCheck] | None = None,
 ) -> Game:
-    """Its package has the modules `host`, `console` and `strategy`."""
+    """Its package has the modules `host`, `start`, `console` and `strategy`."""
     name = season.name
 
     return Game(
@@ -93,6 +93,7 @@ def _game(
         add_host_options=_add_host_options,
         greedy=lambda *view: _load(f"{name}.strategy", "greedy")(*view),
         model=lambda: _load(f"{name}.strategy", "MODEL"),
+        start=lambda: _load(f"{name}.start", "START"),
         rules_check=rules_check,
         move_meaning=move_meaning,
         console=lambda: _load(f"{name}.console", f"{name.title()}Console")(),

@@ -6,6 +6,7 @@ from random import Random
 from .board import CENTRE, STANDARD_BOARD
 from .state import COLORS, Color, Flock, State, Stock, lone_sheep
 
+LONE_DOG = Flock(0, None, CENTRE, CENTRE, dog="PASSIVE")
 _MUSHROOMS = 8
 _FLOWERS = 50
 _MOST_FLOWERS_ON_A_NODE = 2
@@ -34,8 +35,23 @@ def check_start(state: State) -> None:
         raise ValueError("a game starts with RED to move, all sheep at home and nothing gathered")
 
 
+def check_flowers(state: State) -> None:
+    """Raises ValueError unless the flowers, gathered ones included, can be those of `new_game`."""
+    grass = _grass()
+    for node, amount in state.flowers.items():
+        if node not in grass or amount not in (-1, *range(1, _MOST_FLOWERS_ON_A_NODE + 1)):
+            raise ValueError(f"node {node} cannot have the amount of flowers {amount}")
+    gathered = sum(flock.flowers for flock in state.flocks)
+    munched = sum(stock.munched_flowers for stock in state.stocks.values())
+    if (total := sum(state.flowers.values()) + gathered + munched) != _FLOWERS - _MUSHROOMS:
+        raise ValueError(
+            f"the flowers on nodes, in flocks and munched add up to {total}, "
+            f"not {_FLOWERS - _MUSHROOMS}, with -1 for a mushroom"
+        )
+
+
 def _start(flowers: Mapping[int, int], dice: tuple[int, ...]) -> State:
-    flocks = [Flock(0, None, CENTRE, CENTRE, dog="PASSIVE")]
+    flocks = [LONE_DOG]
     for home, owner in _HOMES:
         flocks += [lone_sheep(len(flocks) + offset, owner, home) for offset in range(3)]
     stocks = dict.fromkeys(COLORS, Stock())

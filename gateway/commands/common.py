@@ -90,6 +90,13 @@ def add_seed(add: Callable[..., object]) -> None:
     add("--seed", type=int, metavar="N", help="the same seed gives the same set-up and dice")
 
 
+def add_position(add: Callable[..., object]) -> None:
+    purpose = "play on from a recording, a contest replay or a GameState block"
+    add("--position", metavar="FILE", help=purpose)
+    turn = whole_number(0, 10**9, "turn")
+    add("--from-turn", type=turn, metavar="N", help="the turn in that file (the last with a move)")
+
+
 def add_game(parser: Parser, arguments: Sequence[str]) -> Game | None:
     """Declare GAME, and look it up before parsing, because a game adds options of its own."""
     names = plugins.names("games")
@@ -109,8 +116,26 @@ def host_options(game: Game, options: argparse.Namespace, advice: str) -> HostOp
     if game.host is None:
         engines = ", ".join(plugins.games_with_engines())
         raise UsageError(f"there is no engine for {game.name}, only for {engines}{advice}")
-    move_time = move_time_of(options, game.protocol)
-    return HostOptions(seed_of(options), move_time, time.time, vars(options))
+    move_time, position = move_time_of(options, game.protocol), _position_of(game, options)
+    return HostOptions(seed_of(options), move_time, time.time, vars(options), position)
+
+
+def _position_of(game: Game, options: argparse.Namespace) -> str | None:
+    path, turn = getattr(options, "position", None), getattr(options, "from_turn", None)
+    if path is None:
+        if turn is not None:
+            raise UsageError("--from-turn needs --position FILE")
+        return None
+    from ..review.positions import load_start  # most games need nothing of the review
+
+    position = load_start(game, path, turn)
+    assert game.start
+    return game.start().to_text(position)
+
+
+def refuse_position(options: argparse.Namespace) -> None:
+    if options.position is not None or options.from_turn is not None:
+        raise UsageError("only our own engine can start from a position, not another server")
 
 
 def seed_of(options: argparse.Namespace) -> int:
@@ -142,9 +167,10 @@ def game_header(
     game: Game | None, host: HostOptions | None, move_time: float | None
 ) -> dict[str, Any]:
     """What a recording's header says of the game. `host` is there if our engine is the server."""
-    options = {"move_time": move_time}
+    options: dict[str, Any] = {"move_time": move_time}
     if game and host:
         options |= {name: host.extra.get(name) for name in game.recorded_options}
+        options |= {"position": host.position} if host.position else {}
     return {"game": game and game.name, "seed": host and host.seed, "options": options}
 
 

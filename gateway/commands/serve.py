@@ -37,6 +37,7 @@ def run(arguments: Sequence[str], log: Log) -> int:
     listening.add_max_connections(parser)
     add("--format", default="native", metavar="F", help=f"{common.format_choices()} (native)")
     common.add_seed(add)
+    common.add_position(add)
     common.add_clock(parser)
     common.add_logging(parser)
     common.add_size_limits(parser)

@@ -11,6 +11,7 @@ from turnwire.engines.gomoku import COLORS, Color, State, opponent
 
 from ...host import Actions, HostOptions, Send, SetTimer
 from ..messages import Status, message
+from ..start import START
 
 _MOST_IN_A_PERIOD = 200
 _PERIOD = 10
@@ -282,7 +283,7 @@ class Room:
             yield from self.tell(
                 message("BOARD_UPDATE", board=self._board(), x=-1, y=-1, color=None)
             )
-            yield from self._start(board=self._board())
+            yield from self._start(is_rematch=True)
 
     def _start_waiting(self) -> Actions:
         self.status, self._state = "waiting", State()
@@ -297,11 +298,14 @@ class Room:
                 message("ROOM_UPDATE", status="waiting", message=text, board=self._board())
             )
 
-    def _start(self, **rematch: Any) -> Actions:
+    def _start(self, is_rematch: bool = False) -> Actions:
         self.status = "playing"
+        if self._options.position:
+            self._state = START.from_text(self._options.position)
+        board = {"board": self._board()} if is_rematch or self._state != State() else {}
         players = [{"name": player.name, "color": player.color} for player in self.players]
         yield from self.tell(
-            message("GAME_START", current_turn=self._state.player, players=players, **rematch)
+            message("GAME_START", current_turn=self._state.player, players=players, **board)
         )
         yield from self._start_clock()
 

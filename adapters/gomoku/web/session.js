@@ -107,8 +107,9 @@ const NEWS = {
   READY_STATUS(room, { ready_status }) {
     room.ready = new Map(Object.entries(ready_status));
   },
-  GAME_START(room, { current_turn, players }) {
+  GAME_START(room, { current_turn, players, board }) {
     room.reset("playing");
+    if (board) room.rows = board;
     room.turn = current_turn;
     room.names = new Map(players.map(({ name, color }) => [color, name]));
     room.color &&= players.find(({ name }) => name === room.name).color;

@@ -26,6 +26,9 @@ class Match(ABC, Generic[P]):
         self._names = names
         self._last_move: Message | None = None
 
+    def has_position_of(self, other: "Match[Any]") -> bool:
+        return bool(self._position == other._position)
+
     @property
     def to_move(self) -> str:
         return self._position.player
@@ -91,6 +94,9 @@ class Rules:
     new_match: Callable[[Random, Mapping[str, str | None]], Match[Any]]
     """Takes the source of chance, and each seat's display name."""
 
+    match_at: Callable[[str, Random, Mapping[str, str | None]], Match[Any]]
+    """The same from a starting position, as `HostOptions` holds it. Raises ValueError."""
+
     recognises: Callable[[Message], bool]
     """Whether a `state` element is of this game."""
 
@@ -99,6 +105,9 @@ class Rules:
 
     check_start: Callable[[Message], None]
     """Raises ValueError, with the rule, unless chance could have given this first `state`."""
+
+    as_sent: Callable[[Message], Message] = lambda state: state
+    """A `state` of a replay that the server has saved, as the server had sent it."""
 
 
 def ending_of(

@@ -45,7 +45,11 @@ class Room:
         self._move_time = options.move_time
         self._number = number
         chance = Random(f"chance {options.seed} {number}")
-        self._match = rules.new_match(chance, {slot.seat: slot.name for slot in slots})
+        names = {slot.seat: slot.name for slot in slots}
+        if options.position:
+            self._match = rules.match_at(options.position, chance, names)
+        else:
+            self._match = rules.new_match(chance, names)
         self._request = in_room(self.id, classed("data", rules.dialect.move_request))
         self._asked: Slot | None = None
         self._is_late = False

@@ -7,6 +7,7 @@ from turnwire.engines.piranhas.state import TEAMS, State
 from ..host.dialects import DIALECT_TODAY
 from ..host.match import WIN_POINTS, Fragment, Match, Rules, Verdict
 from . import messages
+from .start import START
 
 _ACHIEVEMENTS = {
     "heavier swarm": "hat den größeren zusammenhängenden Schwarm",
@@ -36,6 +37,7 @@ PIRANHAS_RULES = Rules(
     seats=TEAMS,
     fragments=(WIN_POINTS, Fragment("Schwarmgröße", "AVERAGE", True)),
     new_match=lambda random, names: PiranhasMatch(chance.new_game(random), names),
+    match_at=lambda text, random, names: PiranhasMatch(START.from_text(text), names),
     recognises=messages.has_its_form,
     resume=lambda state: PiranhasMatch(messages.read_state(state), {}).resumed(state),
     check_start=lambda state: chance.check_start(messages.read_state(state)),

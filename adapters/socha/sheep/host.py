@@ -16,6 +16,7 @@ from ..host.match import WIN_POINTS, Fragment, Match, Rules, Verdict
 from ..messages import GAME_TYPE_2011, classed, element, field
 from ..xstream import MalformedMove
 from . import messages
+from .start import START
 
 _COLORS: dict[str, Color] = {color: color for color in COLORS}
 _NUMBER = re.compile(r"-?[0-9]{1,9}")
@@ -111,6 +112,7 @@ SHEEP_RULES = Rules(
         Fragment("Punkte", "AVERAGE", True),
     ),
     new_match=lambda random, names: SheepMatch(chance.new_game(random), random, names),
+    match_at=lambda text, random, names: SheepMatch(START.from_text(text), random, names),
     recognises=lambda state: state.data.get("class") == "sit:state",
     resume=SheepMatch.resume,
     check_start=lambda state: chance.check_start(messages.read_state(state, STANDARD_BOARD)),

@@ -79,15 +79,7 @@ class SheepSeason(EngineSeason[State]):
         return [board]
 
     def state_arrived(self, state: Message) -> list[SeatAction]:
-        lines = [
-            line("CURRENT", turn=state.data.get("turn"), player=state.data.get("currentPlayer"))
-        ]
-        lines += [
-            line("PLAYER", **child.data) if name == "PLAYER" else Message(name, child.data)
-            for child in state.lines
-            if (name := _LINE_TYPES.get(child.type))
-        ]
-        return [TellBot(Message("GameState", {}, tuple(lines))), *self._follow(state)]
+        return [TellBot(state_block(state)), *self._follow(state)]
 
     def encode_move(self, move: Message) -> Message:
         chosen, hints = _read_move(move)
@@ -109,6 +101,16 @@ class SheepSeason(EngineSeason[State]):
         except IllegalMove as fault:
             expected = str(fault)
         return self._compare(position.turn, expected, _foreseeable(position, before))
+
+
+def state_block(state: Message) -> Message:
+    lines = [line("CURRENT", turn=state.data.get("turn"), player=state.data.get("currentPlayer"))]
+    lines += [
+        line("PLAYER", **child.data) if name == "PLAYER" else Message(name, child.data)
+        for child in state.lines
+        if (name := _LINE_TYPES.get(child.type))
+    ]
+    return Message("GameState", {}, tuple(lines))
 
 
 def _foreseeable(position: State, before: State) -> object:

@@ -19,6 +19,7 @@ class SochaReferee:
         # Ours says only what the bot was told, unless our engine was the server.
         limit = options.get("move_time")
         self._move_time = min(limit if isinstance(limit, float) else 1e9, _CONTEST_MOVE_TIME)
+        self._position = options.get("position")
         self._games: dict[str | None, RecordedGame] = {}
         self._attendees: dict[int, dict[str | None, Attendee]] = {}
         self._speakers: set[int] = set()
@@ -52,6 +53,8 @@ class SochaReferee:
             if room not in attendees and kind in ("welcome", "memento"):
                 seat = seat_in(data) or "" if kind == "welcome" else None
                 attendees[room] = self._admit(room, seat, number in self._speakers)
+                # A saved replay has no times, and begins with a state that nobody has asked for.
+                attendees[room].is_saved_replay = passed.time is None and kind == "memento"
             if room in attendees:
                 attendee = attendees[room]
                 game = attendee.game
@@ -75,7 +78,9 @@ class SochaReferee:
     def _admit(self, room: str | None, seat: str | None, speaks: bool) -> Attendee:
         game = self._games.get(room)
         if game is None or game.result or seat in game.players:
-            game = self._games[room] = RecordedGame(room, self._tally, self._move_time)
+            game = self._games[room] = RecordedGame(
+                room, self._tally, self._move_time, self._position
+            )
         if len(self._games) > _MOST_GAMES:
             raise CannotVerify(f"it has more than the limit of {_MOST_GAMES} games at once")
         return game.admit(seat, speaks)

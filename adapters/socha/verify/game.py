@@ -1,6 +1,7 @@
 """One recorded contest game, run through our engine as its connections hear of it."""
 
 from dataclasses import dataclass, field
+from random import Random
 from typing import Any
 
 from turnwire.codecs import Message
@@ -45,12 +46,15 @@ class Attendee:
     conduct: Conduct = field(default_factory=Conduct)
     answer: Message | None = None
     has_moved_unasked: bool = False
+    is_saved_replay: bool = False
 
 
 class RecordedGame:
     """Plays one recorded game on our engine, and compares what each connection is told."""
 
-    def __init__(self, room: str | None, tally: Tally, move_time: float) -> None:
+    def __init__(self, room: str | None, tally: Tally, move_time: float, position: object) -> None:
+        """`position` is what the recording's header says of the starting position."""
+        self._position = position
         self.room = room
         self.players: dict[str, Attendee] = {}
         self.attendance = 0
@@ -77,6 +81,8 @@ class RecordedGame:
 
     def state_shown(self, attendee: Attendee, state: Message) -> None:
         turn = messages.field(state, "turn")
+        if attendee.is_saved_replay and (rules := rules_of(state)):
+            state = rules.as_sent(state)
         if self._engine is None:
             self._begin(state)
         elif turn in self._states and _may_hear_again(attendee.turn, turn):
@@ -150,7 +156,11 @@ class RecordedGame:
             raise CannotVerify(f"there is no engine for this season's game, only for {known}")
         try:
             match = rules.resume(state)
-            if messages.field(state, "turn") == "0":
+            if self._position:
+                given = rules.match_at(str(self._position), Random(0), dict.fromkeys(rules.seats))
+                if not match.has_position_of(given):
+                    raise ValueError("it is not the starting position that the header names")
+            elif messages.field(state, "turn") == "0":
                 rules.check_start(state)
             else:
                 self._tally.gap("beginnings that the recording does not hold")
