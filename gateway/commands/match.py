@@ -192,6 +192,7 @@ def parse(arguments: Sequence[str], say: Say = lambda _: None) -> argparse.Names
     games = f"for each pairing ({_USUAL_GAMES}; with --sprt, at most {_USUAL_GAMES_WITH_SPRT})"
     add("--games", type=whole_number(1, 10**9, "number"), metavar="N", help=games)
     common.add_seed(add)
+    common.add_position(add)
     opening = "begin each round with N random moves, the same in all its games"
     add("--opening-moves", type=whole_number(0, 1000, "number"), metavar="N", help=opening)
     add("--gauntlet", action="store_true", help="only the first bot against each of the others")
@@ -280,6 +281,7 @@ def conditions_of(game: Game, options: argparse.Namespace) -> Conditions:
         opening_moves=options.opening_moves or 0,
         exports_positions=bool(options.export),
         usual_folder=os.getcwd(),
+        position=host_options.position,
     )
 
 
@@ -298,6 +300,8 @@ def _settings_of(game: Game, conditions: Conditions, is_gauntlet: bool) -> dict[
         "export": conditions.exports_positions,
     }
     settings |= {name: value for name, value in optional.items() if value}
+    if conditions.position:
+        settings["position"] = conditions.position
     for name, default in _host_defaults(game).items():
         if conditions.options[name] != default and name not in game.protocol.secret_fields:
             settings[name] = conditions.options[name]

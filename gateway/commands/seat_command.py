@@ -50,6 +50,7 @@ def add_seating_options(parser: Parser) -> None:
     )
     add = parser.add_argument_group("with our engine").add_argument
     common.add_seed(add)
+    common.add_position(add)
     add("--seat", help="the bot's seat (the first)")
     add("--opponent", metavar="CMD", help="another bot instead of the built-in player")
     common.add_clock(parser)
@@ -77,6 +78,8 @@ def seat_bots(
     common.check_attachment(options, log)
     logic = _python_bot(options, log, caller)
     local = server if isinstance(server, Local) else None
+    if not local:
+        common.refuse_position(options)
     new_seat = game.seat if game else protocol.seat
     assert new_seat
     is_in_process = options.human or options.auto

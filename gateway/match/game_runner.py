@@ -98,7 +98,9 @@ class GameRunner:
         """A trial ends with the first seat's first move."""
         await trio.lowlevel.checkpoint()  # built-in players never wait
         conditions = self._conditions
-        options = HostOptions(fixture.seed, conditions.move_time, time.time, conditions.options)
+        options = HostOptions(
+            fixture.seed, conditions.move_time, time.time, conditions.options, conditions.position
+        )
         host, opening = new_host(self._game, options), self._opening(options)
         async with contextlib.AsyncExitStack() as stack:
             players = [
@@ -174,6 +176,7 @@ class GameRunner:
     def _recording(self, fixture: Fixture, players: Sequence[MatchPlayer]) -> bytes:
         conditions, game = self._conditions, self._game
         rules = {name: conditions.options.get(name) for name in game.recorded_options}
+        rules |= {"position": conditions.position} if conditions.position else {}
         # The header has room for one limit; each bot's WELCOME has its own.
         move_time = max((player.move_time or 0 for player in players), default=0) or None
         header = {

@@ -49,6 +49,8 @@ def difference(earlier: Description, now: Description) -> str | None:
         return f"other bots, commands or folders ({', '.join(bot.name for bot in earlier.bots)})"
     if earlier.seed != now.seed:
         return f"the seed {earlier.seed}"
+    if (position := earlier.settings.get("position")) != now.settings.get("position"):
+        return "another --position" if position else "no --position"
     for name in sorted(earlier.settings.keys() | now.settings.keys()):
         flag, value = name.replace("_", "-"), earlier.settings.get(name)
         if name in earlier.file_digests and name in now.file_digests:

@@ -40,6 +40,9 @@ class Conditions(Struct, frozen=True, kw_only=True):
     usual_folder: str = ""
     """Where a bot without a folder runs, on each machine that has this path."""
 
+    position: str | None = None
+    """Where each game begins, as `HostOptions` holds it."""
+
     def for_bot(self, bot: int) -> "Conditions":
         """With that bot's own move time, if it has one and time is limited at all."""
         own = self.bots[bot].move_time
