@@ -138,25 +138,25 @@ class State(Struct, frozen=True, dict=True):
         if turn >= LAST_TURN or (has_union and self._is_decided()):
             raise IllegalMove("the game is over")
         start, line, landings = grid.route_of(move)
-        if is_two := turn % 2:
+        if is_two := turn & 1:
             enemy, own = self.fish
         else:
             own, enemy = self.fish
         if not own & start:
             x, y, _ = move
             raise IllegalMove(f"({x}, {y}) holds {self.board[y][x]}, not a fish of {self.player}")
-        distance = (line & (own | enemy)).bit_count()
+        everyone = own | enemy
+        distance = (line & everyone).bit_count()
         passed, end, both, neighbours = landings[distance]
         if not end:
             raise self._cannot_land(move, distance, "it is off the board")
         if passed & enemy:
             raise self._cannot_land(move, distance, "an enemy fish is in the way")
-        if end & own:
-            raise self._cannot_land(move, distance, "one of your own fish is there")
         if end & self.squids:
             raise self._cannot_land(move, distance, "a squid is there")
-
-        if has_eaten := end & enemy:
+        if has_eaten := end & everyone:
+            if end & own:
+                raise self._cannot_land(move, distance, "one of your own fish is there")
             enemy, medium, large = enemy ^ end, medium & ~end, large & ~end
         if medium & start:
             medium ^= both

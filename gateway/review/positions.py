@@ -18,7 +18,7 @@ from .timeline import Timeline
 _LARGEST_TEXT = 16 * 1024 * 1024
 _HEAD = 64 * 1024
 # What stands around a block does not count, so that the output of `show` will do.
-_PIPE_BLOCK = re.compile(r"(?s)BEGIN *\| *GameState\b(.*?)(?:END *\| *GameState|\Z)")
+_PIPE_BLOCK = re.compile(r"(?si)BEGIN *\| *GameState\b(.*?)(?:END *\| *GameState|\Z)")
 _OTHER_BLOCK = re.compile(rb'<GameState\b|"GameState"')
 
 
