@@ -11,6 +11,7 @@ from . import (
     growth,
     large_recording,
     load,
+    making_moves,
     match_speed,
     move_latency,
     playouts,
@@ -24,6 +25,7 @@ from .table import print_table
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("--mitmdump", default="mitmdump", help="mitmproxy's program (%(default)s)")
 add_baseline(parser)
+making_moves.add_socha_2026(parser)
 options = parser.parse_args()
 print_table(
     itertools.chain(
@@ -34,6 +36,7 @@ print_table(
         described_cost.rows(),
         endless_stream.rows(),
         against_socha.rows(),
+        making_moves.rows(socha_2026=options.socha_2026),
         playouts.rows(),
         starters.rows(),
         load.rows(),
