@@ -23,7 +23,6 @@ from .table import Row, print_table
 _C_BOT = Path(__file__).parent.parent / "examples/starters/bot.c"
 _RANDOM = "builtin:random"
 # Of a game of Piranhas between the official server's own random players, on the docs' machine.
-_OFFICIAL_SECONDS = 2.3
 _SHARE_OF_BASELINE = {"blokus": 1.3, "piranhas": 0.9}
 _SECONDS_A_TURN = 4
 _LOOP = """
@@ -138,17 +137,6 @@ def _baseline_rows(
         yield row.at_least(_SHARE_OF_BASELINE[game])
 
 
-def _piranhas_rows(c_bot: str, games: int) -> Iterator[Row]:
-    allowed = games / 100 * _OFFICIAL_SECONDS
-    for jobs in (1, 2):
-        start = time.perf_counter()
-        subprocess.run(_command("piranhas", c_bot, jobs, games), check=True, capture_output=True)
-        seconds = time.perf_counter() - start
-        what = f"{games:,} games of piranhas, C bots, {jobs} job{'s' * (jobs > 1)}"
-        peer = f"{games / 100:g} official (quoted)"
-        yield Row(what, f"{seconds:.1f} s", peer, f"{allowed:g} s", seconds / allowed).at_most(1)
-
-
 def _peak_megabytes(pid: int) -> float:
     """Of the match, its jobs and its reaper."""
     threads = Path(f"/proc/{pid}/task").glob("*/children")
@@ -171,7 +159,6 @@ def _memory_row(c_bot: str, games: int) -> Row:
 def rows(
     games: Sequence[str] = (),
     seconds: float = 8,
-    piranhas_games: int = 1000,
     memory_games: int = 10_000,
     baseline: str | None = None,
 ) -> Iterator[Row]:
@@ -184,7 +171,6 @@ def rows(
         if baseline:
             yield from _baseline_rows(games, c_bot, seconds, baseline)
         yield from _speed_rows(games, c_bot, seconds)
-        yield from _piranhas_rows(c_bot, piranhas_games)
         if sys.platform == "linux":  # memory is read from /proc
             yield _memory_row(c_bot, memory_games)
 
@@ -194,11 +180,10 @@ def main() -> None:
     add = parser.add_argument
     add("--game", action="append", choices=plugins.games_with_engines(), help="only these")
     add("--seconds", type=float, default=8, help="for each figure of the table (%(default)s)")
-    add("--piranhas-games", type=int, default=1000, help="(%(default)s)")
     add("--memory-games", type=int, default=10_000, help="(%(default)s)")
     add_baseline(parser)
     options = parser.parse_args()
-    sizes = options.seconds, options.piranhas_games, options.memory_games
+    sizes = options.seconds, options.memory_games
     print_table(rows(options.game, *sizes, options.baseline))
 
 

@@ -220,6 +220,6 @@ def test_a_damaged_folder(tmp_path, name, old, new, problem):
 
 @needs("cc")
 def test_the_benchmark_runs():
-    sizes = ["--game", "piranhas", "--seconds", 0.05, "--piranhas-games", 2, "--memory-games", 10]
+    sizes = ["--game", "piranhas", "--seconds", 0.05, "--memory-games", 10]
     table = benchmark("match_speed", *sizes, "--baseline", sys.executable)
     assert all(part in table for part in ("piranhas", "baseline", "plain loop", "2 jobs", "Memory"))
