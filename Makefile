@@ -8,7 +8,7 @@ SOURCE := adapters codecs engines examples gateway
 PACKAGES := $(addprefix -p turnwire.,$(SOURCE))
 # Only a strict editable install shows mypy the package mapping. It links file by file, so it is
 # repeated whenever a folder gains or loses one.
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check \
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile \
 	--config-settings editable_mode=strict --editable
 FOLDERS := $(shell find $(SOURCE) -type d ! -name __pycache__)
 

@@ -10,6 +10,7 @@ from .programs import TIMEOUT
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WIDE, PHONE = {"width": 1360, "height": 860}, {"width": 375, "height": 740}
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_FLAGS = [*_OFFLINE, "--disable-gpu"]  # an emulated GPU is much slower than none
 
 
 @contextlib.contextmanager
@@ -19,7 +20,7 @@ def open_chromium():
         pytest.skip("chromium is not installed")
     playwright.expect.set_options(timeout=TIMEOUT * 1000)
     with playwright.sync_playwright() as driver:
-        chromium = driver.chromium.launch(executable_path=CHROMIUM, args=_OFFLINE)
+        chromium = driver.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
         with contextlib.closing(chromium):
             yield chromium
 
