@@ -157,7 +157,7 @@ def test_on_a_silent_pipe_it_says_how_to_join_a_server(write_bot, stage):
 
 def test_the_manual_runs_as_written(tmp_path):
     manual = (ROOT / "docs/python-bots.md").read_text(encoding="utf-8")
-    bot, commands, program = re.findall(r"(?s)```\w+\n(.*?)```", manual)
+    bot, commands, playout, loading, program = re.findall(r"(?s)```\w+\n(.*?)```", manual)
     (tmp_path / "my_bot.py").write_text(bot)
     programs = {"python": [sys.executable], "xml_proxy": PROXY, "turnwire": TURNWIRE}
     for command in commands.splitlines():
@@ -165,3 +165,7 @@ def test_the_manual_runs_as_written(tmp_path):
         assert "game over" in run(words, cwd=tmp_path).stderr
     printed = run([sys.executable, "-c", program], cwd=tmp_path).stdout
     assert re.fullmatch(r"(win|loss|draw)\na bot can connect to port \d+\n", printed)
+    run([*TURNWIRE, "play", "blokus", "-a", "--record", "game.jsonl"], cwd=tmp_path)
+    ending = "import random; print(playout(position, random.Random(1)))"
+    printed = run([sys.executable, "-c", playout + loading + ending], cwd=tmp_path).stdout
+    assert re.fullmatch(r"BLUE has \d+ moves\n(ONE|TWO|None)\n", printed)

@@ -64,7 +64,7 @@ def test_the_public_names():
     def public(cls):
         return {name for name in dir(cls) if not name.startswith("_")}
 
-    assert api.__all__ == ["Bot", "Gateway", "GatewayError", "Result"]
+    assert api.__all__ == ["Bot", "Gateway", "GatewayError", "Result", "load_position"]
     assert public(Bot) == {
         *("move_requested", "game_started", "game_ended", "main"),
         *("game", "seat", "time_limit", "state", "board", "position", "legal_moves", "refusal"),
