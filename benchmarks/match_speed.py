@@ -22,7 +22,6 @@ from .table import Row, print_table
 
 _C_BOT = Path(__file__).parent.parent / "examples/starters/bot.c"
 _RANDOM = "builtin:random"
-# Of a game of Piranhas between the official server's own random players, on the docs' machine.
 _SHARE_OF_BASELINE = {"blokus": 1.3, "piranhas": 0.9}
 _SECONDS_A_TURN = 4
 _LOOP = """

@@ -66,7 +66,7 @@ def test_the_public_names():
 
     assert api.__all__ == ["Bot", "Gateway", "GatewayError", "Result", "load_position"]
     assert public(Bot) == {
-        *("move_requested", "game_started", "game_ended", "main"),
+        *("move_requested", "game_started", "game_ended", "rules_requested", "main"),
         *("game", "seat", "time_limit", "state", "board", "position", "legal_moves", "refusal"),
     }
     assert public(api.Gateway) == {"start", "wait", "stop", "port"}
