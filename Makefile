@@ -17,9 +17,9 @@ FOLDERS := $(shell find $(SOURCE) -type d ! -name __pycache__)
 demo: $(VENV)/installed
 	$(BIN)/python -m turnwire.examples.demo
 
-# The tests that start no process: codecs, engines, adapters and the gateway's core.
+# Codecs, engines, adapters and the gateway's core.
 quick: install
-	TURNWIRE_EXAMPLES=10 $(BIN)/python -m pytest -n auto -m 'not slow' $(PYTEST_FLAGS) \
+	TURNWIRE_EXAMPLES=10 TURNWIRE_CAPTURES= $(BIN)/python -m pytest -n auto -m 'not slow' $(PYTEST_FLAGS) \
 		tests/codecs tests/engines tests/adapters $(addprefix tests/gateway/,net proxy server session)
 
 test: install

@@ -72,6 +72,7 @@ VALUES = {
 
 
 @pytest.mark.parametrize("name", VALUES)
+@pytest.mark.slow
 def test_a_changed_value_in_any_state_is_caught(name):
     lines, random = load(kept(name)), Random(1)
     states, values = VALUES[name]

@@ -25,7 +25,8 @@ def flags_of(run, words, monkeypatch):
     def stop(parser, *arguments):
         raise Found({flag for action in parser._actions for flag in action.option_strings})
 
-    monkeypatch.setattr(argparse.ArgumentParser, "parse_known_args", stop)
+    for method in ("parse_known_args", "parse_known_intermixed_args"):
+        monkeypatch.setattr(argparse.ArgumentParser, method, stop)
     with pytest.raises(Found) as caught:
         run([*words, "--help"])
     return caught.value.args[0]

@@ -43,6 +43,7 @@ def is_accepted(state, move):
 
 @settings(max_examples=15)
 @given(st.integers())
+@pytest.mark.slow
 def test_random_games_keep_the_rules(seed):
     random = Random(seed)
     state = chance.new_game(random)

@@ -100,6 +100,7 @@ def test_a_whole_game_verifies_from_either_seat_or_both(seed, options, connectio
 
 
 @pytest.mark.parametrize("connections", [[0, 1], [1]])
+@pytest.mark.slow
 def test_any_changed_value_is_caught(connections):
     traffic = Recorded(2).play().of(connections)
     referee, tried, kinds = PROTOCOL.playback().referee(Tally(), {}), 0, set()

@@ -10,6 +10,8 @@ from tests.support.programs import TURNWIRE, run
 from tests.support.scripts import RESULT, STATE
 from turnwire.gateway.commands.turnwire import main
 
+pytestmark = pytest.mark.slow
+
 
 def convert(*words, **options):
     return run([*TURNWIRE, "convert", *words], **options)

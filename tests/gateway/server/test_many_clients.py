@@ -12,6 +12,8 @@ import pytest
 from tests.support.programs import TURNWIRE, play_first_moves, posix_only, python_bot, run
 from tests.support.scripts import GOOD_MOVE, JOINED, OPENING, RESULT
 
+pytestmark = pytest.mark.slow
+
 LIMIT = "limit of 1 connections (--max-connections)"
 JOIN = '{"type": "JOIN", "data": {}}\n'
 

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.programs import ROOT, TIMEOUT, benchmark, needs, play_first_moves
 
-pytestmark = needs("haproxy")
+pytestmark = [needs("haproxy"), pytest.mark.slow]
 
 
 def start_haproxy(stage, folder, gateways):

@@ -62,6 +62,7 @@ async def test_no_timeout_waits_for_a_debugger(clock, far_end):
 
 
 @pytest.mark.parametrize(("drops_at", "ends_at"), [(0, 5), (60, 60)])
+@pytest.mark.slow
 async def test_a_drain_waits_for_no_gomoku_player_who_cannot_return(
     clock, far_end, drops_at, ends_at
 ):
