@@ -19,7 +19,7 @@ demo: $(VENV)/installed
 
 # Codecs, engines, adapters and the gateway's core.
 quick: install
-	TURNWIRE_EXAMPLES=10 TURNWIRE_CAPTURES= $(BIN)/python -m pytest -n auto -m 'not slow' $(PYTEST_FLAGS) \
+	TURNWIRE_EXAMPLES=10 TURNWIRE_CAPTURES= $(BIN)/python -m pytest -n 3 -m 'not slow' $(PYTEST_FLAGS) \
 		tests/codecs tests/engines tests/adapters $(addprefix tests/gateway/,net proxy server session)
 
 test: install

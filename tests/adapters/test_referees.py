@@ -11,6 +11,8 @@ from tests.support.captures import kept
 from tests.support.reviewed import changed, load, only, recording, verified
 from turnwire.gateway.errors import Failure, UsageError
 
+pytestmark = pytest.mark.slow
+
 NOTHING_TO_CHECK = {"hui-cards": "no engine", "lobby-errors": "no game begins"}
 ORIGINALS_BUGS = {
     "bad_json": "takes true",
@@ -72,7 +74,6 @@ VALUES = {
 
 
 @pytest.mark.parametrize("name", VALUES)
-@pytest.mark.slow
 def test_a_changed_value_in_any_state_is_caught(name):
     lines, random = load(kept(name)), Random(1)
     states, values = VALUES[name]

@@ -20,6 +20,8 @@ from turnwire.adapters.socha.sheep.host import SHEEP_RULES, SheepMatch
 from turnwire.codecs import Message
 from turnwire.engines.sheep import chance
 
+pytestmark = pytest.mark.slow
+
 UUID = re.compile(rb"[0-9a-f]{8}-[0-9a-f-]{27}")
 
 
