@@ -26,10 +26,12 @@ from ..net.tcp import LOOPBACK
 from ..process.child import CannotStart
 from ..server.server import new_host
 from ..session.local_game import LocalGame, Player
+from .client_player import ClientPlayer
 from .entrants import Program, read_command
 from .folder import Forfeit, GameResult, Outcome, SeatResult
+from .line_player import LinePlayer
 from .opening import draw_opening
-from .players import BuiltinPlayer, ClientPlayer, Forfeited, LinePlayer, MatchPlayer, ProgramPlayer
+from .players import BuiltinPlayer, Forfeited, MatchPlayer, ProgramPlayer
 from .positions import Turn, encode_rows
 from .schedule import Conditions, Fixture
 from .transcript import write_recording

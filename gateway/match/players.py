@@ -1,8 +1,7 @@
-"""The three kinds of player in a match: built-in bots, bots that read lines, and TCP clients."""
+"""What all players in a match share, the built-in player, and the clock of a child program."""
 
 import contextlib
 import math
-import socket
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Sequence
@@ -12,17 +11,15 @@ from time import perf_counter
 import trio
 
 from turnwire.adapters import conversation, game
-from turnwire.adapters.moves import is_move
-from turnwire.adapters.playback import Passed, Witness
-from turnwire.adapters.seat import Fail, Notice, Seat, SeatAction, TellBot, TellServer
-from turnwire.codecs import Catalogue, Codec, Limits, Message, ProtocolError, raw
+from turnwire.adapters.seat import Seat, SeatAction
+from turnwire.codecs import Catalogue, Codec, Limits, Message, ProtocolError
 
 from ..net.link import Link
 from ..net.timers import Timers
-from ..net.transport import SocketTransport, Transport
+from ..net.transport import Transport
 from ..process.child import ChildBot, open_child
 from ..process.launch import describe_status
-from ..recording.tap import OPENING_NOTE, WITHHELD_NOTE, Traffic
+from ..recording.tap import OPENING_NOTE, Traffic
 from ..session.local_game import Player
 from .folder import Cause
 from .schedule import Conditions
@@ -30,8 +27,6 @@ from .transcript import FROM_BOT, FROM_SERVER, TO_BOT, TO_SERVER, Closed, Transc
 
 _TIME_TO_EXIT = 1.0
 _LAST_READ_TIME = 0.001
-_RECORDED_STDOUT = 1024 * 1024
-_MOST_FROM_A_CLIENT = 4 * 1024 * 1024
 
 
 class Forfeited(Exception):
@@ -243,242 +238,3 @@ class ProgramPlayer(MatchPlayer):
         has_hung_up = self._is_client and status is None
         what = "closed its connection" if has_hung_up else describe_status(status)
         return Forfeited(self, "crash", f"the bot {what} before the game was over")
-
-
-class LinePlayer(ProgramPlayer):
-    """A bot that reads and writes lines on its stdin and stdout, as under `turnwire play`.
-
-    Its lines are held back until it must move, so it wakes once a move, and in nobody else's time.
-    """
-
-    def __init__(
-        self, name: str, seat: Seat, conditions: Conditions, codec: Codec, client_prefix: str | None
-    ) -> None:
-        """`client_prefix` is to be suggested if it never moves, as it looks like a client."""
-        super().__init__(name, seat, conditions, codec, conversation.FROM_BOT)
-        self._client_prefix = client_prefix
-        self._encoder = codec.encoder(seat.catalogue, lambda _: None)
-        self._unsent: list[bytes] = []
-        self._has_moved = False
-
-    async def answer(self, is_retry: bool) -> Sequence[SeatAction]:
-        if self._has_moved and (unasked := await self._child.transport.receive_waiting()):
-            self._moves_in(unasked)
-        self._flush()
-        if not is_retry:
-            # No line says that a bot is ready, so start-up lasts until its first move.
-            self._start_move(is_starting_up=not self._has_moved)
-        while True:
-            assert self._link
-            data = await self._link.receive()
-            if self._is_stuck:
-                break
-            spent = perf_counter() - self._asked_at
-            for move in self._moves_in(data):
-                if actions := self._submit(move):
-                    self._charge(spent)
-                    self._has_moved = True
-                    return actions
-            if not data:
-                raise self._with_hint(await self._crash())
-        self._charge(perf_counter() - self._asked_at)
-        raise self._with_hint(Forfeited(self, "timeout", self._explain_silence()))
-
-    def on_told(self, message: Message) -> None:
-        self._unsent.append(self._encoder.encode(message))
-
-    def on_left(self, reason: str) -> None:
-        self.transcript.note(TO_SERVER, Closed(reason, ends_stream=True))
-        self._unsent.append(self._encoder.finish())
-        self._flush()
-        self._close_link()
-        self.transcript.note(TO_BOT, Closed(reason))
-
-    def _flush(self) -> None:
-        assert self._link
-        data = b"".join(self._unsent)
-        self._unsent.clear()
-        self.transcript.note(TO_BOT, data)
-        self._link.send(data)
-
-    def _moves_in(self, data: bytes) -> list[Message]:
-        """Of a flood of output, only the moves are recorded."""
-        is_flood = self._received + len(data) > _RECORDED_STDOUT
-        if not is_flood:
-            self.transcript.note(FROM_BOT, data or Closed())
-        moves = list(filter(is_move, self._decode(data)))
-        if is_flood and moves:
-            self.transcript.note(FROM_BOT, b"\n")
-            self.transcript.note(FROM_BOT, moves[0])
-        return moves
-
-    def _submit(self, move: Message) -> Sequence[SeatAction]:
-        """Bring a move to the seat's desk. Empty if the desk asks for another."""
-        actions = self.seat.desk.from_bot(move)
-        if self.seat.desk.awaits_move:
-            for action in actions:
-                if isinstance(action, TellBot):
-                    self.tell(action.message)
-            self._flush()
-            return ()
-        for action in actions:
-            if isinstance(action, Fail):
-                raise Forfeited(self, "illegal", action.reason)
-            if isinstance(action, Notice):  # the desk remarks only on a bad move
-                self.bad_move = action.text
-        return actions
-
-    def _charge(self, seconds: float) -> None:
-        if self._has_moved:
-            self.slowest_move = max(self.slowest_move, seconds)
-        else:
-            self.startup = seconds
-
-    def _explain_silence(self) -> str:
-        silence = f"the bot sent no {'legal ' if self.error else ''}move within {self._allowance()}"
-        if not self._has_moved:
-            silence += f", on top of {self._startup_time:g} s for start-up"
-        if self._decoder.pending:
-            return f"{silence}; it began a line, but sent no newline"
-        if self.error:
-            return f"{silence}; it had been told: {self.error}"
-        if self._has_moved or self._client_prefix:
-            return silence
-        return f"{silence}; does it flush its output?"
-
-    def _with_hint(self, forfeit: Forfeited) -> Forfeited:
-        if self._has_moved or self.error or not self._client_prefix:
-            return forfeit
-        hint = f"if it is a contest client, write {self._client_prefix}: before its command"
-        return Forfeited(self, forfeit.cause, f"{forfeit}; {hint}")
-
-
-class ClientPlayer(ProgramPlayer):
-    """An ordinary client, which connects over TCP and speaks the server's own protocol.
-
-    Its seat only listens in, to learn when the client is asked and how the game ends. A
-    `witness` is needed to learn its moves as a bot would write them.
-    """
-
-    _is_client = True
-
-    def __init__(
-        self,
-        name: str,
-        seat: Seat,
-        conditions: Conditions,
-        codec: Codec,
-        catalogue: Catalogue,
-        listener: socket.socket,
-        witness: Witness | None,
-    ) -> None:
-        super().__init__(name, seat, conditions, codec, catalogue)
-        self._listener = listener
-        self._encoder = codec.encoder(catalogue, lambda _: None)
-        self._unread: deque[Message] = deque()
-        self._turns_answered = 0
-        self._is_catching_up = bool(conditions.opening_moves)
-        self._witness = witness
-        self._last_move: Message | None = None
-
-    @property
-    def last_move(self) -> Message | None:
-        return self._last_move
-
-    async def connect(self) -> Sequence[SeatAction]:
-        """The port is for this client alone, so any first message gets it its seat."""
-        self.transcript.note(TO_SERVER, {})
-        await self._child.transport.close_output()
-        self._start_clock(self._startup_time if self._limit < math.inf else math.inf)
-        late = f"the bot did not join within {self._startup_time:g} s"
-        await self._accept()
-        first = await self._next_message(late)
-        self.end_turn()
-        if first.type == raw.RAW:
-            problem = first.data["problem"]
-            raise Forfeited(self, "illegal", f"what the bot sent does not parse: {problem}")
-        self.startup = perf_counter() - self._started
-        return self.seat.server_connected()
-
-    async def answer(self, is_retry: bool) -> Sequence[SeatAction]:
-        if not is_retry:
-            # It gets all the opening's positions at once, and reading them is part of start-up.
-            self._start_move(is_starting_up=self._is_catching_up)
-        move = "move that the server took" if is_retry else "move"
-        message = await self._next_message(f"the bot sent no {move} within {self._allowance()}")
-        self._turns_answered = self.seat.desk.turns_asked
-        spent = perf_counter() - self._asked_at
-        if self._is_catching_up:
-            self.startup, self._is_catching_up = self.startup + spent, False
-        else:
-            self.slowest_move = max(self.slowest_move, spent)
-        if self._witness:
-            heard = self._witness.hear(Passed(0.0, 0, False, message))
-            self._last_move = next(filter(is_move, heard), None)
-        return [TellServer(message)]
-
-    def make_opening_move(self) -> Sequence[SeatAction]:
-        actions = super().make_opening_move()
-        for action in actions:
-            if isinstance(action, TellServer):
-                self.transcript.note(TO_SERVER, self._encoder.encode(action.message))
-        return actions
-
-    def on_told(self, message: Message) -> None:
-        if message.type == "GameState" and self.seat.desk.turns_asked == self._turns_answered:
-            self.seat.desk.withdraw()  # the host has taken its answer
-
-    def on_sent(self, message: Message) -> None:
-        """Its own bytes are in the transcript already."""
-
-    def on_received(self, message: Message) -> None:
-        if self.opening and self.seat.desk.awaits_move:
-            # The opening answers this request. A referee needs both in the recording.
-            self.transcript.note(FROM_SERVER, WITHHELD_NOTE)
-            self.transcript.note(FROM_SERVER, self._encoder.encode(message))
-            return
-        if self._witness:
-            self._witness.hear(Passed(0.0, 0, True, message))
-        self._send(self._encoder.encode(message))
-
-    def on_dropped(self, reason: str, abrupt: bool) -> None:
-        self._send(b"" if abrupt else self._encoder.finish())
-        self.transcript.note(FROM_SERVER, Closed(reason))
-        self.bad_move = reason or None
-
-    def on_left(self, reason: str) -> None:
-        self.transcript.note(TO_SERVER, Closed(reason))
-        self._close_link()
-
-    def _send(self, data: bytes) -> None:
-        if self._link:
-            self.transcript.note(FROM_SERVER, data)
-            self._link.send(data)
-
-    async def _accept(self) -> None:
-        """Wait until it connects or exits, as it does when it is killed for being late."""
-
-        async def give_up_at_exit() -> None:
-            await self._child.wait()
-            waiting.cancel_scope.cancel()
-
-        async with trio.open_nursery() as waiting:
-            waiting.start_soon(give_up_at_exit)
-            await trio.lowlevel.wait_readable(self._listener)
-            self._attach(SocketTransport.accept(self._listener))
-            waiting.cancel_scope.cancel()
-
-    async def _next_message(self, late: str) -> Message:
-        data: bytes | None = None
-        while not self._unread:
-            if self._decoder.ended or data == b"":
-                raise await self._crash()
-            data = await self._link.receive() if self._link else b""
-            if self._is_stuck:
-                raise Forfeited(self, "timeout", late)
-            if self._received + len(data) > _MOST_FROM_A_CLIENT:
-                too_much = f"the bot sent over {_MOST_FROM_A_CLIENT} bytes in one game"
-                raise Forfeited(self, "illegal", too_much)
-            self.transcript.note(TO_SERVER, data)
-            self._unread += self._decode(data) if data else ()
-        return self._unread.popleft()
