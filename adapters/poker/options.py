@@ -7,13 +7,13 @@ from dataclasses import fields
 from typing import Any
 
 from turnwire.engines.poker.cards import MOST_PLAYERS
-from turnwire.engines.poker.tournament import Rules
+from turnwire.engines.poker.tournament import Structure
 
 from ..game import OverXmpp
 from ..options import seconds, whole_number
 
 USUAL_WAIT = 5.0
-RULE_OPTIONS = tuple(field.name for field in fields(Rules))
+RULE_OPTIONS = tuple(field.name for field in fields(Structure))
 PLAIN_NAME = re.compile(r"[\w.@+-]{1,64}")
 XMPP = OverXmpp(
     account="dealer@pokerchat",
@@ -35,8 +35,8 @@ def seats_with(options: Mapping[str, Any]) -> tuple[str, ...]:
     return tuple(f"P{n + 1}" for n in range(options.get("players") or _USUAL_PLAYERS))
 
 
-def rules_of(options: Mapping[str, Any]) -> Rules:
-    return Rules(**{name: options[name] for name in RULE_OPTIONS if options.get(name)})
+def structure_of(options: Mapping[str, Any]) -> Structure:
+    return Structure(**{name: options[name] for name in RULE_OPTIONS if options.get(name)})
 
 
 def add_seat_options(parser: ArgumentParser) -> None:
@@ -50,11 +50,15 @@ def add_host_options(parser: ArgumentParser) -> None:
         count = whole_number(least, _MOST, "whole number")
         add(*flags, type=count, default=default, metavar="N", help=help)
 
-    add_rule("-c", "--chips", default=Rules.chips, help="each player's stack (%(default)s)")
-    add_rule("--hands", default=Rules.hands, help="after so many, most chips wins (%(default)s)")
-    add_rule("--blinds", least=0, default=Rules.blinds, help="the first small blind (none)")
+    add_rule("-c", "--chips", default=Structure.chips, help="each player's stack (%(default)s)")
     add_rule(
-        "--double-every", default=Rules.double_every, help="hands until blinds double (%(default)s)"
+        "--hands", default=Structure.hands, help="after so many, most chips wins (%(default)s)"
+    )
+    add_rule("--blinds", least=0, default=Structure.blinds, help="the first small blind (none)")
+    add_rule(
+        "--double-every",
+        default=Structure.double_every,
+        help="hands until blinds double (%(default)s)",
     )
     add(
         "--players",

@@ -100,7 +100,7 @@ class PokerSeat(BaseSeat):
         if not table.can_bet(self._name):
             # The original also asks those who have folded or have no chips, and waits for ever.
             return [TellServer(messages.write(messages.Answer(0)))]
-        table.hand.player = self._name
+        table.ask(self._name)
         return [*self._update(table), *self.desk.ask(View(table, self._name))]
 
     def _update(self, table: Table) -> list[SeatAction]:

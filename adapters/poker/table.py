@@ -3,11 +3,11 @@
 It believes the dealer wherever the rules say otherwise, because the original breaks them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from turnwire.engines.poker.cards import BOARD_SIZES
-from turnwire.engines.poker.hand import Hand
+from turnwire.engines.poker.hand import Hand, Payment
 
 from .messages import Won
 
@@ -32,7 +32,7 @@ class Table:
     def __init__(self, chips: int) -> None:
         self.chips = chips
         self.seats: list[str] = []
-        self.hand = Hand({})
+        self.hand = Hand.start({})
         self.hand_number = 0
         self.turn = 0
         self.hole: list[str] = []
@@ -49,9 +49,9 @@ class Table:
         before = self.hand
         stacks = {n: before.stacks.get(n, 0) if n in self.seats else self.chips for n in players}
         self.seats += [name for name in stacks if name not in self.seats]
-        self.hand = Hand(stacks)
         # After a split, the original leaves the rest of a stake in for the next hand.
-        self.hand.stakes.update((n, max(0, before.stakes[n])) for n in stacks if n in before.stakes)
+        stakes = {name: max(0, before.stakes.get(name, 0)) for name in stacks}
+        self.hand = replace(Hand.start(stacks), stakes=stakes)
         self.hand_number += 1
         self.hole, self.board, self.folded = [], [], set()
         self.blinds, self.last, self.is_settled, self._blinds_to_come = None, None, False, 0
@@ -59,14 +59,15 @@ class Table:
     def post_blinds(self, small: int, big: int) -> None:
         if self.hand.stacks:
             self.blinds = small, big
-            self._blinds_to_come = len(self.hand.post_blinds(small, big))
+            self._blinds_to_come = len(self.hand.blinds(small, big))
+            self.hand = self.hand.after_blinds(small, big)
 
     def deal(self, cards: list[str]) -> None:
         if len(cards) == 2:
             self.hole = cards
         elif len(self.board) < BOARD_SIZES[-1]:
             self.board = self.board + cards
-            self.hand.next_round()
+            self.hand = self.hand.next_round()
 
     def bet(self, name: str, amount: int) -> None:
         self._meet(name)
@@ -78,34 +79,38 @@ class Table:
         self.turn += 1
         if not amount and not self.can_bet(name):
             return  # the original also asks those who have nothing to decide
-        hand.stacks[name] = max(hand.stacks[name], amount)
         is_raise = amount > hand.shortfall(name)
-        hand.player = name
-        hand.holders.add(name)
-        if hand.bet(amount):
+        stacks = {**hand.stacks, name: max(hand.stacks[name], amount)}
+        hand = replace(hand, stacks=stacks, holders=hand.holders | {name}, player=name)
+        self.hand = hand.after(amount)
+        if name in self.hand.holders:
             self.folded.discard(name)
             action = "raise" if is_raise else "call" if amount else "check"
         else:
-            hand.pay(name, amount)
+            self.hand = self.hand.after_paying(name, amount)
             self.folded.add(name)
             action = "fold"
         self.last = Action(name, action, amount)
 
+    def ask(self, name: str) -> None:
+        self.hand = replace(self.hand, player=name)
+
     def expel(self, name: str, reason: str) -> None:
         self._meet(name)
         self.expelled[name] = reason
-        self.hand.expel(name)
+        self.hand = self.hand.after_expelling(name)
 
     def pay(self, won: Won) -> None:
         self._meet(won.winner)
         self._meet(won.loser)
         if not self.is_settled:
-            self.is_settled, self.shown, self.hand.player = True, {}, None
+            self.is_settled, self.shown = True, {}
+            self.hand = replace(self.hand, player=None)
         shown = self.shown.setdefault(won.winner, Shown(self.hand_number, won.cards, won.hand))
         shown.takes += won.amount
-        self.hand.stakes[won.loser] -= won.amount
-        if won.winner not in self.expelled or self.hand.stacks[won.winner]:  # the last one left
-            self.hand.stacks[won.winner] += won.amount
+        self.hand = self.hand.after_winning(
+            Payment(won.winner, won.loser, won.amount), self.expelled
+        )
 
     def can_bet(self, name: str) -> bool:
         return name in self.hand.holders and self.hand.stacks[name] > 0
@@ -121,11 +126,13 @@ class Table:
 
     def _meet(self, name: str) -> None:
         """The original seats a latecomer in the middle of a hand."""
-        if name not in self.hand.stacks:
-            stack = 0 if name in self.seats else self.chips
-            if not self.hand.stacks:
-                self.hand = Hand({name: stack})
-            self.hand.stacks[name], self.hand.stakes[name] = stack, 0
-            if name not in self.seats:
-                self.seats.append(name)
-                self.hand.holders.add(name)
+        if name in self.hand.stacks:
+            return
+        stack = 0 if name in self.seats else self.chips
+        hand = self.hand if self.hand.stacks else Hand.start({name: stack})
+        self.hand = replace(
+            hand, stacks={**hand.stacks, name: stack}, stakes={**hand.stakes, name: 0}
+        )
+        if name not in self.seats:
+            self.seats.append(name)
+            self.hand = replace(self.hand, holders=hand.holders | {name})

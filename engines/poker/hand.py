@@ -1,7 +1,8 @@
 """One hand: the betting, and who takes what from whom at its end."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import cycle
 from typing import NamedTuple
 
@@ -9,22 +10,28 @@ from .. import IllegalMove
 from .cards import BOARD_SIZES
 
 
+@dataclass(frozen=True, slots=True)
 class Hand:
-    """The betting in one hand."""
+    """The betting in one hand. A move is the number of chips that a player adds to their stake."""
 
-    def __init__(self, stacks: Mapping[str, int]) -> None:
-        """`stacks` is in acting order."""
-        self.stacks = dict(stacks)
-        self.stakes = dict.fromkeys(stacks, 0)
-        self.holders = {name for name, stack in stacks.items() if stack}
-        """Who still holds cards."""
+    stacks: Mapping[str, int]
+    """In acting order."""
 
-        self.round = 0
-        self.player: str | None = None
-        """Who is to bet; None once the round has ended."""
+    stakes: Mapping[str, int]
+    holders: frozenset[str]
+    """Who still holds cards."""
 
-        self._opener = next(iter(stacks), "")  # or the last raiser: the round ends before him
-        self._open_round()
+    opener: str
+    """Or the last raiser. The round ends before this seat."""
+
+    round: int = 0
+    player: str | None = None
+    """Who is to bet; None once the round has ended."""
+
+    @classmethod
+    def start(cls, stacks: Mapping[str, int]) -> "Hand":
+        holders = frozenset(name for name, stack in stacks.items() if stack)
+        return cls(stacks, dict.fromkeys(stacks, 0), holders, next(iter(stacks), ""))._asking()
 
     @property
     def is_over(self) -> bool:
@@ -39,67 +46,68 @@ class Hand:
         """The least that keeps this player in."""
         return min(self.shortfall(name), self.stacks[name])
 
-    def post_blinds(self, small: int, big: int) -> list[tuple[str, int]]:
-        """The first two seats pay, as far as they can, and the seat after them opens."""
-        seats = list(self.stacks)
-        blinds = [
-            (name, min(blind, self.stacks[name]))
-            for name, blind in zip(seats, (small, big), strict=False)
-        ]
-        for name, amount in blinds:
-            self.pay(name, amount)
-        self._opener = seats[2 % len(seats)]
-        self._open_round()
-        return blinds
+    def legal_moves(self) -> range:
+        """Anything less than `to_call` folds, which costs nothing more."""
+        return range(0 if self.player is None else self.stacks[self.player] + 1)
 
-    def bet(self, amount: int) -> bool:
-        """For the player whose turn it is. False if that folds, which costs nothing more."""
+    def after(self, amount: int) -> "Hand":
         name = self.player
         if name is None:
             raise IllegalMove("nobody is to bet")
-        if not 0 <= amount <= self.stacks[name]:
+        if amount not in self.legal_moves():
             raise IllegalMove(f"{amount} is not within the stack of {self.stacks[name]}")
-        stays = amount >= self.to_call(name)
-        if not stays:
-            self.holders.discard(name)
-        else:
-            if amount > self.shortfall(name):
-                self._opener = name
-            self.pay(name, amount)
-        self._pass_turn(name)
-        return stays
+        if amount < self.to_call(name):
+            return replace(self, holders=self.holders - {name})._asking(behind=name)
+        opener = name if amount > self.shortfall(name) else self.opener
+        return replace(self.after_paying(name, amount), opener=opener)._asking(behind=name)
 
-    def pay(self, name: str, amount: int) -> None:
-        self.stacks[name] -= amount
-        self.stakes[name] += amount
+    def after_paying(self, name: str, amount: int) -> "Hand":
+        stacks = {**self.stacks, name: self.stacks[name] - amount}
+        stakes = {**self.stakes, name: self.stakes[name] + amount}
+        return replace(self, stacks=stacks, stakes=stakes)
 
-    def expel(self, name: str) -> None:
-        """He loses stack and cards. Whoever else has been asked to bet still answers.
+    def blinds(self, small: int, big: int) -> list[tuple[str, int]]:
+        """The first two seats pay, as far as they can."""
+        seats = zip(self.stacks.items(), (small, big), strict=False)
+        return [(name, min(blind, stack)) for (name, stack), blind in seats]
+
+    def after_blinds(self, small: int, big: int) -> "Hand":
+        hand = replace(self, opener=list(self.stacks)[2 % len(self.stacks)])
+        for name, amount in self.blinds(small, big):
+            hand = hand.after_paying(name, amount)
+        return hand._asking()
+
+    def after_expelling(self, name: str) -> "Hand":
+        """The player loses stack and cards. Whoever else has been asked to bet still answers.
 
         The last one left has won already, and keeps both.
         """
-        others = (other for other in self.stacks if other != name)
-        if any(self.stacks[other] or other in self.holders for other in others):
-            self.stacks[name] = 0
+        hand = self
+        if any(self.stacks[other] or other in self.holders for other in {*self.stacks} - {name}):
+            hand = replace(hand, stacks={**self.stacks, name: 0})
         if self.holders != {name}:  # somebody has to take the pot
-            self.holders.discard(name)
-        if self.player == name:
-            self._pass_turn(name)
+            hand = replace(hand, holders=self.holders - {name})
+        return hand._asking(behind=name) if self.player == name else hand
 
-    def next_round(self) -> None:
-        self.round += 1
-        self._open_round()
+    def after_winning(self, payment: "Payment", expelled: Container[str]) -> "Hand":
+        """What an expelled player wins leaves the game, unless they are the last one left."""
+        winner, loser, amount = payment
+        kept = amount if winner not in expelled or self.stacks[winner] else 0
+        stacks = {**self.stacks, winner: self.stacks[winner] + kept}
+        stakes = {**self.stakes, loser: self.stakes[loser] - amount}
+        return replace(self, stacks=stacks, stakes=stakes)
 
-    def _open_round(self) -> None:
-        self.player = next(filter(self._must_bet, self._from_opener()), None)
+    def next_round(self) -> "Hand":
+        return replace(self, round=self.round + 1)._asking()
 
-    def _pass_turn(self, name: str) -> None:
+    def _asking(self, behind: str | None = None) -> "Hand":
         seats = self._from_opener()
-        self.player = next(filter(self._must_bet, seats[seats.index(name) + 1 :]), None)
+        waiting = seats if behind is None else seats[seats.index(behind) + 1 :]
+        return replace(self, player=next(filter(self._must_bet, waiting), None))
 
     def _from_opener(self) -> list[str]:
         seats = list(self.stacks)
-        start = seats.index(self._opener) if seats else 0
+        start = seats.index(self.opener) if seats else 0
         return seats[start:] + seats[:start]
 
     def _must_bet(self, name: str) -> bool:

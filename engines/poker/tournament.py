@@ -1,15 +1,17 @@
 """From hand to hand, until one player has all chips or the hands run out."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from .hand import Hand, Payment, settle
+from .hand import Hand, Payment
 
 _MOST_DOUBLINGS = 30  # by then a blind is more than all chips
 
 
 @dataclass(frozen=True)
-class Rules:
+class Structure:
+    """The chips, blinds and length of a tournament."""
+
     chips: int = 1000
     hands: int = 200
     blinds: int = 0
@@ -22,16 +24,18 @@ class Rules:
         return small, 2 * small
 
 
+@dataclass(frozen=True, slots=True)
 class Tournament:
     """The stacks and the order of seats across hands."""
 
-    def __init__(self, names: Sequence[str], rules: Rules) -> None:
-        self.rules = rules
-        self.hand_number = 0
-        self.hand = Hand(dict.fromkeys(names, rules.chips))
-        self.expelled: set[str] = set()
-        self.forfeited = 0
-        """The chips that have left the game with expelled players."""
+    structure: Structure
+    hand: Hand
+    hand_number: int = 0
+    expelled: frozenset[str] = frozenset()
+
+    @classmethod
+    def start(cls, names: Sequence[str], structure: Structure) -> "Tournament":
+        return cls(structure, Hand.start(dict.fromkeys(names, structure.chips)))
 
     @property
     def standing(self) -> dict[str, int]:
@@ -41,7 +45,7 @@ class Tournament:
     @property
     def is_over(self) -> bool:
         """Between hands."""
-        return len(self.standing) < 2 or self.hand_number >= self.rules.hands
+        return len(self.standing) < 2 or self.hand_number >= self.structure.hands
 
     @property
     def leaders(self) -> list[str]:
@@ -55,29 +59,22 @@ class Tournament:
             seats = seats[1:] + seats[:1]
         return [name for name in seats if self.hand.stacks[name]]
 
-    def next_hand(self) -> Hand:
-        self.hand = Hand({name: self.hand.stacks[name] for name in self.next_order()})
-        self.hand_number += 1
-        return self.hand
-
     def is_playing(self, name: str) -> bool:
         return name not in self.expelled and (name in self.standing or name in self.hand.holders)
 
-    def expel(self, name: str) -> None:
-        self.expelled.add(name)
-        before = self.hand.stacks[name]
-        self.hand.expel(name)
-        self.forfeited += before - self.hand.stacks[name]
+    def with_hand(self, hand: Hand) -> "Tournament":
+        return replace(self, hand=hand)
 
-    def pay_out(self, places: Mapping[str, int]) -> list[Payment]:
-        """Ends the hand. `places` ranks those who hold cards; lower is better."""
-        hand = self.hand
-        payments = settle(hand.stakes, places)
-        for winner, loser, amount in payments:
-            hand.stakes[loser] -= amount
-            if winner in self.expelled and not hand.stacks[winner]:  # the last one keeps his
-                self.forfeited += amount
-            else:
-                hand.stacks[winner] += amount
-        hand.holders.clear()
-        return payments
+    def next_hand(self) -> "Tournament":
+        hand = Hand.start({name: self.hand.stacks[name] for name in self.next_order()})
+        return replace(self, hand=hand, hand_number=self.hand_number + 1)
+
+    def after_expelling(self, name: str) -> "Tournament":
+        return replace(self, hand=self.hand.after_expelling(name), expelled=self.expelled | {name})
+
+    def after_payments(self, payments: Iterable[Payment]) -> "Tournament":
+        """Ends the hand."""
+        hand = replace(self.hand, holders=frozenset())
+        for payment in payments:
+            hand = hand.after_winning(payment, self.expelled)
+        return self.with_hand(hand)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from turnwire.engines import IllegalMove
 from turnwire.engines.poker.cards import DECK, MOST_PLAYERS, best_hand, deal, rank, suit
 from turnwire.engines.poker.hand import Hand, settle
-from turnwire.engines.poker.tournament import Rules, Tournament
+from turnwire.engines.poker.tournament import Structure, Tournament
 
 BEST_FIRST = [
     ("14S 2S 3S 4S 5S 13S 13D", "5S,4S,3S,2S,14S straightFlush"),
@@ -58,46 +58,45 @@ def test_a_deal_has_each_card_once_and_follows_from_seed_and_hand():
     assert deal(1, 1) == (board, holes) != deal(1, 2) != deal(2, 1)
 
 
-def bettors(hand, *amounts):
-    """Who was asked for each amount, and who is next."""
+def betting(hand, *amounts):
+    """Who was asked for each amount and who is next, and the hand afterwards."""
     asked = ""
     for amount in amounts:
         asked += hand.player
-        hand.bet(amount)
-    return asked + (hand.player or ".")
+        hand = hand.after(amount)
+    return asked + (hand.player or "."), hand
 
 
 def test_an_opening_all_in_can_be_called():
-    hand = Hand({"a": 100, "b": 300})
-    assert bettors(hand, 100, 100) == "ab."
-    hand.next_round()
-    assert hand.player is None
+    asked, hand = betting(Hand.start({"a": 100, "b": 300}), 100, 100)
+    assert (asked, hand.next_round().player) == ("ab.", None)
 
 
 def test_the_last_raiser_ends_the_round_and_opens_the_next_even_behind_a_fold():
-    hand = Hand(dict.fromkeys("abcd", 100))
-    assert bettors(hand, 10, 0, 11, 11, 1) == "abcda."
-    hand.next_round()
-    assert bettors(hand, 0, 0, 0) == "cda."
+    asked, hand = betting(Hand.start(dict.fromkeys("abcd", 100)), 10, 0, 11, 11, 1)
+    assert asked == "abcda."
+    assert betting(hand.next_round(), 0, 0, 0)[0] == "cda."
 
 
 def test_a_short_bet_folds_for_free_unless_it_is_all_in():
-    hand = Hand({"a": 100, "b": 100, "c": 30, "d": 100})
-    assert bettors(hand, 50, 30, 30, 50) == "abcd."
+    asked, hand = betting(Hand.start({"a": 100, "b": 100, "c": 30, "d": 100}), 50, 30, 30, 50)
+    assert asked == "abcd."
     assert (hand.holders, hand.stakes) == ({*"acd"}, {"a": 50, "b": 0, "c": 30, "d": 50})
-    hand.next_round()
-    assert bettors(hand, 0, 0) == "ad."
+    assert betting(hand.next_round(), 0, 0)[0] == "ad."
 
 
 def test_the_big_blind_may_still_raise():
-    hand = Hand(dict.fromkeys("abc", 100))
-    assert hand.post_blinds(5, 10) == [("a", 5), ("b", 10)]
-    assert bettors(hand, 10, 5, 1, 1, 1) == "cabca."
+    hand = Hand.start(dict.fromkeys("abc", 100))
+    assert hand.blinds(5, 10) == [("a", 5), ("b", 10)]
+    assert betting(hand.after_blinds(5, 10), 10, 5, 1, 1, 1)[0] == "cabca."
 
 
-def test_more_than_the_stack_is_illegal():
+def test_any_part_of_the_stack_is_legal_and_leaves_the_hand_unchanged():
+    hand = Hand.start({"a": 2, "b": 5})
+    assert [hand.after(amount).stakes["a"] for amount in hand.legal_moves()] == [0, 1, 2]
+    assert hand == Hand.start({"a": 2, "b": 5})
     with pytest.raises(IllegalMove):
-        Hand({"a": 5, "b": 5}).bet(6)
+        hand.after(3)
 
 
 @pytest.mark.parametrize(
@@ -122,26 +121,38 @@ def test_side_pots_and_splits(stakes, places, payments):
 
 @given(st.integers(2, 6), st.integers(1, 50), st.integers(0, 9), st.randoms(use_true_random=True))
 def test_chips_are_conserved(players, chips, blinds, random):
-    tournament = Tournament("abcdef"[:players], Rules(chips, 15, blinds, double_every=4))
+    names = "abcdef"[:players]
+    tournament = Tournament.start(names, Structure(chips, 15, blinds, double_every=4))
+    in_play = players * chips
 
-    def check():
-        amounts = [*hand.stacks.values(), *hand.stakes.values(), tournament.forfeited]
-        assert (min(amounts) >= 0, sum(amounts)) == (True, players * chips)
+    def checked(following, may_lose_chips=False):
+        nonlocal in_play
+        amounts = [*following.hand.stacks.values(), *following.hand.stakes.values()]
+        assert min(amounts) >= 0
+        assert sum(amounts) <= in_play if may_lose_chips else sum(amounts) == in_play
+        in_play = sum(amounts)
+        return following
 
     while not tournament.is_over:
-        hand = tournament.next_hand()
+        tournament = tournament.next_hand()
         if blinds:
-            hand.post_blinds(*tournament.rules.blinds_in(tournament.hand_number))
-        while not hand.is_over:
+            sizes = tournament.structure.blinds_in(tournament.hand_number)
+            tournament = tournament.with_hand(tournament.hand.after_blinds(*sizes))
+        while not (hand := tournament.hand).is_over:
             if hand.player is None:
-                hand.next_round()
+                tournament = checked(tournament.with_hand(hand.next_round()))
             elif random.random() < 0.03:
-                tournament.expel(random.choice(list(hand.stacks)))
+                name = random.choice(list(hand.stacks))
+                tournament = tournament.after_expelling(name)
+                in_play -= hand.stacks[name] - tournament.hand.stacks[name]
+                checked(tournament)
             else:
-                anything = random.randint(0, hand.stacks[hand.player])
-                hand.bet(random.choice([0, anything, *[hand.to_call(hand.player)] * 3]))
-            check()
-        tournament.pay_out({name: random.randint(1, 3) for name in sorted(hand.holders)})
-        check()
-        assert not any(hand.stakes.values())
-        assert tournament.forfeited == 0 or tournament.expelled
+                anything = random.choice(hand.legal_moves())
+                amount = random.choice([0, anything, *[hand.to_call(hand.player)] * 3])
+                tournament = checked(tournament.with_hand(hand.after(amount)))
+        payments = settle(
+            hand.stakes, {name: random.randint(1, 3) for name in sorted(hand.holders)}
+        )
+        is_won_by_expelled = bool(hand.holders & tournament.expelled)
+        tournament = checked(tournament.after_payments(payments), is_won_by_expelled)
+        assert not any(tournament.hand.stakes.values())

@@ -12,7 +12,7 @@ from ...host import AUDIENCE, Actions, Close, HostAction, HostOptions, Send, Set
 from ...seat import Notice
 from .. import messages
 from ..messages import Chips, Go, Gone, Join, Name, Out, Text, Watch
-from ..options import PLAIN_NAME, USUAL_WAIT, rules_of, seats_with
+from ..options import PLAIN_NAME, USUAL_WAIT, seats_with, structure_of
 from .dealer import Announcement, Dealer
 
 _WAIT, _ANSWER = "wait", "answer"
@@ -24,7 +24,7 @@ class PokerHost:
 
     def __init__(self, options: HostOptions) -> None:
         self._options = options
-        self._rules = rules_of(options.extra)
+        self._structure = structure_of(options.extra)
         self._size: int | None = options.extra.get("players")
         self._wait: float | None = options.extra.get("wait")
         self._seats = seats_with(options.extra)
@@ -109,7 +109,7 @@ class PokerHost:
         name = self._players[connection] = given or self._free_name(wish)
         if wish not in (None, name):
             yield from _tell([connection], Name(name))
-        yield from _tell([connection], Chips(self._rules.chips))
+        yield from _tell([connection], Chips(self._structure.chips))
         yield Notice(f"{name} joined")
         if len(self._players) == self._size:
             yield from self._begin()
@@ -125,7 +125,7 @@ class PokerHost:
         names = list(self._players.values())
         if set(names) == set(self._seats):
             names = list(self._seats)
-        self._dealer = Dealer(names, self._rules, self._options.seed)
+        self._dealer = Dealer(names, self._structure, self._options.seed)
         yield SetTimer(_WAIT, None)
         yield from self._pass_on(self._dealer.begin())
 

@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from turnwire.engines.poker import cards
 from turnwire.engines.poker.cards import best_hand
-from turnwire.engines.poker.tournament import Rules, Tournament
+from turnwire.engines.poker.hand import settle
+from turnwire.engines.poker.tournament import Structure, Tournament
 
 from .. import messages
 from ..messages import Answer, Bet, Blinds, Card, Dealing, Go, Gone, Out, Tied, Winner, Won
@@ -22,8 +23,8 @@ class Announcement(NamedTuple):
 
 
 class Dealer:
-    def __init__(self, names: Sequence[str], rules: Rules, seed: int) -> None:
-        self.tournament = Tournament(names, rules)
+    def __init__(self, names: Sequence[str], structure: Structure, seed: int) -> None:
+        self.tournament = Tournament.start(names, structure)
         self.is_over = False
         self._seats = {name: seat for seat, name in enumerate(names)}
         self._seed = seed
@@ -44,7 +45,8 @@ class Dealer:
         elif fault := messages.fault_of(answer, hand.stacks[name]):
             yield from self.expel(name, fault)
         elif isinstance(answer, Answer):
-            stays = hand.bet(answer.amount)
+            self.tournament = self.tournament.with_hand(hand.after(answer.amount))
+            stays = name in self.tournament.hand.holders
             if not stays:
                 yield Announcement(Out("FOLD"), name)
             yield Announcement(Bet(name, answer.amount if stays else 0))
@@ -54,7 +56,7 @@ class Dealer:
         if self.is_over or not self.tournament.is_playing(name):
             return
         was_asked = name == self.asked
-        self.tournament.expel(name)
+        self.tournament = self.tournament.after_expelling(name)
         yield Announcement(Gone(name, reason), but=name)
         yield Announcement(Out(reason), name)
         if reason == "OVERDRAWN":
@@ -66,8 +68,8 @@ class Dealer:
         """Until somebody has to bet, or the tournament is over."""
         while (hand := self.tournament.hand).player is None:
             if not hand.is_over:
-                hand.next_round()
-                start, end = cards.BOARD_SIZES[hand.round - 1 : hand.round + 1]
+                self.tournament = self.tournament.with_hand(hand.next_round())
+                start, end = cards.BOARD_SIZES[hand.round : hand.round + 2]
                 yield Announcement(Card(self._deal.board[start:end]))
                 continue
             yield from self._showdown()
@@ -79,21 +81,24 @@ class Dealer:
         yield Announcement(Go(), hand.player)
 
     def _new_hand(self) -> Iterator[Announcement]:
-        tournament = self.tournament
-        hand = tournament.next_hand()
+        self.tournament = tournament = self.tournament.next_hand()
+        hand = tournament.hand
         self._deal = cards.deal(self._seed, tournament.hand_number)
         yield Announcement(Dealing(list(hand.stacks)))
-        if tournament.rules.blinds:
-            blinds = tournament.rules.blinds_in(tournament.hand_number)
+        if tournament.structure.blinds:
+            blinds = tournament.structure.blinds_in(tournament.hand_number)
+            self.tournament = tournament.with_hand(hand.after_blinds(*blinds))
             yield Announcement(Blinds(*blinds))
-            yield from (Announcement(Bet(*paid)) for paid in hand.post_blinds(*blinds))
+            yield from (Announcement(Bet(*paid)) for paid in hand.blinds(*blinds))
         yield from (Announcement(Card(self._hole(name)), name) for name in hand.stacks)
 
     def _showdown(self) -> Iterator[Announcement]:
         hand = self.tournament.hand
         board = self._deal.board[: cards.BOARD_SIZES[hand.round]]
         shown = {name: best_hand(self._hole(name) + board) for name in hand.holders}
-        for payment in self.tournament.pay_out({name: best.place for name, best in shown.items()}):
+        payments = settle(hand.stakes, {name: best.place for name, best in shown.items()})
+        self.tournament = self.tournament.after_payments(payments)
+        for payment in payments:
             best = shown[payment.winner]
             yield Announcement(Won(*payment, best.cards, best.name))
 

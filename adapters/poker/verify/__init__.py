@@ -8,7 +8,7 @@ from turnwire.codecs import Message, raw
 from ...playback import CannotVerify, Disagreement, Passed, Tally
 from .. import messages
 from ..messages import Dealing
-from ..options import RULE_OPTIONS, rules_of
+from ..options import RULE_OPTIONS, structure_of
 from .client import ClientCheck, Context, TournamentRecord
 from .xmpp import Routes
 
@@ -20,9 +20,9 @@ class PokerReferee:
         if not all(type(options.get(name) or 0) is int for name in RULE_OPTIONS):
             raise CannotVerify("the rules in the recording's header are not whole numbers")
         # Without the rules, the dealer was not ours, and the move time is only our guess.
-        rules = rules_of(options) if "hands" in options else None
-        move_time = options.get("move_time") if rules else None
-        self._context = Context(tally, rules, move_time, self._find_record)
+        structure = structure_of(options) if "hands" in options else None
+        move_time = options.get("move_time") if structure else None
+        self._context = Context(tally, structure, move_time, self._find_record)
         self._routes = Routes()
         self._clients: dict[int | str, ClientCheck] = {}
         self._records: list[TournamentRecord] = []
@@ -69,7 +69,7 @@ class PokerReferee:
     def _find_record(
         self, opening: Dealing, name: str | None, chips: int | None
     ) -> TournamentRecord:
-        rules = self._context.rules
+        structure = self._context.structure
         waiting = (p.chips for p in self._clients.values() if p.chips and not p.record)
         for record in self._records:
             if record.opening == opening and not (record.has_result or name in record.names):
@@ -77,7 +77,7 @@ class PokerReferee:
                     raise Disagreement(f"this player got {chips} chips, another {record.chips}")
                 break
         else:
-            chips = chips or next(waiting, None) or (rules.chips if rules else None)
+            chips = chips or next(waiting, None) or (structure.chips if structure else None)
             if not chips:
                 raise CannotVerify("only the audience is recorded, which is never told the stacks")
             self._records.append(record := TournamentRecord(opening, chips))

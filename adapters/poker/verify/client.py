@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from turnwire.engines.poker.hand import Hand
-from turnwire.engines.poker.tournament import Rules
+from turnwire.engines.poker.tournament import Structure
 
 from ...playback import Disagreement, Tally
 from .. import messages
@@ -74,7 +74,7 @@ class Context:
     """What the checks of all clients in a recording share."""
 
     tally: Tally
-    rules: Rules | None
+    structure: Structure | None
     move_time: float | None
     find_record: Callable[[Dealing, str | None, int | None], TournamentRecord]
     """By the first DEALING, the client's name and its chips."""
@@ -114,7 +114,10 @@ class ClientCheck:
             self._in_play(self._check, self.record, parsed, time)
 
     def _before_play(self, parsed: Struct | None, time: float | None) -> None:
-        rules, is_joining = self._context.rules, self._has_asked_to_join and self.chips is None
+        structure, is_joining = (
+            self._context.structure,
+            self._has_asked_to_join and self.chips is None,
+        )
         match parsed:
             case Text(messages.STARTED) if not self._has_asked_to_join:
                 self._is_audience = True
@@ -125,17 +128,17 @@ class ClientCheck:
             case Name(name) if is_joining:
                 self.name = name
             case Chips(chips) if is_joining:
-                if rules and chips != rules.chips:
-                    raise Disagreement(f"expected CHIPS {rules.chips}")
+                if structure and chips != structure.chips:
+                    raise Disagreement(f"expected CHIPS {structure.chips}")
                 self.chips = chips
             case Dealing(players) if self._is_audience or self.chips is not None:
                 if len({*players}) != len(players):
                     raise Disagreement("expected each name once")
-                if rules and self.name not in (None, *players) and not self._is_audience:
+                if structure and self.name not in (None, *players) and not self._is_audience:
                     raise Disagreement(f"expected {self.name} among the players")
                 self.name = self.name if self.name in players and not self._is_audience else None
                 self.record = self._context.find_record(parsed, self.name, self.chips)
-                self._check = TournamentCheck(players, self.record.chips, rules)
+                self._check = TournamentCheck(players, self.record.chips, structure)
                 self.hears(parsed, time)
             case Bet() | Card() | Go() if self.chips is not None:
                 raise Disagreement("expected DEALING", original_bugs.LATE_JOIN)

@@ -7,7 +7,8 @@ from dataclasses import replace
 from msgspec import Struct
 
 from turnwire.engines.poker.cards import BOARD_SIZES, best_hand, rank
-from turnwire.engines.poker.tournament import Rules, Tournament
+from turnwire.engines.poker.hand import Payment, settle
+from turnwire.engines.poker.tournament import Structure, Tournament
 
 from ...playback import Disagreement, Tally
 from ..host.dealer import winner_messages
@@ -18,15 +19,16 @@ from . import original_bugs
 class TournamentCheck:
     """Follows a tournament by the rules, through the public messages."""
 
-    def __init__(self, names: list[str], chips: int, rules: Rules | None) -> None:
-        """Without `rules`, the blinds and the hand limit are taken as they come."""
-        self.tournament = Tournament(names, replace(rules or Rules(hands=2**62), chips=chips))
+    def __init__(self, names: list[str], chips: int, structure: Structure | None) -> None:
+        """Without a `structure`, the blinds and the hand limit are taken as they come."""
+        assumed = replace(structure or Structure(hands=2**62), chips=chips)
+        self.tournament = Tournament.start(names, assumed)
         self.board: list[str] = []
         self.due: deque[Struct] = deque()
         """What must come next, to the letter."""
 
         self.has_winner = False
-        self._knows_rules = rules is not None
+        self._knows_structure = structure is not None
         self._is_between_hands = True
         self._may_have_blinds = False
         self._showdown: Showdown | None = None
@@ -48,7 +50,7 @@ class TournamentCheck:
         is_possible = reason == "LEFT" or needs_turn.get(reason) == (name == self.asked)
         if not (is_possible and self.asked and self.tournament.is_playing(name)):
             raise Disagreement(f"{name} cannot be expelled for {reason} here")
-        self.tournament.expel(name)
+        self.tournament = self.tournament.after_expelling(name)
         self._stalled = name if reason == "NOT_A_NUMBER" else None
         if reason == "OVERDRAWN":
             self.due.append(Bet(name, 0))
@@ -94,7 +96,7 @@ class TournamentCheck:
 
     def _go_on(self, parsed: Struct, holes: Mapping[str, list[str]], tally: Tally) -> None:
         tournament = self.tournament
-        may_be_limit = not self._knows_rules and isinstance(parsed, Winner | Tied)
+        may_be_limit = not self._knows_structure and isinstance(parsed, Winner | Tied)
         if self.has_winner:
             raise self.unexpected(parsed)
         if tournament.is_over or may_be_limit:
@@ -108,17 +110,20 @@ class TournamentCheck:
         if parsed != order:
             self.due.append(order)
             raise self.unexpected(parsed)
-        tournament.next_hand()
+        self.tournament = tournament = tournament.next_hand()
         self.board, self._showdown, self._is_between_hands = [], None, False
-        self._may_have_blinds = not self._knows_rules
-        if tournament.rules.blinds:
-            self.due.append(blinds := Blinds(*tournament.rules.blinds_in(tournament.hand_number)))
+        self._may_have_blinds = not self._knows_structure
+        if tournament.structure.blinds:
+            self.due.append(
+                blinds := Blinds(*tournament.structure.blinds_in(tournament.hand_number))
+            )
             self._post(blinds)
         tally.states += 1
 
     def _post(self, blinds: Blinds) -> None:
-        paid = self.tournament.hand.post_blinds(blinds.small, blinds.big)
-        self.due.extend(Bet(name, amount) for name, amount in paid)
+        hand = self.tournament.hand
+        self.due.extend(Bet(*paid) for paid in hand.blinds(blinds.small, blinds.big))
+        self.tournament = self.tournament.with_hand(hand.after_blinds(blinds.small, blinds.big))
 
     def _play(self, parsed: Struct, holes: Mapping[str, list[str]], tally: Tally) -> None:
         hand = self.tournament.hand
@@ -126,19 +131,20 @@ class TournamentCheck:
             case Bet(name, amount) if name == hand.player and (
                 amount == 0 or hand.to_call(name) <= amount <= hand.stacks[name]
             ):
-                hand.bet(amount)
+                self.tournament = self.tournament.with_hand(hand.after(amount))
                 tally.moves += 1
             case Card(cards) if not (hand.player or hand.is_over):
                 seen = {*self.board, *(card for hole in holes.values() for card in hole)}
                 if not len(cards) == len({*cards} - seen) == self._cards_due():
                     raise self.unexpected(parsed)
                 self.board += cards
-                hand.next_round()
+                self.tournament = self.tournament.with_hand(hand.next_round())
                 tally.states += 1
             case Won(winner) if hand.is_over and winner in hand.holders:
                 self._showdown = self._showdown or Showdown(self.tournament, self.board, holes)
-                self._is_between_hands = self._showdown.hear(parsed)
-                tally.states += self._is_between_hands
+                if paid_out := self._showdown.hear(parsed):
+                    self.tournament, self._is_between_hands = paid_out, True
+                    tally.states += 1
             case _:
                 raise self.unexpected(parsed)
 
@@ -156,8 +162,8 @@ class Showdown:
         self._shown: dict[str, Won] = {}
         self._places: dict[str, int] = {}
 
-    def hear(self, won: Won) -> bool:
-        """True if that was the last line. The pot has then been paid out."""
+    def hear(self, won: Won) -> Tournament | None:
+        """After the last line, the tournament with the pot paid out."""
         first = self._shown.setdefault(won.winner, won)
         if first is won:
             self._places[won.winner] = self._place_of(won)
@@ -167,11 +173,12 @@ class Showdown:
         hand = self._tournament.hand
         own_lines = sum(line.winner == line.loser for line in self._lines)
         if own_lines < len(hand.holders) and len(self._lines) < len(hand.stacks) ** 2:
-            return False
+            return None
         if missing := sorted(hand.holders - self._places.keys()):
             raise Disagreement(f"expected WON lines for {' and '.join(missing)} too")
-        self._check_payments()
-        return True
+        due = settle(hand.stakes, self._places)
+        self._check_payments(due)
+        return self._tournament.after_payments(due)
 
     def _place_of(self, won: Won) -> int:
         name, board = won.winner, self._board
@@ -190,9 +197,8 @@ class Showdown:
             raise Disagreement(f"expected {name} to show {','.join(best.cards)} {best.name}", bug)
         return best.place
 
-    def _check_payments(self) -> None:
+    def _check_payments(self, due: list[Payment]) -> None:
         recorded = [(won.winner, won.loser, won.amount) for won in self._lines]
-        due = self._tournament.pay_out(self._places)
         for number, payment in enumerate(due):
             if recorded[number : number + 1] != [payment]:
                 bug = None
