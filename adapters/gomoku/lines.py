@@ -30,7 +30,7 @@ class View:
         self._last = last
 
     def block(self) -> Message:
-        lines = [line("CURRENT", turn=self._state.stones, player=self._state.player)]
+        lines = [line("CURRENT", turn=self._state.turn, player=self._state.player)]
         for x, row in enumerate(self._state.board):
             lines.append(line("ROW", x=x, cells="".join(_CELLS[cell] for cell in row)))
         if self._last:
@@ -48,7 +48,7 @@ class View:
         x, y = move_meaning(move).data.values()
         encoded = message("PLACE_STONE", x=x, y=y)
         try:
-            self._state.check(x, y)
+            self._state.check((x, y))
         except IllegalMove as fault:
             raise BadMove(str(fault), encoded) from None
         return encoded
@@ -62,7 +62,7 @@ def read_state(block: Message) -> State:
     if (current := block.first("CURRENT")) is None:
         raise ValueError("this is not a Gomoku state")
     board = (map(STONES.get, row.data["cells"]) for row in block.each("ROW"))
-    return State.of(board, current.data["player"]).with_winner()
+    return State.of(board, current.data["player"])
 
 
 def _move_line(move: tuple[int, int]) -> Message:

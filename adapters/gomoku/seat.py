@@ -1,7 +1,5 @@
 """The Gomoku seat: it finds a room, and plays one game there for a bot."""
 
-from dataclasses import replace
-
 import msgspec
 from msgspec import Struct
 
@@ -89,7 +87,7 @@ class GomokuSeat(BaseSeat):
                 self._state, self._last = State.of(board, self._state.player), (x, y)
                 self._is_our_turn = self._resend_on_resume = False
             case messages.TurnChange(turn):
-                self._state = replace(self._state, player=turn)
+                self._state = self._state.with_player(turn)
                 return self._next_turn()
             case messages.TimeUp(player) if player == self._color:
                 self._is_our_turn = False
@@ -109,7 +107,7 @@ class GomokuSeat(BaseSeat):
         return []
 
     def _next_turn(self) -> list[SeatAction]:
-        if self._state.is_over:  # the original server would play on for ever
+        if self._state.is_over and not self._state.winner:  # the original would play on for ever
             return self._finish(None, "the board is full")
         actions = self._show(View(self._state, self._last).block())
         if self._state.player == self._color and not self._is_our_turn:

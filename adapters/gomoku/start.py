@@ -12,7 +12,7 @@ def _read(block: Message) -> State:
     start.check_lines(block, CURRENT="turn player", ROW="x cells", LAST="x y")
     player = start.name_in(start.only_line(block, "CURRENT"), "player", COLORS)
     board = (map(STONES.get, row) for row in start.rows_in(block, "x", "cells", SIZE, STONES))
-    state = State.of(board, "black" if player == "black" else "white").with_winner()
+    state = State.of(board, "black" if player == "black" else "white")
     start.check_goes_on(state, f", as {state.winner} has five in a row" if state.winner else "")
     return state
 

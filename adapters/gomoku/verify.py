@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -143,7 +143,7 @@ class ConnectionCheck:
             self._adopt(entry.board, entry.current_turn or COLORS[0])
         if self._is_playing and not room.game:
             self._count_game(1)
-            room.stones = self.state.stones
+            room.stones = self.state.turn
         self._game = room.game
         is_waiting = entry.status == "waiting" and not self._is_playing
         if is_waiting and any(other._is_playing for other in room.connections):
@@ -193,12 +193,12 @@ class ConnectionCheck:
                 self._check_refusal(text)
 
     def _adopt(self, board: Board, player: Color) -> None:
-        self.state = State.of(board, player).with_winner()
+        self.state = State.of(board, player)
         rows = self.state.board
         others = [check.state for check in self.room.connections]
         if (
             rows in {*self.room.boards, *(other.board for other in others)}
-            or self.state.stones == len(others) == 0
+            or self.state.turn == len(others) == 0
         ):
             self._tally.states += 1
         elif not others or any(f._awaits(self.state) for f in self.room.connections):
@@ -222,7 +222,7 @@ class ConnectionCheck:
             self._tally.games += 1
 
     def _start(self, parsed: messages.GameStart) -> None:
-        if self._is_playing or self.state.stones:
+        if self._is_playing or self.state.turn:
             bug = "READY during or after a game starts it again, on the old board"
             raise Disagreement("a game starts, but the last one is still on the board", bug)
         if sorted(player.color for player in parsed.players) != sorted(COLORS):
@@ -273,8 +273,8 @@ class ConnectionCheck:
         if not self.state.is_over:
             self._turns_to_announce.append(self.state.player)
         self._tally.states += 1
-        if self._game == self.room.game and self.state.stones > self.room.stones:
-            self.room.stones = self.state.stones
+        if self._game == self.room.game and self.state.turn > self.room.stones:
+            self.room.stones = self.state.turn
             self.room.boards.add(self.state.board)
             self._tally.moves += 1
 
@@ -290,7 +290,7 @@ class ConnectionCheck:
             bug = None if self.state.winner else "a full board does not end the game"
             raise Disagreement("the turn changes, but the game is over", bug)
         if self._may_be_between_turns:
-            self.state, self._may_be_between_turns = replace(self.state, player=turn), False
+            self.state, self._may_be_between_turns = self.state.with_player(turn), False
         expected = (
             self._turns_to_announce.popleft() if self._turns_to_announce else self.state.player
         )
@@ -303,7 +303,7 @@ class ConnectionCheck:
             raise Disagreement(f"it is not the turn of {player}")
         if time is not None and self._deadline is not None and time < self._deadline:
             raise Disagreement(f"the time of {player} is not up yet")
-        self.state, self._may_be_between_turns = self.state.passed(), False
+        self.state, self._may_be_between_turns = self.state.with_player(opponent(player)), False
         self._turns_to_announce.append(self.state.player)
 
     def _end(self, parsed: messages.GameEnd) -> None:

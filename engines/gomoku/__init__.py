@@ -1,16 +1,19 @@
 """Gomoku: five or more in a row on 15 by 15 points."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from .. import IllegalMove
 
 Color = Literal["black", "white"]
+Board = tuple[tuple[Color | None, ...], ...]
 COLORS: tuple[Color, Color] = ("black", "white")
 SIZE = 15
 _LINE = 5
+_DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
 class Move(NamedTuple):
@@ -27,37 +30,37 @@ def opponent(color: Color) -> Color:
     return "white" if color == "black" else "black"
 
 
-@dataclass(frozen=True, slots=True)
-class State:
-    """An immutable Gomoku position."""
+class State(Struct, frozen=True):
+    """An immutable Gomoku position. `State()` is the first; make any other with `State.of`."""
 
-    board: tuple[tuple[Color | None, ...], ...] = ((None,) * SIZE,) * SIZE
+    board: Board = ((None,) * SIZE,) * SIZE
     player: Color = "black"
+    turn: int = 0
+    """The number of stones."""
+
     winner: Color | None = None
+    """None in a draw, and while the game goes on."""
 
     @classmethod
     def of(cls, cells: Iterable[Iterable[Color | None]], player: Color) -> "State":
-        """Raises ValueError. It does not look for a winner; `with_winner` does."""
+        """Raises ValueError."""
         board = tuple(map(tuple, cells))
         if [len(row) for row in board] != [SIZE] * SIZE:
             raise ValueError(f"the board is not {SIZE} by {SIZE}")
-        return cls(board, player)
-
-    @property
-    def stones(self) -> int:
-        return SIZE * SIZE - sum(row.count(None) for row in self.board)
+        stones = SIZE * SIZE - sum(row.count(None) for row in board)
+        return cls(board, player, stones, _owner_of_five(board))
 
     @property
     def is_over(self) -> bool:
         """Without a winner, the board is full and the game is a draw."""
-        return self.winner is not None or self.stones == SIZE * SIZE
+        return self.winner is not None or self.turn == SIZE * SIZE
 
     def legal_moves(self) -> list[Move]:
         return [] if self.winner else [m for m in _ALL_MOVES if self.board[m.x][m.y] is None]
 
     def count_moves(self) -> int:
         """The length of `legal_moves()`, without building it."""
-        return 0 if self.winner else SIZE * SIZE - self.stones
+        return 0 if self.winner else SIZE * SIZE - self.turn
 
     def random_move(self, rng: Random) -> Move:
         """One of `legal_moves()`, each as likely, without building it. Raises IllegalMove."""
@@ -68,7 +71,9 @@ class State:
             if self.board[move.x][move.y] is None:
                 return move
 
-    def check(self, x: int, y: int) -> None:
+    def check(self, move: tuple[int, int], /) -> None:
+        """Raises IllegalMove."""
+        x, y = move
         # The original server's words, which its clients show.
         if self.is_over:
             raise IllegalMove("Game is not in progress")
@@ -79,31 +84,23 @@ class State:
 
     def after(self, move: tuple[int, int], /) -> "State":
         """After the last stone, `player` stays whoever placed it."""
-        x, y = move
-        self.check(x, y)
-        row = (*self.board[x][:y], self.player, *self.board[x][y + 1 :])
-        placed = State((*self.board[:x], row, *self.board[x + 1 :]), self.player)
-        if self.longest_line(x, y, self.player) >= _LINE:
-            return replace(placed, winner=self.player)
-        return placed if placed.is_over else placed.passed()
+        self.check(move)
+        (x, y), player, turn = move, self.player, self.turn + 1
+        row = (*self.board[x][:y], player, *self.board[x][y + 1 :])
+        board = (*self.board[:x], row, *self.board[x + 1 :])
+        if self.longest_line(x, y, player) >= _LINE:
+            return State(board, player, turn, winner=player)
+        return State(board, player if turn == SIZE * SIZE else opponent(player), turn)
 
-    def with_winner(self) -> "State":
-        """For a board whose moves are not known."""
-        for x, row in enumerate(self.board):
-            for y, color in enumerate(row):
-                if color and self.longest_line(x, y, color) >= _LINE:
-                    return replace(self, winner=color)
-        return self
-
-    def passed(self) -> "State":
-        """A player who runs out of time loses only the turn."""
-        return replace(self, player=opponent(self.player))
+    def with_player(self, player: Color) -> "State":
+        """The same board. A player who runs out of time loses only the turn."""
+        return State(self.board, player, self.turn, self.winner)
 
     def longest_line(self, x: int, y: int, color: Color) -> int:
         """How many in a row a stone of that colour on this point makes."""
         return 1 + max(
             self._run(x, y, dx, dy, color) + self._run(x, y, -dx, -dy, color)
-            for dx, dy in ((0, 1), (1, 0), (1, 1), (1, -1))
+            for dx, dy in _DIRECTIONS
         )
 
     def _run(self, x: int, y: int, dx: int, dy: int, color: Color) -> int:
@@ -111,3 +108,17 @@ class State:
         while 0 <= (x := x + dx) < SIZE and 0 <= (y := y + dy) < SIZE and self.board[x][y] == color:
             length += 1
         return length
+
+
+def _owner_of_five(board: Board) -> Color | None:
+    # Each colour's stones become the bits of one integer, with an empty column between the rows.
+    digits = "0".join(["".join([cell[0] if cell else "0" for cell in row]) for row in board])
+    for color in COLORS:
+        stones = int(digits.replace(color[0], "1").replace(opponent(color)[0], "0"), 2)
+        for dx, dy in _DIRECTIONS:
+            ends = stones
+            for _ in range(_LINE - 1):
+                ends &= ends >> dx * (SIZE + 1) + dy
+            if ends:
+                return color
+    return None

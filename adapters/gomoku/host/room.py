@@ -250,7 +250,7 @@ class Room:
         yield from self._set_clock(max(0, self._time_left - 1))
         if not self._time_left:
             yield from self.tell(message("TIME_UP", player=self._state.player))
-            self._state = self._state.passed()
+            self._state = self._state.with_player(opponent(self._state.player))
             yield from self._announce_turn()
 
     def give_up_on_absentees(self) -> Actions:
