@@ -128,6 +128,9 @@ class GameProtocol:
     refusal: Callable[[str], Message] = conversation.error
     """From a reason to the message that turns a client away."""
 
+    in_english: Callable[[Message], Message] = lambda result: result
+    """A Result block with the server's words in English, for the pages and `show`."""
+
     prints_traffic: bool = False
     """Whether its server and its automatic client print each message on stdout."""
 
