@@ -148,7 +148,8 @@ function showStep() {
   const query = searchBox.value;
   put(byId("caption"), caption(positions[step]));
   const view = { board, state, previous, seat, result, moves: null, sent: null, play() {} };
-  ifChanged("board", [!state, !result], () => showBoard(game, state && view));
+  const states = () => positions.slice(0, step + 1).map((position) => position.state);
+  ifChanged("board", [!state, !result], () => showBoard(game, state && view, states()));
   const noResult = isAtEnd && ending && drawNoResult([ending.cause, ending.refusal]);
   put(byId("outcome"), result ? drawResult(result, false) : noResult);
   drawChart(byId("chart"), times, trace.limit, step, go);
