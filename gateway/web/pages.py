@@ -1,7 +1,9 @@
 """The building blocks of all routes: a page, its WebSocket, and the files that it loads."""
 
 import contextlib
+import html
 from collections.abc import Awaitable, Callable, Iterator
+from string import Template
 from typing import Any
 
 import msgspec
@@ -28,7 +30,12 @@ def page(path: str, name: str, find: FindHandler) -> list[BaseRoute]:
     """The routes of one page. `name` is the base name of its script and its HTML file."""
 
     async def show(request: Request) -> Response:
-        find(request)
+        try:
+            find(request)
+        except HTTPException as refusal:
+            template = Template(files.page_html("refusal", "/", ""))
+            text = template.substitute(reason=html.escape(refusal.detail))
+            return HTMLResponse(text, refusal.status_code)
         script = f'<script type="module" src="/static/{name}.js"></script>'
         return HTMLResponse(files.page_html(name, "/", script))
 

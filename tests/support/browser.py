@@ -10,7 +10,22 @@ from .programs import TIMEOUT
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WIDE, PHONE = {"width": 1360, "height": 860}, {"width": 375, "height": 740}
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-_FLAGS = [*_OFFLINE, "--disable-gpu"]  # an emulated GPU is much slower than none
+# Each of these starts a process for every new context, which doubles the cost of opening a page.
+_UNUSED = ["SpareRendererForSitePerProcess", "WebUIOmniboxAimPopup", "WebUIOmniboxPopup"]
+# Chromium reads only the last --disable-features, so ours repeats what matters of Playwright's.
+_PLAYWRIGHTS = [
+    "AimEnabled",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "HttpsUpgrades",
+    "MediaRouter",
+]
+_PLAYWRIGHTS += ["DestroyProfileOnBrowserClose", "NetworkTimeServiceQuerying", "OptimizationHints"]
+_PLAYWRIGHTS += ["PaintHolding", "PreconnectToSearch"]
+_FLAGS = [
+    *_OFFLINE,
+    "--disable-gpu",  # an emulated GPU is much slower than none
+    f"--disable-features={','.join(_UNUSED + _PLAYWRIGHTS)}",
+]
 
 
 @contextlib.contextmanager

@@ -2,13 +2,22 @@
 
 import { card, cardFace, cardGap, cardName, cardRow } from "/static/cards.js";
 import { each, first, frame, html, remark, side, useStyle } from "/static/kit.js";
+import { table } from "/static/page.js";
 
 await useStyle(new URL("drawing.css", import.meta.url));
+
+export const about = [
+  "Take the fewest points. Each deal has its own penalty, which is named at the top of the table.",
+  "Follow the suit that was led if you can. The highest card of that suit takes the trick with its penalties, " +
+    "and leads the next.",
+  "A player's large number is the total of all deals. Below the name are this deal's tricks and points.",
+];
 
 const SEATS = ["N", "E", "S", "W"];
 const NAMES = { N: "North", E: "East", S: "South", W: "West" };
 const PLACES = ["near", "left", "far", "right"];
 const RANKS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"];
+const TRICKS = 13;
 const DEALS = {
   1: ["No tricks", "1 point each"],
   2: ["No hearts", "1 point each"],
@@ -53,6 +62,22 @@ function drawHand({ state, moves, sent, play }) {
   return cardRow("Hand", "fanned hand", cards);
 }
 
+export function recap({ state }) {
+  const taken = each(state, "TAKEN");
+  if (taken.length < TRICKS) return null;
+  const [deal, points] = [first(state, "DEAL"), each(state, "POINTS")];
+  const rows = [
+    [DEALS[deal.type][0], ...points.map((line) => `+${line.deal}`)],
+    ["Total", ...points.map((line) => html("b", {}, line.total))],
+  ];
+  return html(
+    "div",
+    {},
+    html("h3", {}, `Deal ${deal.number} is over. ${NAMES[taken.at(-1).taker]} took the last trick.`),
+    table(["Points", ...points.map(({ seat }) => NAMES[seat])], rows),
+  );
+}
+
 export function draw(view) {
   const { state } = view;
   const [deal, open, taken] = [first(state, "DEAL"), openTrick(view), each(state, "TAKEN")];
@@ -84,7 +109,7 @@ export function draw(view) {
         "header",
         {},
         html("span", {}, html("b", {}, aim), ` · ${price}`),
-        html("span", {}, `Deal ${deal.number} · trick ${(lingers ? last : (open ?? last))?.number ?? 1} of 13`),
+        html("span", {}, `Deal ${deal.number} · trick ${(lingers ? last : (open ?? last))?.number ?? 1} of ${TRICKS}`),
       ),
       html(
         "div",

@@ -6,6 +6,14 @@ import { drawBetting } from "./betting.js";
 
 await useStyle(new URL("drawing.css", import.meta.url));
 
+export const about = [
+  "Win all the chips, or have the most after the last hand. The game is no-limit Texas hold'em.",
+  "The best five of your two cards and the five on the board take the pot. Whoever has not folded shows those " +
+    "five, so a card that is not among them stays face down.",
+  "A player's large number is the stack, and the one beside a chip is the stake in this hand. A bet is what you" +
+    " add now, not your total.",
+];
+
 const STATUSES = { folded: "folded", allIn: "all in", out: "out" };
 const HANDS = {
   straightFlush: "straight flush",
@@ -19,7 +27,7 @@ const HANDS = {
   highestCard: "high card",
 };
 
-const faces = (cards) => cards.map((name) => card(cardFace(name)));
+const isPaid = (state) => first(state, "HAND").round === "showdown";
 
 const chip = () =>
   svg(
@@ -41,10 +49,20 @@ function lastBet({ seat, action, amount }) {
   return `${seat} ${deeds[action] ?? action}.`;
 }
 
+/** A showdown names a player's best five. Those that are not on the board are the player's own. */
+function shownCards(state, seat) {
+  if (!isPaid(state)) return undefined;
+  const { board } = first(state, "TABLE");
+  const shown = each(state, "SHOWDOWN").find((line) => line.seat === seat);
+  return shown?.cards.filter((name) => !board.includes(name));
+}
+
 function drawPlayer(view, { seat, stack, stake, status, position }, own) {
   const last = first(view.state, "LAST");
-  const isIn = status === "playing" || status === "allIn";
-  const cards = own?.length ? faces(own) : [0, 1].map(() => card(isIn ? cardBack() : cardGap()));
+  const shown = shownCards(view.state, seat);
+  const isIn = shown || status === "playing" || status === "allIn";
+  const known = own?.length ? own : (shown ?? []);
+  const cards = [0, 1].map((index) => card(known[index] ? cardFace(known[index]) : isIn ? cardBack() : cardGap()));
   const note = STATUSES[status] ?? (last?.seat === seat ? last.action : position === 1 ? "first seat" : null);
   return html(
     "div",
@@ -59,19 +77,23 @@ function drawPlayer(view, { seat, stack, stake, status, position }, own) {
   );
 }
 
-function drawShowdown(shown) {
+export function recap({ state }) {
+  const shown = each(state, "SHOWDOWN");
+  if (!isPaid(state) || !shown.length) return null;
+  const { board } = first(state, "TABLE");
+  const face = (name) => html("div", { class: board.includes(name) ? "card" : "card held" }, cardFace(name));
   const row = ({ seat, cards, name, takes }) =>
     html(
       "li",
       {},
-      cardRow(`Best cards of ${seat}`, "", faces(cards)),
+      cardRow(`Best cards of ${seat}`, "", cards.map(face)),
       html("span", {}, html("b", { dir: "auto" }, seat), ` ${HANDS[name] ?? name ?? ""}`),
       takes > 0 && html("b", { class: "takes" }, `takes ${takes}`),
     );
   return html(
     "div",
-    { class: "panel showdown" },
-    html("span", { class: "hint" }, `Shown in hand ${shown[0].hand}`),
+    { class: "poker-showdown" },
+    html("h3", {}, `Shown in hand ${shown[0].hand}`, html("span", { class: "hint" }, " · own cards are raised")),
     html("ul", {}, shown.map(row)),
   );
 }
@@ -85,7 +107,6 @@ export function draw(view) {
   const board = [0, 1, 2, 3, 4].map((index) => card(table.board[index] ? cardFace(table.board[index]) : cardGap()));
   const about = [`Hand ${hand.number}`, hand.round, blinds && `blinds ${blinds.small}/${blinds.big}`];
   const takers = shown.filter(({ takes }) => takes > 0).map(({ seat, takes }) => `${seat} takes ${takes}.`);
-  const isPaid = hand.round === "showdown";
   return frame(
     "poker",
     html(
@@ -101,12 +122,11 @@ export function draw(view) {
         { class: "middle" },
         html("span", {}, about.filter(Boolean).join(" · ")),
         cardRow("Board", "", board),
-        html("b", { class: "pot" }, chip(), isPaid ? "Pot paid out" : `Pot ${table.pot}`),
+        html("b", { class: "pot" }, chip(), isPaid(state) ? "Pot paid out" : `Pot ${table.pot}`),
       ),
       mine >= 0 && drawPlayer(view, players[mine], hand.cards ?? []),
     ),
-    remark(isPaid ? takers.join(" ") : last && lastBet(last), view.moves && "Your bet."),
+    remark(isPaid(state) ? takers.join(" ") : last && lastBet(last), view.moves && "Your bet."),
     view.moves && drawBetting(view, first(state, "RANGE")),
-    shown.length > 0 && drawShowdown(shown),
   );
 }

@@ -1,7 +1,8 @@
-// Shows a position with its game's drawing, or as a tree.
+// Shows a position with its game's drawing, or as a tree, and what the drawing says about the game.
 
 import { html, put } from "./kit.js";
 import { byId, notice } from "./page.js";
+import { showRecap } from "./recap.js";
 import { drawTree } from "./tree.js";
 
 const drawings = new Map();
@@ -11,6 +12,7 @@ const box = byId("board");
 const toggle = html("button", { class: "quiet", "aria-pressed": "false", hidden: true }, "Tree");
 let showsTree = false;
 let shown = null;
+let shownAbout = null;
 
 put(byId("board-tools"), toggle);
 toggle.addEventListener("click", () => {
@@ -25,15 +27,18 @@ export function loadDrawing(game) {
   const drawing = {};
   drawings.set(game, drawing);
   drawing.loading = import(`/games/${encodeURIComponent(game)}/drawing.js`)
-    .then((module) => (drawing.draw = module.draw))
+    .then(({ draw, about, recap }) => Object.assign(drawing, { draw, about, recap }))
     .catch((error) => (drawing.error = error))
     .then(redraw);
   return drawing.loading;
 }
 
-/** `view` is what a drawing gets, less `memory` and `redraw`; null shows nothing. */
-export function showBoard(game, view) {
-  shown = view && { game, view };
+/**
+ * `view` is what a drawing gets, less `memory` and `redraw`; null shows nothing. `states` are all of
+ * the game's, up to the one in `view`.
+ */
+export function showBoard(game, view, states) {
+  shown = view && { game, view, states };
   redraw();
 }
 
@@ -54,12 +59,31 @@ function picture({ game, view }) {
   return drawTree([view.state, view.board], folded);
 }
 
+function showAbout(about) {
+  if (about === shownAbout) return;
+  shownAbout = about;
+  const lines = [about].flat().map((line) => html("p", {}, line));
+  put(byId("about"), about && [html("summary", {}, "About this game"), lines]);
+}
+
+function showNotes() {
+  const { about, recap } = drawings.get(shown?.game) ?? {};
+  showAbout(about);
+  try {
+    showRecap(recap, shown?.view, shown?.states);
+  } catch (error) {
+    showRecap(null);
+    notice("drawing", `The end of the last round cannot be drawn (${error}).`);
+  }
+}
+
 const nameOf = (node) => node.getAttribute("data-key") ?? node.getAttribute("aria-label");
 
 function redraw() {
   const focused = box.contains(document.activeElement) && nameOf(document.activeElement);
   const scrolled = box.querySelector(".tree")?.scrollTop;
   notice("drawing", null);
+  showNotes();
   put(box, shown && picture(shown));
   if (scrolled) box.querySelector(".tree")?.scrollTo(0, scrolled);
   if (focused) {

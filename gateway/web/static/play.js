@@ -5,7 +5,8 @@ import { MoveList } from "./move-list.js";
 import { drawNoResult, drawResult, tag } from "./outcome.js";
 import { first, html, put } from "./kit.js";
 import { byId, capital, connect, linesOf, notice, setTitle, spell } from "./page.js";
-import { doubleClickGuard, heightKeeper } from "./steady.js";
+import { unpinRecap } from "./recap.js";
+import { doubleClickGuard, heightKeeper, keepInPlace } from "./steady.js";
 import { Stepper } from "./stepper.js";
 
 // Built-in players answer at once, so their moves are shown one after the other.
@@ -24,6 +25,7 @@ let isAsked = false;
 let sentMove = null;
 let hasEnded = false;
 let isCaughtUp = false;
+let isOutcomeRevealed = false;
 let askedAt = 0;
 let pacing = null;
 let shownAt = 0;
@@ -105,6 +107,7 @@ function play(move) {
   if (!isAsked) return;
   [isAsked, sentMove, shownAt] = [false, move, 0];
   ignoreSecondClick();
+  unpinRecap();
   server.send({ request: requests, move });
   show();
 }
@@ -131,7 +134,8 @@ function show() {
   byId("caption").classList.toggle("asked", Boolean(moves));
   byId("reminder").hidden = !isAsked || stepper.isAtEnd;
   keepHeight();
-  showBoard(setup.game, state && { board, state, previous, seat, result, moves, sent, play });
+  const view = state && { board, state, previous, seat, result, moves, sent, play };
+  keepInPlace(byId("board"), () => showBoard(setup.game, view, game.states.slice(0, stepper.step + 1)));
   put(
     byId("outcome"),
     game.result ? drawResult(game.result, true, again) : isOver && drawNoResult([error], again),
@@ -140,6 +144,15 @@ function show() {
   moveList.show(moves);
   notice("refusal", isAsked && error);
   showClock();
+  if (game.result || isOver) revealOutcome();
+}
+
+/** On a narrow page the outcome is above the board, and the person has scrolled past it. */
+function revealOutcome() {
+  if (isOutcomeRevealed) return;
+  isOutcomeRevealed = true;
+  unpinRecap();
+  scrollTo(0, 0);
 }
 
 function showClock() {

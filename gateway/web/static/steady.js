@@ -8,6 +8,14 @@ export function heightKeeper(box, viewSwitch) {
   return () => box.style.setProperty("min-height", `${box.getBoundingClientRect().height}px`);
 }
 
+/** Runs `change`, and scrolls by as much as that has moved `box`. */
+export function keepInPlace(box, change) {
+  const { top, height } = box.getBoundingClientRect();
+  change();
+  const shift = box.getBoundingClientRect().top - top;
+  if (height && shift) scrollBy(0, shift);
+}
+
 /** Call the result when a move is made: the rest of a double click would hit what comes next. */
 export function doubleClickGuard() {
   let isSpent = false;

@@ -14,7 +14,8 @@ from .support import record
 
 SURVEY = """(selectors) => {
     const words = (node) => node.getAttribute("aria-label") ?? node.textContent;
-    const found = (selector) => [...document.querySelectorAll(`#board ${selector}`)].map(words);
+    const all = (selector) => document.querySelectorAll(`:is(#board, #recap) ${selector}`);
+    const found = (selector) => [...all(selector)].map(words);
     const count = Number(document.querySelector("#stepper input").max) + 1;
     return Array.from({ length: count }, () => {
         const drawn = Object.entries(selectors).map(([key, selector]) => [key, found(selector)]);
@@ -24,6 +25,7 @@ SURVEY = """(selectors) => {
 }"""
 # In place of drawing.js: the first and the last position are drawn for an observer as well.
 ALSO_OBSERVED = """import * as real from "./drawing.js?real";
+export * from "./drawing.js?real";
 export function draw(view) {
     const observer = { ...view, seat: null, board: null, previous: null, memory: {} };
     if (!view.previous || view.result) real.draw(observer);

@@ -6,7 +6,19 @@ import { Placing, SIZE } from "./placing.js";
 
 await useStyle(new URL("drawing.css", import.meta.url));
 
+export const about = [
+  "Cover more squares with your two colours than the other team does with theirs, in at most 24 rounds.",
+  "A colour starts at the edge. Each later piece must touch that colour corner to corner, and never along a " +
+    "side.",
+  "A colour scores 1 for each square laid, 15 more for laying all its pieces, and another 5 if the single " +
+    "square came last. A team's score is the sum of its colours.",
+];
+
 const COLORS = { B: "BLUE", Y: "YELLOW", R: "RED", G: "GREEN" };
+
+// The keys work wherever the focus is, so they need the newest drawing.
+let pressKey = null;
+addEventListener("keydown", (event) => pressKey?.(event));
 
 function drawBoard(rows, last) {
   const numbers = [...Array(SIZE).keys()];
@@ -73,7 +85,8 @@ export function draw(view) {
   const happened = !last
     ? `Each colour starts with ${turn.startPiece}, at the edge.`
     : `Round ${turn.round}. ${last.color} ${last.skip ? "skipped" : `laid ${last.kind}`}.`;
-  const root = frame(
+  pressKey = (event) => board.isConnected && placing?.press(event, board);
+  return frame(
     "blokus",
     sides(view, each(state, "TEAM").map(standing)),
     html(
@@ -83,6 +96,4 @@ export function draw(view) {
       html("div", { class: "racks" }, racks),
     ),
   );
-  root.onkeydown = (event) => placing?.press(event);
-  return root;
 }

@@ -82,11 +82,14 @@ export class Placing {
     };
   }
 
-  /** The keys that work anywhere in the drawing. */
-  press({ key, ctrlKey, metaKey, altKey }) {
-    if (!this.#held.kind || ctrlKey || metaKey || altKey) return;
+  /** The keys that work anywhere in the page, except in a list, where letters choose an entry. */
+  press({ key, target, ctrlKey, metaKey, altKey }, board) {
+    if (!this.#held.kind || ctrlKey || metaKey || altKey || target.matches("select")) return;
     const actions = { r: () => this.#reshape(turned), f: () => this.#reshape(flipped), n: () => this.#nextFit() };
-    actions[key.toLowerCase()]?.();
+    const action = actions[key.toLowerCase()];
+    if (!action) return;
+    if (!target.closest(".drawing")) board.focus({ preventScroll: true }); // for the arrows and Enter
+    action();
   }
 
   tray(kinds) {
