@@ -150,6 +150,26 @@ class RematchDeclined(Struct):
     declined_by: str
 
 
+class PastChat(Struct):
+    type: Literal["CHAT_MESSAGE", "SPECTATOR_CHAT"]
+    sender: str
+    message: str
+    role: Role | UnsetType = UNSET
+
+
+class RoomHistory(Struct):
+    """A room's latest game and chat. The original server does not know this request."""
+
+    room_id: str
+    player_name: str | UnsetType = UNSET
+    players: list[Player] | UnsetType = UNSET
+    board: Board | UnsetType = UNSET
+    last_move: PlaceStone | UnsetType = UNSET
+    result: GameEnd | UnsetType = UNSET
+    chat: list[PastChat] | UnsetType = UNSET
+    returns_left: int | UnsetType = UNSET
+
+
 TYPES: dict[str, type[Struct] | None] = {
     **dict.fromkeys(("LIST_ROOMS", "READY", "SURRENDER", "GAME_RESUMED")),
     **dict.fromkeys(("JOIN_ROOM", "SPECTATE_ROOM", "LEAVE_ROOM"), RoomRequest),
@@ -175,6 +195,7 @@ TYPES: dict[str, type[Struct] | None] = {
     "GAME_PAUSED": GamePaused,
     "FORFEIT": Forfeit,
     "REMATCH_DECLINED": RematchDeclined,
+    "ROOM_HISTORY": RoomHistory,
 }
 CATALOGUE = Catalogue(TYPES, native_format="json")
 

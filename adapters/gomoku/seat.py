@@ -33,6 +33,7 @@ class GomokuSeat(BaseSeat):
         self._is_our_turn = False
         self._is_paused = False
         self._resend_on_resume = False
+        self._late_return: Success | None = None
 
     def server_connected(self) -> list[SeatAction]:
         return [TellServer(message("LIST_ROOMS"))]
@@ -73,7 +74,16 @@ class GomokuSeat(BaseSeat):
             ):
                 self._is_paused = parsed.remaining_time is msgspec.UNSET
                 return self._begin(color, State.of(board, turn))
+            # Before PLAYER_RECONNECTED, our server repeats the GAME_END. The original does not.
             case messages.Success(game_status="finished"):
+                self._late_return = parsed
+                return []
+            case messages.GameEnd() if (entry := self._late_return) and entry.your_color:
+                self._color = entry.your_color
+                self._state = State.of(entry.board or [], entry.current_turn or COLORS[0])
+                welcome = self._welcome("gomoku", self._color, self._options.move_time)
+                return welcome + self._in_game(parsed)
+            case messages.Named() if self._late_return:
                 return [Fail("the server took us back, but the game ended while we were away")]
         return self._finder.hear(parsed)
 

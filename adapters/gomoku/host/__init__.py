@@ -10,12 +10,15 @@ from turnwire.codecs import Message
 
 from ...host import Actions, Close, HostAction, HostOptions, Send
 from ..messages import message
-from .room import MOST_RETURNS, Member, RequestError, Room
+from .history import History
+from .members import MOST_RETURNS, Member, RequestError
+from .room import Room, Timer
 
 _LONGEST_NAME = 100
 _LONGEST_CHAT = 100_000
 _USUAL_CHAT = 1000
 _MOST_ROOMS = 10_000
+_MOST_CLOSED_ROOMS = 1000
 _MOST_SPECTATORS = 100
 _LONGEST_LIST = 512 * 1024  # so that in any format it stays below a client's limit for a message
 _WITHOUT_A_ROOM = {
@@ -43,6 +46,9 @@ class GomokuHost:
         self._options = options
         self._clients: dict[int, _Client] = {}
         self._rooms: dict[str, Room] = {}
+        self._closed_rooms: dict[str, History] = {}
+        """The latest that closed after a game, for a player who missed its end."""
+
         self._numbers = itertools.count(1)
 
     def opened(self, connection: int, seat: str | None, peer: str) -> list[HostAction]:
@@ -75,8 +81,8 @@ class GomokuHost:
         )
 
     def time_is_up(self, key: Hashable) -> list[HostAction]:
-        room, absentee = cast(tuple[Room, Member | None], key)
-        return self._stamped(self._in(room, room.time_is_up(absentee)))
+        room, timer = cast(tuple[Room, Timer], key)
+        return self._stamped(self._in(room, room.time_is_up(timer)))
 
     def _stamped(self, actions: Iterable[HostAction]) -> list[HostAction]:
         envelope = {"timestamp": datetime.fromtimestamp(self._options.now()).isoformat()}
@@ -93,6 +99,8 @@ class GomokuHost:
         match request.type:
             case "LIST_ROOMS":
                 yield Send(client.connection, message("ROOM_LIST", rooms=self._summaries()))
+            case "ROOM_HISTORY":
+                yield Send(client.connection, self._history(client, data))
             case "CREATE_ROOM":
                 name = _name(data, "player_name", "Unknown")
                 if len(self._rooms) >= _MOST_ROOMS:
@@ -138,6 +146,17 @@ class GomokuHost:
             listed[room.id] = summary
         return [listed[room_id] for room_id in self._rooms if room_id in listed]
 
+    def _history(self, client: _Client, data: dict[str, Any]) -> Message:
+        room_id, name = str(data.get("room_id")), _name(data, "player_name", "")
+        room = self._rooms.get(room_id)
+        history = room.history if room else self._closed_rooms.get(room_id)
+        if history is None:
+            raise RequestError("Room not found")
+        fields = history.fields_for((name, client.peer))
+        if client.place and client.place[0] is room and client.place[1].color:
+            fields["returns_left"] = client.place[1].returns_left
+        return message("ROOM_HISTORY", room_id=room_id, **fields)
+
     def _join(self, client: _Client, room: Room, name: str) -> Actions:
         if absentee := _absentee(room, name, client):
             return self._move(client, room, absentee, room.take_back(absentee, client.connection))
@@ -177,6 +196,10 @@ class GomokuHost:
         yield from actions
         if not room.members:
             del self._rooms[room.id]
+            if room.history.has_result:
+                self._closed_rooms[room.id] = room.history
+            if len(self._closed_rooms) > _MOST_CLOSED_ROOMS:
+                del self._closed_rooms[next(iter(self._closed_rooms))]
 
     def _room(self, data: dict[str, Any]) -> Room:
         room = self._rooms.get(str(data.get("room_id")))
@@ -217,7 +240,7 @@ def _absentee(room: Room, name: str, client: _Client) -> Member | None:
     if client.place and client.place[0] is room and client.place[1].color:
         return None
     away = (player for player in room.players if player.connection is None)
-    return next((p for p in away if (p.name, p.peer) == (name, client.peer)), None)
+    return next((p for p in away if p.identity == (name, client.peer)), None)
 
 
 def _name(data: dict[str, Any], key: str, default: str) -> str:

@@ -1,9 +1,7 @@
 """One Gomoku room: who is in it, and the course of their game."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
@@ -12,72 +10,32 @@ from turnwire.engines.gomoku import COLORS, Color, State, opponent
 from ...host import Actions, HostOptions, Send, SetTimer
 from ..messages import Status, message
 from ..start import START
+from .clock import TurnClock
+from .history import History
+from .members import MOST_RETURNS, Member, RateLimit, RequestError
 
-_MOST_IN_A_PERIOD = 200
-_PERIOD = 10
 RECONNECT_TIME = 180.0
-MOST_RETURNS = 2
+_REMATCH_TIME = 30
 
-
-class RequestError(Exception):
-    """Becomes an ERROR with this text. Nothing has changed when it is raised."""
-
-
-@dataclass(eq=False)
-class Member:
-    name: str
-    connection: int | None
-    """None while a player who dropped may still come back."""
-
-    peer: str
-    color: Color | None = None
-    """None for a spectator."""
-
-    is_ready: bool = False
-    wants_rematch: bool = False
-    returns: int = 0
-    dropped_at: float = 0.0
-
-    @property
-    def role(self) -> str:
-        return "player" if self.color else "spectator"
-
-
-class RateLimit:
-    """Keeps chat and arriving spectators from slowing the game in a room."""
-
-    def __init__(self, what: str, now: Callable[[], float]) -> None:
-        self._what = what
-        self._now = now
-        self._period = self._used = 0
-
-    def take(self, count: int = 1) -> None:
-        if self._period != (period := int(self._now() // _PERIOD)):
-            self._period, self._used = period, 0
-        if self._used + count > _MOST_IN_A_PERIOD:
-            limit = f"{_MOST_IN_A_PERIOD} {self._what} in {_PERIOD} s"
-            raise RequestError(f"This room is at its limit of {limit}")
-        self._used += count
+Timer = Member | Literal["turn", "rematch"]
+"""A member stands for the time that they have to come back."""
 
 
 class Room:
-    """One game with its players and spectators.
-
-    A timer's key is (room, None) for the turn clock, and (room, member) for a player who is away.
-    """
+    """One game with its players and spectators. A timer's key is the room and a `Timer`."""
 
     def __init__(self, room_id: str, options: HostOptions) -> None:
         self.id = room_id
         self.members: list[Member] = []
         self.status: Status = "waiting"
         self.barred: set[str] = set()  # names that have dropped once too often
+        self.history = History()
         self.chat = RateLimit("chat messages", options.now)
         self.arrivals = RateLimit("new spectators", options.now)
         self._options = options
         self._reconnect_time = options.extra.get("reconnect_time") or RECONNECT_TIME
         self._state = State()
-        self._turn_start: float | None = None
-        self._time_left = 0.0
+        self._clock = TurnClock((self, "turn"), options, self.tell)
 
     @property
     def players(self) -> list[Member]:
@@ -98,13 +56,15 @@ class Room:
             "players": present,
             "current_turn": self._state.player,
             "ready_status": self._ready_status(),
-            "turn_start_time": self._turn_start,
+            "turn_start_time": self._clock.turn_start,
             "time_limit": limit and math.ceil(limit),
         }
 
     def tell(self, sent: Message, only_spectators: bool = False) -> Actions:
-        for member in self.members:
-            if member.connection is not None and not (only_spectators and member.color):
+        audience = [member for member in self.members if not (only_spectators and member.color)]
+        self.history.note(sent, (member.identity for member in audience))
+        for member in audience:
+            if member.connection is not None:
                 yield Send(member.connection, sent)
 
     def free_color(self, name: str, wish: str | None) -> Color:
@@ -150,9 +110,9 @@ class Room:
             yield from self.leave(member)
             return
         member.connection, member.dropped_at = None, self._options.now()
-        yield from self._stop_clock()
+        yield from self._clock.stop()
         yield from self.tell(message("PLAYER_DISCONNECTED", player_name=member.name))
-        if member.returns == MOST_RETURNS:
+        if not member.returns_left:
             self.barred.add(member.name)
             yield from self._give_up_on(
                 member, f"Maximum reconnection attempts ({MOST_RETURNS}) exceeded"
@@ -166,18 +126,20 @@ class Room:
 
     def take_back(self, member: Member, connection: int) -> Actions:
         member.connection = connection
-        member.returns += 1
+        member.returns_left -= 1
         yield SetTimer((self, member), None)
         resumes = self.status == "playing" and not self.is_paused
         fields = {**self._position(), "game_status": self.status}
         if resumes and self._options.move_time:
-            fields["remaining_time"] = math.ceil(self._options.move_time) - 1
+            fields["remaining_time"] = math.ceil(self._clock.time_left)
         yield from self._succeed(member, "Reconnected successfully", **fields)
+        if self.status == "finished":
+            yield Send(connection, self.history.game_end())
         yield from self.tell(message("PLAYER_RECONNECTED", player_name=member.name))
         if not self.is_paused:
             yield from self.tell(message("GAME_RESUMED"))
         if resumes:
-            yield from self._start_clock()
+            yield from self._clock.resume()
 
     def toggle_ready(self, member: Member) -> Actions:
         if not member.color:
@@ -216,42 +178,42 @@ class Room:
     def surrender(self, member: Member) -> Actions:
         if self.status != "playing":
             raise RequestError("Cannot surrender: not in an active game")
-        yield from self._end(opponent(_color_of(member)), f"{member.name} surrendered")
+        yield from self._end(opponent(member.playing_color()), f"{member.name} surrendered")
 
     def ask_for_rematch(self, member: Member) -> Actions:
         self._check_finished()
-        _color_of(member)
+        member.playing_color()
         text = f"{member.name} wants a rematch"
         yield from self.tell(
-            message("REMATCH", requesting_player=member.name, message=text, timeout=30)
+            message("REMATCH", requesting_player=member.name, message=text, timeout=_REMATCH_TIME)
         )
         yield from self._vote_for_rematch(member)
 
     def answer_rematch(self, member: Member, accepted: bool) -> Actions:
-        _color_of(member)
+        member.playing_color()
         self._check_finished()
         if not accepted:
-            for player in self.players:
-                player.wants_rematch = False
-            text = f"{member.name} declined the rematch request"
-            yield from self.tell(message("REMATCH_DECLINED", message=text, declined_by=member.name))
+            yield from self._decline_rematch(member, "declined")
             return
         yield from self._vote_for_rematch(member)
         if self.status == "finished" and member.connection is not None:
             text = "Waiting for other player's response..."
             yield Send(member.connection, message("SUCCESS", message=text, rematch_accepted=True))
 
-    def time_is_up(self, absentee: Member | None) -> Actions:
-        if absentee:
+    def time_is_up(self, timer: Timer) -> Actions:
+        if isinstance(timer, Member):
             minutes, seconds = divmod(self._reconnect_time, 60)
             span = f"{self._reconnect_time:g} seconds" if seconds else f"{minutes:g} minutes"
-            yield from self._give_up_on(absentee, f"Disconnection timeout ({span})")
-            return
-        yield from self._set_clock(max(0, self._time_left - 1))
-        if not self._time_left:
-            yield from self.tell(message("TIME_UP", player=self._state.player))
-            self._state = self._state.with_player(opponent(self._state.player))
-            yield from self._announce_turn()
+            yield from self._give_up_on(timer, f"Disconnection timeout ({span})")
+        elif timer == "rematch":
+            if asked := next((p for p in self.players if not p.wants_rematch), None):
+                yield from self._decline_rematch(asked, "did not answer")
+        else:
+            yield from self._clock.tick()
+            if not self._clock.time_left:
+                yield from self.tell(message("TIME_UP", player=self._state.player))
+                self._state = self._state.with_player(opponent(self._state.player))
+                yield from self._announce_turn()
 
     def give_up_on_absentees(self) -> Actions:
         """As if their time had run out, so of two the first to drop loses."""
@@ -265,7 +227,7 @@ class Room:
             yield from self.leave(member)
             return
         self.members.remove(member)
-        winner = opponent(_color_of(member))
+        winner = opponent(member.playing_color())
         names = {"winner_name": self._name_of(winner), "player_name": member.name}
         yield from self.tell(message("FORFEIT", winner=winner, **names, reason=reason))
         yield from self._end(winner, f"{member.name} forfeited")
@@ -276,19 +238,31 @@ class Room:
 
     def _vote_for_rematch(self, member: Member) -> Actions:
         member.wants_rematch = True
-        if sum(player.wants_rematch for player in self.players) == len(COLORS):
-            for player in self.players:
-                player.color, player.wants_rematch = opponent(_color_of(player)), False
-            self._state = State()
-            yield from self.tell(
-                message("BOARD_UPDATE", board=self._board(), x=-1, y=-1, color=None)
-            )
-            yield from self._start(is_rematch=True)
+        if sum(player.wants_rematch for player in self.players) < len(COLORS):
+            yield SetTimer((self, "rematch"), _REMATCH_TIME)
+            return
+        yield from self._forget_rematch()
+        for player in self.players:
+            player.color = opponent(player.playing_color())
+        self._state = State()
+        yield from self.tell(message("BOARD_UPDATE", board=self._board(), x=-1, y=-1, color=None))
+        yield from self._start(is_rematch=True)
+
+    def _decline_rematch(self, member: Member, how: str) -> Actions:
+        yield from self._forget_rematch()
+        text = f"{member.name} {how} the rematch request"
+        yield from self.tell(message("REMATCH_DECLINED", message=text, declined_by=member.name))
+
+    def _forget_rematch(self) -> Actions:
+        for player in self.players:
+            player.wants_rematch = False
+        yield SetTimer((self, "rematch"), None)
 
     def _start_waiting(self) -> Actions:
         self.status, self._state = "waiting", State()
+        yield from self._forget_rematch()
         for player in self.players:
-            player.is_ready = player.wants_rematch = False
+            player.is_ready = False
             if player.connection is None:  # there is no game left to come back to
                 self.members.remove(player)
                 yield SetTimer((self, player), None)
@@ -300,6 +274,8 @@ class Room:
 
     def _start(self, is_rematch: bool = False) -> Actions:
         self.status = "playing"
+        for player in self.players:
+            player.returns_left = MOST_RETURNS
         if self._options.position:
             self._state = START.from_text(self._options.position)
         board = {"board": self._board()} if is_rematch or self._state != State() else {}
@@ -307,29 +283,15 @@ class Room:
         yield from self.tell(
             message("GAME_START", current_turn=self._state.player, players=players, **board)
         )
-        yield from self._start_clock()
+        yield from self._clock.start_turn()
 
     def _announce_turn(self) -> Actions:
         yield from self.tell(message("TURN_CHANGE", current_turn=self._state.player))
-        yield from self._start_clock()
-
-    def _start_clock(self) -> Actions:
-        self._turn_start = self._options.now()
-        if self._options.move_time:
-            yield from self._set_clock(self._options.move_time)
-
-    def _set_clock(self, seconds: float) -> Actions:
-        self._time_left = seconds
-        yield from self.tell(message("TIMER_UPDATE", remaining_time=math.ceil(seconds)))
-        yield SetTimer((self, None), min(1, seconds))
-
-    def _stop_clock(self) -> Actions:
-        self._turn_start = None
-        yield SetTimer((self, None), None)
+        yield from self._clock.start_turn()
 
     def _end(self, winner: Color | None, reason: str | None) -> Actions:
         self.status = "finished"
-        yield from self._stop_clock()
+        yield from self._clock.stop()
         why = {"reason": reason} if reason else {}
         yield from self.tell(
             message("GAME_END", winner=winner, winner_name=self._name_of(winner), **why)
@@ -354,9 +316,3 @@ class Room:
 
     def _name_of(self, color: Color | None) -> str | None:
         return next((player.name for player in self.players if player.color == color), None)
-
-
-def _color_of(member: Member) -> Color:
-    if not member.color:
-        raise RequestError("You are not a player in this game")
-    return member.color

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from tests.support import captures
 from tests.support.hosted import hosted
-from turnwire.adapters.gomoku import GAME
+from tests.support.reviewed import changed, recording, verified
+from turnwire.adapters.gomoku import GAME, host
+from turnwire.gateway.errors import Failure
 
 # When a capture reaches one of the original's bugs, in seconds. The tests below take over there.
 FIRST_BUG = {
@@ -17,6 +19,7 @@ FIRST_BUG = {
     "leave": 2.7,  # two white players
     "quirks": 1.01,  # READY in play
     "reconnect": 9.9,  # a stone in a pause
+    "surrender_rematch": 34.0,  # an offer never expires
 }
 
 
@@ -26,6 +29,7 @@ def comparable(stream):
         assert list(message) == ["type", "data", "timestamp"]
         for room in message["data"].get("rooms", []):
             room["turn_start_time"] = room["turn_start_time"] is not None
+        message["data"].pop("remaining_time", None)  # the original gives a new minute
         is_ours_alone = message["data"].get("reason", "").endswith("left the game")
         if message["type"] != "TIMER_UPDATE" and not is_ours_alone:
             found.append((message["type"], message["data"]))
@@ -72,12 +76,17 @@ class Lobby:
         assert self.ask(connection, type, **data) == ["ERROR"]
         return self.last["ERROR"]["message"]
 
+    def history(self, connection, name=""):
+        self.ask(connection, "ROOM_HISTORY", room_id="room_1", player_name=name)
+        return self.last["ROOM_HISTORY"]
+
     def rooms(self):
         self.ask(99, "LIST_ROOMS")
         return [(room["status"], room["players"]) for room in self.last["ROOM_LIST"]["rooms"]]
 
 
 BLACK, WHITE, OTHER = range(3)
+SURRENDERED = {"winner": "white", "winner_name": "w", "reason": "b surrendered"}
 
 
 def started_game():
@@ -156,6 +165,124 @@ def test_the_third_drop_forfeits(game):
     )
 
 
+def test_returns_are_counted_anew_in_a_rematch(game):
+    white = WHITE
+    for _ in range(2):
+        for returns_left in (1, 0):
+            game.server.hang_up(white)
+            white += 10
+            assert game.ask(white, "RECONNECT", player_name="w")[-1] == "GAME_RESUMED"
+            assert game.history(white, "w")["returns_left"] == returns_left
+        game.ask(BLACK, "SURRENDER")
+        game.ask(BLACK, "REMATCH")
+        assert game.ask(white, "REMATCH")[-1] == "GAME_START"
+
+
+@pytest.mark.parametrize(("leaver", "name"), [(BLACK, "b"), (WHITE, "w")])
+def test_a_return_goes_on_with_the_time_that_was_left(game, leaver, name):
+    game.server.wait(45)
+    game.server.hang_up(leaver)
+    game.server.wait(100)
+    game.ask(OTHER, "RECONNECT", player_name=name)
+    assert game.last["SUCCESS"]["remaining_time"] == 15
+    game.server.wait(14)
+    assert game.listen(OTHER) == []
+    game.server.wait(1)
+    assert game.listen(OTHER) == ["TIME_UP", "TURN_CHANGE"]
+    assert game.last["TIMER_UPDATE"]["remaining_time"] == 60
+
+
+@pytest.mark.parametrize("answer", ["REMATCH", "REMATCH_RESPONSE"])
+@pytest.mark.parametrize(("seconds", "starts"), [(29, True), (30, False)])
+def test_a_rematch_offer_expires(game, answer, seconds, starts):
+    game.ask(BLACK, "SURRENDER")
+    game.ask(BLACK, "REMATCH")
+    game.server.wait(seconds)
+    assert game.listen(BLACK) == ([] if starts else ["REMATCH_DECLINED"])
+    assert ("GAME_START" in game.ask(WHITE, answer, accepted=True)) == starts
+    game.server.wait(30)
+    assert ("REMATCH_DECLINED" in game.listen(WHITE)) != starts
+
+
+def test_a_player_who_missed_the_end_is_told_it(game):
+    game.server.hang_up(WHITE)
+    game.ask(BLACK, "SURRENDER")
+    assert game.ask(OTHER, "RECONNECT", player_name="w")[:2] == ["SUCCESS", "GAME_END"]
+    assert game.last["GAME_END"] == SURRENDERED
+
+
+def test_verify_compares_a_repeated_result_with_the_first():
+    lobby, events = Lobby(), []
+    for connection, kind, data in [
+        (BLACK, "CREATE_ROOM", {"player_name": "b"}),
+        (WHITE, "JOIN_ROOM", {"room_id": "room_1", "player_name": "w"}),
+        *((BLACK, "READY", {}), (WHITE, "READY", {}), (WHITE, None, {}), (BLACK, "SURRENDER", {})),
+        *((OTHER, "RECONNECT", {"player_name": "w"}), (OTHER, "REMATCH", {})),
+        *((BLACK, "REMATCH", {}), (OTHER, "SURRENDER", {})),
+    ]:
+        text = kind and json.dumps({"type": kind, "data": data}) + "\n"
+        lobby.server.say(connection, text) if text else lobby.server.hang_up(connection)
+        events.append((connection, "client", text))
+        events += [(number, "server", sent.decode()) for number, sent in lobby.server.sent.items()]
+        lobby.server.sent.clear()
+    lines = recording("gomoku", *events)
+    assert (verified(lines).games, verified(lines).results) == (2, 2)
+    with pytest.raises(Failure, match="another result"):
+        verified(changed(lines, "b surrendered", "w surrendered", which=1))
+
+
+def test_the_history_has_the_latest_game_even_after_the_room_has_closed(game):
+    game.ask(BLACK, "PLACE_STONE", x=3, y=4)
+    running = game.history(OTHER)
+    assert running["players"] == [{"name": "b", "color": "black"}, {"name": "w", "color": "white"}]
+    assert (running["board"][3][4], running["last_move"]) == ("black", {"x": 3, "y": 4})
+    assert "result" not in running
+    game.ask(BLACK, "SURRENDER")
+    for player in (BLACK, WHITE):
+        game.server.hang_up(player)
+        assert game.history(OTHER) == {**running, "result": SURRENDERED}
+    assert game.rooms() == []
+    assert game.refusal(OTHER, "ROOM_HISTORY", room_id="room_2") == "Room not found"
+
+
+def test_a_rematch_replaces_the_game_in_the_history(game):
+    game.ask(BLACK, "PLACE_STONE", x=3, y=4)
+    for player, request in ((BLACK, "SURRENDER"), (BLACK, "REMATCH"), (WHITE, "REMATCH")):
+        game.ask(player, request)
+    history = game.history(OTHER)
+    assert (history["board"][3][4], {"last_move", "result"} & set(history)) == (None, set())
+
+
+def test_past_chat_goes_only_to_those_who_were_in_the_room(game):
+    def chat(connection, name):
+        return [line["message"] for line in game.history(connection, name)["chat"]]
+
+    game.ask(BLACK, "CHAT_MESSAGE", message="early")
+    game.ask(OTHER, "SPECTATE_ROOM", room_id="room_1", spectator_name="s")
+    game.ask(OTHER, "SPECTATOR_CHAT", message="psst")
+    game.server.hang_up(WHITE)
+    game.ask(BLACK, "CHAT_MESSAGE", message="still there?")
+    game.ask(10, "RECONNECT", player_name="w")
+    game.server.open(11, peer="elsewhere")
+    assert chat(10, "w") == ["early", "still there?"]
+    assert (chat(OTHER, "s"), chat(11, "w")) == (["psst", "still there?"], [])
+    for _ in range(60):
+        game.ask(BLACK, "CHAT_MESSAGE", message="x" * 300)
+    assert chat(BLACK, "b") == ["x" * 200 + "…"] * 50
+
+
+def test_only_the_latest_closed_rooms_are_remembered(monkeypatch):
+    monkeypatch.setattr(host, "_MOST_CLOSED_ROOMS", 1)
+    lobby = started_game()
+    lobby.ask(BLACK, "CREATE_ROOM", player_name="b")
+    lobby.ask(WHITE, "JOIN_ROOM", room_id="room_2", player_name="w")
+    assert lobby.history(OTHER)["result"]["winner"] == "white"
+    for request in ("READY", "LEAVE_ROOM"):
+        for player in (BLACK, WHITE):
+            lobby.ask(player, request)
+    assert lobby.refusal(OTHER, "ROOM_HISTORY", room_id="room_1") == "Room not found"
+
+
 def test_a_room_waits_for_both_players_and_then_goes(game):
     for player in (BLACK, WHITE):
         game.server.hang_up(player)
@@ -205,7 +332,7 @@ REQUESTS = [
     *((kind, {}) for kind in ("READY", "LEAVE_ROOM", "SURRENDER", "REMATCH", "SPECTATOR_CHAT")),
     *((kind, {"player_name": name}) for kind in ("CREATE_ROOM", "RECONNECT") for name in "bw"),
     *(("JOIN_ROOM", {"room_id": "room_1", "player_name": name}) for name in "bwo"),
-    ("SPECTATE_ROOM", {"room_id": "room_1"}),
+    *((kind, {"room_id": "room_1"}) for kind in ("SPECTATE_ROOM", "ROOM_HISTORY")),
     ("REMATCH_RESPONSE", {"accepted": True}),
     ("PLACE_STONE", {"x": 7, "y": 7}),
     *(("drop", {}), ("drop", {}), ("wait", {})),

@@ -177,6 +177,20 @@ def test_reconnecting_goes_on_from_the_servers_board():
     assert sum(line.startswith("MOVE|") for line in lines) == 224
 
 
+@pytest.mark.parametrize("is_told", [True, False])
+def test_a_bot_that_returns_after_the_end_gets_the_result_if_the_server_repeats_it(is_told):
+    player, board = Player(room="room_1"), [[None] * 15] * 15
+    fields = {"your_color": "white", "current_turn": "black", "game_status": "finished"}
+    assert player.hear("SUCCESS", message="Reconnected successfully", board=board, **fields) == []
+    if is_told:
+        lines = player.hear("GAME_END", winner="white", winner_name="Bot", reason="b surrendered")
+        assert isinstance(player.ending, Finish)
+        assert lines[-2] == "OUTCOME|result:win;reason:b surrendered"
+    else:
+        player.hear("PLAYER_RECONNECTED", player_name="Bot")
+        assert "ended while we were away" in player.ending.reason
+
+
 ENDINGS = {"win": "five in a row", "overline": "five in a row", "full_board": "the board is full"}
 ENDINGS |= {"spectate_chat": "surrendered", "forfeit": "forfeited", "timeout": "surrendered"}
 GAMES = {

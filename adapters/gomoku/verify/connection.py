@@ -1,26 +1,18 @@
-"""Checks recorded Gomoku rooms. Every connection is told everything, so each is checked alone."""
+"""Checks what one connection was told in a Gomoku room."""
 
 from collections import deque
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-import msgspec
 from msgspec import UNSET, Struct
 
 from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 from turnwire.engines.gomoku import COLORS, SIZE, Color, State, opponent
 
-from ..playback import Disagreement, Passed, Tally
-from . import messages
-from .messages import Board
-from .start import START
+from ...playback import Disagreement, Tally
+from .. import messages
+from ..messages import Board
 
-_GAME_MESSAGES = {
-    *("SUCCESS", "ERROR", "ROOM_UPDATE", "GAME_START", "GAME_END", "FORFEIT", "BOARD_UPDATE"),
-    *("TURN_CHANGE", "TIMER_UPDATE", "TIME_UP", "PLAYER_DISCONNECTED", "PLAYER_RECONNECTED"),
-}
 _MOST_REQUESTS = 256
 _LEAVING_REQUESTS = (
     "SURRENDER",
@@ -30,73 +22,6 @@ _LEAVING_REQUESTS = (
     "SPECTATE_ROOM",
     "RECONNECT",
 )
-
-
-class GomokuReferee:
-    """Keeps a `ConnectionCheck` for each connection that is in a room."""
-
-    def __init__(self, tally: Tally, options: Mapping[str, Any]) -> None:
-        self._tally = tally
-        self._checks: dict[int, ConnectionCheck] = {}
-        self._rooms: dict[str, RoomRecord] = {}
-        self._with_requests: set[int] = set()
-        position = options.get("position")
-        try:
-            self._start: State | None = START.from_text(str(position)) if position else None
-        except ValueError as error:
-            raise Disagreement(f"the header's starting position cannot be: {error}") from None
-
-    def hear(self, passed: Passed, /) -> None:
-        message, number = passed.message, passed.connection
-        if message is None:
-            if passed.from_server:
-                self._with_requests.discard(number)
-                self._leave(number)
-        elif not passed.from_server:
-            self._with_requests.add(number)
-            if check := self._checks.get(number):
-                check.requested(message)
-        elif message.type == "RAW":
-            raise Disagreement(f"the server's message is unreadable: {message.data['problem']}")
-        elif message.type in _GAME_MESSAGES and (struct := messages.TYPES[message.type]):
-            try:
-                self._check(passed, message.type, msgspec.convert(message.data, struct))
-            except ValueError as error:
-                is_bool = any(isinstance(message.data.get(key), bool) for key in "xy")
-                bug = "it takes true for the coordinate 1" if is_bool else None
-                raise Disagreement(f"the server's message is malformed: {error}", bug) from None
-
-    def finish(self) -> None:
-        for number in list(self._checks):
-            self._leave(number)
-
-    def _check(self, passed: Passed, kind: str, parsed: Struct) -> None:
-        if isinstance(parsed, messages.Success):
-            self._succeeded(passed.connection, parsed)
-        elif check := self._checks.get(passed.connection):
-            if isinstance(parsed, messages.Named):
-                check.note_presence(str(parsed.player_name), "DISCONNECTED" in kind)
-            check.hear(parsed, passed.time)
-        elif isinstance(parsed, messages.BoardUpdate | messages.GameStart | messages.GameEnd):
-            raise Disagreement("this connection has entered no room")
-
-    def _succeeded(self, number: int, parsed: messages.Success) -> None:
-        if isinstance(parsed.room_id, str):
-            self._leave(number)
-            # Ids start anew with each run of a server, so a created room is never an old one.
-            if parsed.board is msgspec.UNSET or parsed.room_id not in self._rooms:
-                self._rooms[parsed.room_id] = RoomRecord(parsed.room_id, self._start)
-            room, has_requests = self._rooms[parsed.room_id], number in self._with_requests
-            self._checks[number] = ConnectionCheck(room, parsed, self._tally, has_requests)
-        elif "lobby" in parsed.message:
-            self._leave(number)
-
-    def _leave(self, number: int) -> None:
-        if check := self._checks.pop(number, None):
-            check.leave()
-            room = check.room
-            if not room.connections and self._rooms.get(room.id) is room:
-                del self._rooms[room.id]
 
 
 @dataclass(eq=False)
@@ -111,6 +36,7 @@ class RoomRecord:
     game: int = 0
     stones: int = 0
     has_result: bool = True
+    result: messages.GameEnd | None = None
     names: dict[Color, str] = field(default_factory=dict)
     boards: set[object] = field(default_factory=set)
     """Those of this game. A newcomer's entry may be recorded after the moves that followed it."""
@@ -131,6 +57,7 @@ class ConnectionCheck:
         self._color = entry.your_color or None
         self._has_requests = has_requests
         self._is_playing = "playing" in (entry.status, entry.game_status)
+        self._missed_the_end = entry.game_status == "finished"
         self._came_late = self._is_playing
         # The original server changes the turn a while after it has placed the stone.
         self._may_be_between_turns = self._is_playing and not self._color
@@ -187,6 +114,10 @@ class ConnectionCheck:
             case messages.Forfeit(winner, _, loser, _):
                 if self.room.names.get(opponent(winner), loser) != loser:
                     raise Disagreement(f"{loser} forfeits, so {winner} cannot be the winner")
+            case messages.GameEnd() if self._missed_the_end:  # our server repeats it
+                self._missed_the_end = False
+                if self.room.result not in (None, parsed):
+                    raise Disagreement("a player who returns is told another result than the room")
             case messages.GameEnd():
                 self._end(parsed)
             case messages.Error(text):
@@ -217,7 +148,7 @@ class ConnectionCheck:
         if number > room.game:
             if not room.has_result:
                 self._tally.gap("games that break off")
-            room.game, room.stones, room.has_result = number, 0, False
+            room.game, room.stones, room.has_result, room.result = number, 0, False, None
             room.boards = {self.state.board}
             self._tally.games += 1
 
@@ -243,7 +174,7 @@ class ConnectionCheck:
             if is_rematch:
                 self._color = self._color and opponent(self._color)
         self.state, self._is_playing, self._deadline = start, True, None
-        self._was_cleared = False
+        self._was_cleared = self._missed_the_end = False
         self._away.clear()
         self._game += 1
         self._count_game(self._game)
@@ -322,7 +253,7 @@ class ConnectionCheck:
         self._is_playing = False
         self._turns_to_announce.clear()
         if self._game == self.room.game and not self.room.has_result:
-            self.room.has_result = True
+            self.room.has_result, self.room.result = True, parsed
             self._tally.results += 1
 
     def _check_giving_up(self, loser: Color, reason: str) -> None:
