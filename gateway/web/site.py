@@ -21,6 +21,30 @@ from .guard import Guard
 from .pages import file_routes
 
 _EVERYWHERE = ("0.0.0.0", "::")
+_PING_INTERVAL = 5.0
+_MOST_UNANSWERED_PINGS = 4
+
+
+class _WatchedStream:
+    """A stream that can tell when its peer has gone silent. Hypercorn pings, but never checks."""
+
+    def __init__(self, stream: trio.SocketStream) -> None:
+        self._stream = stream
+        self._silent_intervals = 0
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    async def receive_some(self, max_bytes: int) -> bytes:
+        data = await self._stream.receive_some(max_bytes)
+        self._silent_intervals = 0
+        return data
+
+    async def wait_for_silence(self) -> None:
+        # Counted, not timed: while this process is suspended, no pings go out.
+        while self._silent_intervals <= _MOST_UNANSWERED_PINGS:
+            await trio.sleep(_PING_INTERVAL)
+            self._silent_intervals += 1
 
 
 @contextlib.asynccontextmanager
@@ -34,7 +58,7 @@ async def open_site(
         errorlog=None,
         include_server_header=False,
         websocket_max_message_size=Limits.size,
-        websocket_ping_interval=20.0,
+        websocket_ping_interval=_PING_INTERVAL,
     )
 
     # Not Hypercorn's own `serve`: there a fault on one connection ends all, and a browser that
@@ -42,15 +66,17 @@ async def open_site(
     async def serve_one(stream: trio.SocketStream) -> None:
         async def run_http() -> None:
             try:
-                await TCPServer(app, config, context, ConnectionState({}), cast(Any, stream)).run()
+                await TCPServer(app, config, context, ConnectionState({}), watched).run()
             except Exception as error:
                 say(f"a browser's connection ended with an {report_fault(error)}")
             connection.cancel_scope.cancel()
 
+        watched: Any = _WatchedStream(stream)
         async with trio.open_nursery() as connection:
             connection.start_soon(run_http)
             with contextlib.closing(stream.socket):
-                await trio.sleep_forever()
+                await watched.wait_for_silence()
+            connection.cancel_scope.cancel()
 
     async with (
         tcp.listening(address, "", lambda _: None) as listeners,
