@@ -6,6 +6,7 @@ PATTERNS is one word, such as "*.c *.h". Users' start scripts call this module, 
 name and its arguments.
 """
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -32,7 +33,11 @@ def main(arguments: Sequence[str]) -> int:
         return 0 if os.path.exists(target) else 1
     # The GUI may start both players from one folder at the same moment.
     with log, locked(BUILD_LOG, wait=True):
-        if not _is_outdated(target, patterns.split()) or _build(command, log):
+        if not _is_outdated(target, patterns.split()):
+            return 0
+        if _build(command, log):
+            with contextlib.suppress(OSError):
+                os.utime(target)  # dotnet leaves it alone if the change makes no difference
             return 0
         log.seek(0)
         output = log.read(_MAX_SHOWN_BYTES).decode(errors="replace")

@@ -11,8 +11,9 @@ from turnwire.adapters.options import seconds
 from ..errors import Failure, UsageError
 from ..files import write_lines, write_output
 from ..log import Log
-from ..pack import archive, libraries, python_source
+from ..pack import archive, libraries, own_python, python_source
 from ..pack.folder import is_earlier_pack
+from ..pack.image import RUNTIMES, Image
 from ..pack.parameters import MARK
 from ..pack.plan import Plan, plan_for_class, plan_for_command
 from . import running
@@ -32,7 +33,7 @@ def _python_version(text: str) -> str:
 
 def _parser() -> Parser:
     purpose = (
-        f"{run.__doc__} A starter bot is found by its name. "
+        f"{run.__doc__} A starter bot, a project file or a JAR is found by its name. "
         "For another, give its main file or its command after --."
     )
     parser = Parser("turnwire pack", purpose, "%(prog)s [DIR] [OPTIONS] [-- BOT...]")
@@ -44,7 +45,12 @@ def _parser() -> Parser:
         type=_python_version,
         default="3.12",
         metavar="VERSION",
-        help="the Python of the contest's image (%(default)s)",
+        help="the Python of the contest's image, or the one to bring along (%(default)s)",
+    )
+    add(
+        "--with-python",
+        action="store_true",
+        help="bring a Python along, as is done anyway for Java, JavaScript, Ruby and .NET",
     )
     add("--logic_class", "--logic-class", metavar="MODULE:CLASS", help="a bot of the Python API")
     add("--fallback-after", type=seconds, metavar="SECONDS", help="as for xml_proxy")
@@ -53,7 +59,7 @@ def _parser() -> Parser:
         action="append",
         default=[],
         metavar="PROGRAM",
-        help="a program that the image has besides Python, such as node",
+        help="a program that the image has, such as perl",
     )
     return parser
 
@@ -73,6 +79,7 @@ def run(arguments: Sequence[str], log: Log) -> int:
         plan = plan_for_class(folder, options.logic_class)
     else:
         plan = plan_for_command(folder, options.bot, options.image_has, log.say)
+    image = _image_for(plan, options)
     if plan.left_out:
         log.say(f"left out: {', '.join(plan.left_out)}")
     requirements = libraries.requirements_of(plan.files.get("requirements.txt", b""))
@@ -82,9 +89,10 @@ def run(arguments: Sequence[str], log: Log) -> int:
     fallback = ["--fallback-after", f"{options.fallback_after:g}"] if options.fallback_after else []
     bot = ["--", *plan.bot] if plan.bot else []
     command = [*plan.gateway, *fallback, *bot, MARK, *plan.parameters]
-    content = archive.make_zip(plan.files, lib, python, command)
+    interpreter = own_python.fetch(python, log.say) if image.brings_python else {}
+    content = archive.make_zip(plan.files, lib, interpreter, image, command)
     write_output(os.path.abspath(output), [content])
-    write_lines(_summary(output, len(content), plan, python, options.image_has))
+    write_lines(_summary(output, len(content), plan, image))
     return 0
 
 
@@ -95,13 +103,24 @@ def _check_output(output: Path) -> None:
         raise Failure(f"{output} exists and is not an earlier pack; move it, or use -o")
 
 
-def _summary(output: Path, size: int, plan: Plan, python: str, image_has: list[str]) -> list[str]:
-    image = " and ".join([f"Python {python}", *image_has])
+def _image_for(plan: Plan, options: argparse.Namespace) -> Image:
+    program = plan.runtime.program if plan.runtime else None
+    needs_another = program not in (None, "bash", *options.image_has)
+    if needs_another and program not in RUNTIMES and not options.with_python:
+        raise Failure(
+            f"the bot needs {program}, which no image of the contest is known to have. If one has "
+            f"it, add --with-python, or --image-has {program} if it has Python too. Otherwise put "
+            f"{program} for Linux into the folder, and start the bot with it: -- ./{program} ..."
+        )
+    brings_python = options.with_python or needs_another
+    return Image(options.python, brings_python, plan.runtime, options.image_has)
+
+
+def _summary(output: Path, size: int, plan: Plan, image: Image) -> list[str]:
     yours = ", ".join(sorted(plan.files)) if len(plan.files) < 6 else f"{len(plan.files)} files"
+    ours = f"Python {image.python}, turnwire" if image.brings_python else "turnwire"
     return [
-        f"Wrote {output} ({size / 1e6:.1f} MB) with turnwire and {yours}.",
-        "The contest's Python image runs bots in Python and shell, and static Linux programs",
-        "(C, C++, Rust). Bots in JavaScript, Java or Ruby need their runtime as well.",
+        f"Wrote {output} ({size / 1e6:.1f} MB) with {ours} and {yours}.",
         "Upload the ZIP, and choose:",
         f"    Main file (Hauptdatei):  {archive.MAIN_FILE}",
         f"    Docker image:            {image}",

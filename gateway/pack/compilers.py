@@ -1,4 +1,4 @@
-"""Compiles a bot in C, C++, Rust or Java for the contest's machine."""
+"""Compiles a bot in C, C++ or Rust for the contest's machine."""
 
 import importlib.util
 import platform
@@ -44,14 +44,6 @@ def build_program(folder: Path, source: str, files: Files, say: Say) -> bytes:
         return program.read_bytes()
 
 
-def build_classes(folder: Path, source: str, say: Say) -> Files:
-    with tempfile.TemporaryDirectory() as scratch:
-        say(f"building {source} with javac")
-        _compile(["javac", "-encoding", "UTF-8", "-d", scratch, f"./{source}"], folder, source)
-        classes = Path(scratch).rglob("*.class")
-        return {path.relative_to(scratch).as_posix(): path.read_bytes() for path in classes}
-
-
 def _build_c(folder: Path, source: str, files: Files, program: Path, say: Say) -> None:
     name, compiler = _c_compiler(source, program.parent)
     sources, skipped = _select_sources(source, files, compiler, folder)
@@ -59,7 +51,7 @@ def _build_c(folder: Path, source: str, files: Files, program: Path, say: Say) -
         say(f"not built: {', '.join(skipped)}")
     say(f"building {', '.join(sources)} with {name}")
     paths = [f"./{part}" for part in sources]
-    _compile([*compiler, *_STATIC, "-o", str(program), *paths, "-lm"], folder, source)
+    run_compiler([*compiler, *_STATIC, "-o", str(program), *paths, "-lm"], folder, source)
 
 
 def _c_compiler(source: str, scratch: Path) -> tuple[str, list[str]]:
@@ -70,7 +62,7 @@ def _c_compiler(source: str, scratch: Path) -> tuple[str, list[str]]:
     if _is_like_the_contest() and shutil.which(local):
         (scratch / f"empty{suffix}").write_text("int main(void) { return 0; }\n")
         trial = [local, *standard, *_STATIC, "-o", "empty", f"empty{suffix}", "-lm"]
-        if _output(trial, scratch) is not None:
+        if output_of(trial, scratch) is not None:
             return local, [local, *standard]
         problem = (
             f"{local} cannot build even an empty program with {' '.join([*standard, '-static'])}"
@@ -82,22 +74,27 @@ def _c_compiler(source: str, scratch: Path) -> tuple[str, list[str]]:
 
 
 def _build_rust(folder: Path, source: str, program: Path, say: Say) -> None:
-    command = ["rustc", "--edition", "2021", "-O", "-Cstrip=symbols", "-o", str(program)]
-    advice = ""
-    if _is_like_the_contest():
-        command += ["-Ctarget-feature=+crt-static"]
-    else:
-        command += ["--target", _RUST_TARGET, "-Clinker=rust-lld"]
-        advice = f". Building for Linux needs: rustup target add {_RUST_TARGET}"
+    target, flags, advice = rust_target()
+    command = ["rustc", "--edition", "2021", "-O", "--target", target, *flags, "-o", str(program)]
     say(f"building {source} with rustc")
-    _compile([*command, f"./{source}"], folder, source, advice)
+    run_compiler([*command, f"./{source}"], folder, source, advice)
+
+
+def rust_target() -> tuple[str, list[str], str]:
+    """The target and rustc's flags for a static program, and advice in case the build fails."""
+    if _is_like_the_contest():
+        libc = "gnu" if platform.libc_ver()[0] == "glibc" else "musl"
+        flags = ["-Cstrip=symbols", "-Ctarget-feature=+crt-static"]
+        return f"x86_64-unknown-linux-{libc}", flags, ""
+    advice = f". Building for Linux needs: rustup target add {_RUST_TARGET}"
+    return _RUST_TARGET, ["-Cstrip=symbols", "-Clinker=rust-lld"], advice
 
 
 def _is_like_the_contest() -> bool:
     return (platform.system(), platform.machine()) == ("Linux", "x86_64")
 
 
-def _output(command: list[str], folder: Path) -> bytes | None:
+def output_of(command: list[str], folder: Path) -> bytes | None:
     """The command's stdout, or None if it fails."""
     try:
         done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
@@ -106,13 +103,18 @@ def _output(command: list[str], folder: Path) -> bytes | None:
     return None if done.returncode else done.stdout
 
 
-def _compile(command: list[str], folder: Path, source: str, advice: str = "") -> None:
+def run_compiler(
+    command: list[str], folder: Path, source: str, advice: str = "", capture: bool = False
+) -> bytes:
+    """Its messages go to stderr. With `capture`, its stdout is returned instead."""
+    stdout = subprocess.PIPE if capture else _STDERR
     try:
-        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=_STDERR)
+        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=stdout)
     except OSError as error:
         raise Failure(f"cannot start the compiler {command[0]}: {describe(error)}") from None
     if done.returncode:
         raise Failure(f"{source} does not compile; see the compiler's messages above{advice}")
+    return done.stdout or b""
 
 
 def _select_sources(
@@ -145,7 +147,7 @@ def _has_main(content: bytes, preprocess: list[str], folder: Path) -> bool:
     code = _without(content, "comment", "text")
     # Only the compiler knows whether a main under #ifdef TEST is there.
     if re.search(rb"\bmain\b", code) and re.search(rb"#\s*if", code):
-        code = _without(_output(preprocess, folder) or content, "comment", "text")
+        code = _without(output_of(preprocess, folder) or content, "comment", "text")
     depth = 0
     for found in _MAIN_OR_BRACE.findall(code):
         if found.startswith(b"main") and depth == 0:
@@ -159,12 +161,16 @@ def _included(sources: list[str], files: Files) -> set[str]:
     pending = list(sources)
     while pending:
         name = pending.pop()
-        for target in re.findall(rb'#\s*include\s*"([^"]+)"', _without(files[name], "comment")):
+        for target in re.findall(rb'#\s*include\s*"([^"]+)"', without_comments(files[name])):
             path = posixpath.join(posixpath.dirname(name), target.decode(errors="replace"))
             if (path := posixpath.normpath(path)) in files and path not in included:
                 included.add(path)
                 pending.append(path)
     return included
+
+
+def without_comments(content: bytes) -> bytes:
+    return _without(content, "comment")
 
 
 def _without(content: bytes, *kinds: str) -> bytes:

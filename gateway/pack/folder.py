@@ -3,7 +3,6 @@
 import gzip
 import os
 import re
-import struct
 import zipfile
 import zlib
 from collections.abc import Collection
@@ -13,16 +12,13 @@ from turnwire.codecs.text import BOM, Recoder
 
 from ..errors import Failure, describe
 from ..recording import last_game
-from . import Files
+from . import Files, elf
 from .starters import BUILD_LOG
 
 ZIP_COMMENT = b"Made by turnwire pack"
 _SOURCE_SUFFIXES = {".c", ".cc", ".cpp", ".h", ".hpp", ".java", ".js", ".py", ".rb", ".rs", ".sh"}
+DOTNET_PROJECTS = (".csproj", ".fsproj", ".vbproj")
 _MAX_TOTAL_SIZE = 500 * 2**20
-_ELF = b"\x7fELF"
-_ELF_64_LITTLE_ENDIAN = _ELF + b"\x02\x01"
-_X86_64 = b"\x3e\x00"
-_PT_INTERP = 3  # the ELF segment that names a dynamic loader
 _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
 # A Java class has the same first bytes, followed by its version, which is 45 or more.
 _MACH_O_UNIVERSAL = re.compile(rb"\xca\xfe\xba\xbe\0\0\0[\x01-\x10]")
@@ -52,14 +48,26 @@ def read_folder(folder: Path, wanted: Collection[str]) -> tuple[Files, list[str]
                     f"{folder} holds more than {_MAX_TOTAL_SIZE >> 20} MiB; "
                     "give the bot a folder of its own"
                 )
-            files[path.relative_to(folder).as_posix()] = _for_linux(path)
+            name = path.relative_to(folder).as_posix()
+            files[name] = path.read_bytes() if _is_in_node_package(name) else _for_linux(path)
     except OSError as error:
         raise Failure(f"cannot read {error.filename or folder}: {describe(error)}") from None
     return files, left_out
 
 
+def files_in(folder: Path) -> Files:
+    """All files in and below a folder that a compiler has filled."""
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _is_in_node_package(name: str) -> bool:
+    """A package is packed as it was published. Hidden folders beside it belong to npm."""
+    return bool(re.search(r"(^|/)node_modules/[^./][^/]*/", name))
+
+
 def _reason_to_leave_out(path: Path, name: str) -> str | None:
-    if path.name.startswith("."):
+    if path.name.startswith(".") and not _is_in_node_package(name):
         return "hidden"
     if re.search("[\ud800-\udfff]", name):
         return "its name is not UTF-8"
@@ -68,6 +76,8 @@ def _reason_to_leave_out(path: Path, name: str) -> str | None:
             return "a Python environment"
         if path.is_symlink():
             return "a link to a folder"
+        if path.name in ("bin", "obj") and dotnet_projects_in(path.parent):
+            return "written by dotnet"
         return "a cache" if (path / "CACHEDIR.TAG").exists() else None
     if not path.is_file():
         return "not a file"
@@ -115,6 +125,10 @@ def name_inside(folder: Path, word: str) -> str | None:
     return None
 
 
+def dotnet_projects_in(folder: Path) -> list[str]:
+    return sorted(path.name for suffix in DOTNET_PROJECTS for path in folder.glob(f"*{suffix}"))
+
+
 def is_earlier_pack(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
@@ -124,7 +138,7 @@ def is_earlier_pack(path: Path) -> bool:
 
 
 def is_executable(content: bytes) -> bool:
-    return content.startswith((_ELF, b"#!"))
+    return content.startswith((elf.MAGIC, b"#!"))
 
 
 def foreign_system(content: bytes) -> str | None:
@@ -133,16 +147,8 @@ def foreign_system(content: bytes) -> str | None:
         return "Windows"
     if content.startswith(_MACH_O) or _MACH_O_UNIVERSAL.match(content):
         return "macOS"
-    is_x86_64 = content.startswith(_ELF_64_LITTLE_ENDIAN) and content[18:20] == _X86_64
-    return "another processor" if content.startswith(_ELF) and not is_x86_64 else None
-
-
-def needs_shared_libraries(content: bytes) -> bool:
-    if not content.startswith(_ELF_64_LITTLE_ENDIAN) or len(content) < 64:
-        return False
-    start, size, count = struct.unpack_from("<Q14xHH", content, 32)
-    kinds = (content[at : at + 4] for at in (start + size * index for index in range(count)))
-    return _PT_INTERP.to_bytes(4, "little") in kinds
+    is_foreign = content.startswith(elf.MAGIC) and not elf.is_for_x86_64(content)
+    return "another processor" if is_foreign else None
 
 
 def interpreter_of(content: bytes) -> str | None:

@@ -23,7 +23,15 @@ from ..log import Say
 from . import Files
 
 _PACKAGES = ("adapters", "codecs", "engines", "examples", "gateway")
-_NOT_NEEDED_TO_PLAY = {"packaging", "rich", "uv", "xmltodict", "websockets"}
+_NOT_NEEDED_TO_PLAY = {
+    "packaging",
+    "platformdirs",
+    "py-rattler",
+    "rich",
+    "uv",
+    "xmltodict",
+    "websockets",
+}
 # The contest's guide for Python names this one. A newer wheel might fail only when it is imported.
 _PLATFORM = "x86_64-manylinux2014"
 # uv does not read pip's configuration. These environment variables of uv mean the same.

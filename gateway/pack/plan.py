@@ -8,21 +8,32 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from ..errors import Failure
 from ..log import Say
-from . import Files, compilers, python_source
+from . import Files, compilers, java, projects, python_source
 from .archive import PYTHON
+from .elf import needs_shared_libraries
 from .folder import (
+    DOTNET_PROJECTS,
+    dotnet_projects_in,
     foreign_system,
     interpreter_of,
     is_executable,
     name_inside,
-    needs_shared_libraries,
     read_folder,
 )
+from .image import RUNTIMES, Runtime
 from .parameters import CONTEST_FLAGS
 from .starters import LANGUAGES
 
-_INTERPRETERS = {".py": "python", ".sh": "sh", ".js": "node", ".mjs": "node", ".rb": "ruby"}
+_INTERPRETERS = {
+    ".py": "python",
+    ".sh": "sh",
+    ".js": "node",
+    ".mjs": "node",
+    ".cjs": "node",
+    ".rb": "ruby",
+}
 _IS_PYTHON = re.compile(r"(py|python[0-9.]*)(\.exe)?", re.IGNORECASE)
+_BUILD_FLAGS = {"-c", "--configuration", "Release", "-r", "--release", "-q", "--quiet", "--silent"}
 _LAUNCH = ("-P", "-m", "turnwire.gateway.commands.packed")
 
 
@@ -40,6 +51,9 @@ class Plan:
 
     parameters: Sequence[str] = ()
     """A bot class's arguments, passed as if the team had entered them in the contest."""
+
+    runtime: Runtime | None = None
+    """What a line bot needs in the image besides Python and sh."""
 
 
 @dataclass
@@ -72,14 +86,15 @@ def plan_for_class(folder: Path, logic_class: str) -> Plan:
 def plan_for_command(
     folder: Path, command: Sequence[str] | None, image_has: Collection[str], say: Say
 ) -> Plan:
-    program, *arguments = command or [_starter_in(folder)]
+    command = command or [_main_file_in(folder)]
+    program, *arguments = command if command[0] in image_has else _as_main_file(folder, command)
     if _IS_PYTHON.fullmatch(PureWindowsPath(program).name):
         own_file, program = None, "python"
         arguments = [word for word in arguments if not re.fullmatch(r"-3(\.\d+)?", word)]
     else:
         own_file = name_inside(folder, program) or name_inside(folder, f"{program}.exe")
         bare = PureWindowsPath(program).name.removesuffix(".exe")
-        if not own_file and bare in (*_INTERPRETERS.values(), "bash", "java", *image_has):
+        if not own_file and bare in (*_INTERPRETERS.values(), "bash", *RUNTIMES, *image_has):
             program = bare  # its path in the image will differ
     inside = {word: name for word in arguments if (name := name_inside(folder, word))}
     arguments = [inside.get(word, word) for word in arguments]
@@ -87,36 +102,95 @@ def plan_for_command(
         is_file = PurePosixPath(word).suffix in _INTERPRETERS or os.path.isfile(word)
         if is_file and word not in inside.values():
             raise Failure(f"{word} is not in {folder}, and only that folder is packed")
-    files, left_out = read_folder(folder, {*inside.values(), *filter(None, [own_file])})
-    words = _command_for(own_file, folder, files, say) if own_file else [program]
-    if not (own_file and words[0].startswith("./")):
-        _check_image(words[0], folder, image_has)
-    if own_file and own_file.endswith(".java"):
-        files |= compilers.build_classes(folder, own_file, say)
-    plan = Plan(files, left_out, [PYTHON, *_LAUNCH], [*words, *arguments])
-    return _python_plan(plan, say) if words[0] == "python" else plan
+    wanted = {*inside.values(), *filter(None, [own_file])}
+    files, left_out = read_folder(folder, wanted | _assemblies_beside(folder, wanted))
+    program, *words = _command_for(own_file, folder, files, say) if own_file else [program]
+    words += arguments
+    if program == "python":
+        return _python_plan(Plan(files, left_out, [PYTHON, *_LAUNCH], [program, *words]), say)
+    runtime = None
+    if program != "sh" and not (own_file and program.startswith("./")):
+        runtime, words = _with_runtime(program, words, folder, files, image_has)
+    return Plan(files, left_out, [PYTHON, *_LAUNCH], [program, *words], runtime=runtime)
 
 
-def _starter_in(folder: Path) -> str:
+def _main_file_in(folder: Path) -> str:
     sources = [language.source for language in LANGUAGES]
-    found = [source for source in sources if (folder / source).is_file()]
-    found = found or [name for name in ("bot", "bot.exe") if (folder / name).is_file()][:1]
+    kinds = (
+        sources,
+        ["bot"],
+        [projects.CARGO, projects.NPM, *dotnet_projects_in(folder)],
+        sorted(path.name for path in folder.glob("*.jar")),
+        ["bot.exe"],
+    )
+    present = ([name for name in names if (folder / name).is_file()] for names in kinds)
+    found = next(filter(None, present), [])
     if len(found) != 1:
-        problem = f"several bots ({', '.join(found)})" if found else f"none of {', '.join(sources)}"
+        problem = f"none of {', '.join(sources)}, and no project file or JAR"
+        problem = f"several bots ({', '.join(found)})" if found else problem
         example = found[0] if found else "my_bot.py"
         raise Failure(f"{folder} holds {problem}; name yours, as in: turnwire pack -- {example}")
     return found[0]
 
 
+def _as_main_file(folder: Path, command: Sequence[str]) -> Sequence[str]:
+    """A command such as `cargo run` or `java Bot`, with the file to build in its place."""
+    end = command.index("--") if "--" in command else len(command)
+    match [word for word in command[:end] if word not in _BUILD_FLAGS]:
+        case ["java", main, *_] if main == command[1]:
+            source = main if main.endswith(".java") else f"{main.replace('.', '/')}.java"
+            return [source, *command[2:]] if name_inside(folder, source) else command
+        case ["cargo", "run"]:
+            return [projects.CARGO, *command[end + 1 :]]
+        case ["npm", "start"]:
+            return [projects.NPM, *command[end + 1 :]]
+        case ["dotnet", "run"] if len(found := dotnet_projects_in(folder)) == 1:
+            return [found[0], *command[end + 1 :]]
+        case ["cargo" | "dotnet" | "npm" as tool, "run" | "start", *_]:
+            raise Failure(
+                f"pack cannot follow this command of {tool}; name the project's file or the bot's "
+                "main file, and then the bot's arguments"
+            )
+    return command
+
+
+def _assemblies_beside(folder: Path, names: Collection[str]) -> set[str]:
+    """The files that a .NET program needs. They look like programs for Windows."""
+    programs = [folder / name for name in names if name.endswith(".dll")]
+    return {
+        path.relative_to(folder).as_posix()
+        for program in programs
+        if program.with_suffix(".runtimeconfig.json").exists()
+        for path in program.parent.rglob("*")
+        if path.suffix in (".dll", ".json", ".so") and path.is_file()
+    }
+
+
 def _command_for(name: str, folder: Path, files: Files, say: Say) -> list[str]:
     """The command for one of the bot's files. A program built from it is added to `files`."""
     path = PurePosixPath(name)
+    is_rust = path.suffix == ".rs" or path.name == projects.CARGO
+    if is_rust and (manifest := projects.cargo_manifest_of(name, files)):
+        name = projects.build_cargo(folder, manifest, name, files, say)
+        return _command_for(name, folder, files, say)
     if path.suffix in compilers.NATIVE_SUFFIXES:
         built = f"{path.with_suffix('')}-linux"
         files[built] = compilers.build_program(folder, name, files, say)
         return [f"./{built}"]
     if path.suffix == ".java":
-        return ["java", path.stem]
+        return java.build(folder, name, files, say)
+    if path.suffix == ".jar":
+        return ["java", "-jar", name]
+    if path.suffix == ".cs":
+        if len(found := dotnet_projects_in((folder / name).parent)) != 1:
+            raise Failure(f"{name} needs one .csproj file beside it; or name the project's file")
+        return projects.build_dotnet(folder, str(path.with_name(found[0])), files, say)
+    if path.suffix in DOTNET_PROJECTS:
+        return projects.build_dotnet(folder, name, files, say)
+    if path.suffix == ".dll":
+        return ["dotnet", name]
+    if path.name == projects.NPM:
+        return projects.node_command(name, files)
     if b"commands.xml_proxy" in files[name] and path.stem == "start":
         raise Failure(f"{name} starts a gateway, and the ZIP gets one of its own; name the bot")
     interpreter = interpreter_of(files[name])
@@ -141,16 +215,24 @@ def _command_for(name: str, folder: Path, files: Files, say: Say) -> list[str]:
     return [f"./{name}"]
 
 
-def _check_image(program: str, folder: Path, image_has: Collection[str]) -> None:
-    if program in ("python", "sh", "bash", *image_has):
-        return
-    if PureWindowsPath(program).name != program or PureWindowsPath(program).suffix:
+def _with_runtime(
+    program: str, arguments: list[str], folder: Path, files: Files, image_has: Collection[str]
+) -> tuple[Runtime, list[str]]:
+    """The image's program that starts the bot, and the arguments that it gets there."""
+    is_path = PureWindowsPath(program).name != program or PureWindowsPath(program).suffix
+    if is_path and program not in image_has:
         raise Failure(f"{program} is not in {folder}, and only that folder is packed")
-    raise Failure(
-        f"the bot needs {program} and turnwire needs Python, but the contest's Python image is "
-        f"not known to have {program}. Put {program} for Linux into the folder and start the bot "
-        f"with it (-- ./{program} ...), or, if an image has both, add: --image-has {program}"
-    )
+    version = None
+    main = next((word for word in arguments if word in files), None)
+    if program == "java":
+        arguments = java.for_linux(arguments)
+        version = java.version_for(arguments, files)
+    elif program == "dotnet" and arguments and arguments[0].endswith(".dll"):
+        version = projects.dotnet_version_for(arguments[0], files)
+        arguments = ["--roll-forward", "Major", *arguments]  # or a newer .NET refuses it
+    elif program == "node" and main and program not in image_has:
+        projects.check_node_modules(main, files)
+    return Runtime(program, version), arguments
 
 
 def _python_plan(plan: Plan, say: Say) -> Plan:

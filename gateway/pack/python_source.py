@@ -172,6 +172,8 @@ def portability_warnings(bot: Files, lib: Files, python: str) -> Iterator[str]:
     present |= {name.partition("/")[0].partition(".")[0] for name in lib}
     present |= sys.stdlib_module_names - _NOT_ON_LINUX
     for name in (str(path) for path in paths if path.suffix == ".py"):
+        if "node_modules/" in name:
+            continue
         try:
             tree = _parse(bot[name], (3, int(python.partition(".")[2])))
         except (SyntaxError, ValueError) as error:

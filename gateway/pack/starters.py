@@ -23,7 +23,7 @@ class Language:
     source: str
     command: str
     aliases: tuple[str, ...] = ()
-    headers: tuple[str, ...] = ()
+    other_files: tuple[str, ...] = ()
     build: str = ""
     windows_build: str = ""
     built: str = "bot"
@@ -38,7 +38,7 @@ LANGUAGES = (
         "c",
         "bot.c",
         "./bot",
-        headers=("gateway.h",),
+        other_files=("gateway.h",),
         build="cc -O2 -o bot bot.c -lm",
         windows_build="gcc -O2 -o bot.exe bot.c -lws2_32",
         sources="*.c *.h *.inc",
@@ -48,7 +48,7 @@ LANGUAGES = (
         "bot.cpp",
         "./bot",
         ("c++", "cxx"),
-        headers=("gateway.h",),
+        other_files=("gateway.h",),
         build="c++ -std=c++17 -O2 -o bot bot.cpp",
         windows_build="g++ -std=c++17 -O2 -static -o bot.exe bot.cpp -lws2_32",
         sources="*.c *.cc *.cpp *.cxx *.h *.hh *.hpp *.hxx *.inc *.inl *.ipp *.tpp",
@@ -69,6 +69,16 @@ LANGUAGES = (
         ("rs",),
         build="rustc --edition 2021 -O -o bot bot.rs",
         sources="*.rs",
+    ),
+    Language(
+        "csharp",
+        "Bot.cs",
+        "dotnet bin/bot.dll",
+        ("c#", "cs", "dotnet"),
+        other_files=("bot.csproj",),
+        build="dotnet build -c Release -o bin",
+        built="bin/bot.dll",
+        sources="*.cs *.csproj",
     ),
     Language("ruby", "bot.rb", "ruby bot.rb", ("rb",)),
     Language("shell", "bot.sh", "sh bot.sh", ("sh", "bash", "posix")),
@@ -96,7 +106,7 @@ def build_command(language: Language, on_windows: bool) -> str:
 
 def starter_files(language: Language, python: str, game: str | None = None) -> dict[str, str]:
     """The files' texts by name. `python` is the interpreter that has turnwire installed."""
-    files = {name: _template(name) for name in (language.source, *language.headers)}
+    files = {name: _template(name) for name in (language.source, *language.other_files)}
     if game is not None:
         files |= _game_files(language, game)
     files["start.sh"] = _start_sh(language, python)
@@ -118,7 +128,7 @@ def _game_files(language: Language, game: str) -> dict[str, str]:
             f"there is no {game} starter for {language.name}; choose from {choices}, "
             "or leave out --game"
         )
-    suffixes = [PurePath(name).suffix for name in (language.source, *language.headers)]
+    suffixes = [PurePath(name).suffix for name in (language.source, *language.other_files)]
     rules = [name for name in templates if name.lower() in (game + suffix for suffix in suffixes)]
     return {name: _template(f"{game}/{name}") for name in (language.source, *rules)}
 

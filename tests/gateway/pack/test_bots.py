@@ -20,6 +20,7 @@ LOOKS_AT_THE_BOARD = {
     "cpp": r'std::cerr << "square " << state.board[1][2] << "\n";',
     "java": 'System.err.println("square " + state.board.get(1)[2]);',
     "rust": 'eprintln!("square {}", state.board[1][2]);',
+    "csharp": 'Console.Error.WriteLine("square " + state.Board[1][2]);',
     "ruby": 'warn "square #{state.board[1][2]}"',
     "shell": 'cell 2 1 && echo "square $value" >&2',
 }

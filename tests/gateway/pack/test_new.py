@@ -50,7 +50,7 @@ def test_a_file_is_no_folder(tmp_path, capfd, path):
 
 def test_an_unknown_language_lists_the_choices(tmp_path, capfd):
     assert new.run(["cobol", str(tmp_path / "bot")]) == 2
-    assert "python, javascript, c, cpp, java, rust, ruby, shell" in capfd.readouterr().err
+    assert "python, javascript, c, cpp, java, rust, csharp, ruby, shell" in capfd.readouterr().err
     assert names_in(tmp_path) == []
 
 

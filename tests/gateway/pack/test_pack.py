@@ -12,8 +12,8 @@ from tests.gateway.pack.support import succeed
 from tests.support.programs import needs, posix_only
 from turnwire.gateway.commands import new, pack
 from turnwire.gateway.errors import Failure
-from turnwire.gateway.pack import compilers, libraries
-from turnwire.gateway.pack.folder import needs_shared_libraries
+from turnwire.gateway.pack import compilers, libraries, own_python
+from turnwire.gateway.pack.elf import needs_shared_libraries
 
 WINDOWS = b"MZ\x90\0" + bytes(100)
 LINUX = b"\x7fELF\x02\x01".ljust(18, b"\0") + b"\x3e\0" + bytes(100)
@@ -29,6 +29,7 @@ class Mine(Bot):
 def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(libraries, "fetch", lambda *_: {"fetched.py": b""})
     monkeypatch.setattr(libraries, "own_files", lambda: {"turnwire/gateway/__init__.py": b""})
+    monkeypatch.setattr(own_python, "fetch", lambda version, _: {"bin/python3": version.encode()})
     (tmp_path / "mine").mkdir()
     monkeypatch.chdir(tmp_path / "mine")
     return tmp_path / "mine"
@@ -47,7 +48,7 @@ def packed(*arguments):
 
 
 def started(*arguments):
-    return packed(*arguments)["start.sh"].decode().partition(" exec ")[2].partition("\n")[0]
+    return packed(*arguments)["start.sh"].decode().partition("\nexec ")[2].partition("\n")[0]
 
 
 def test_it_ends_by_naming_the_main_file_and_the_image(capfd):
@@ -117,8 +118,6 @@ def test_how_the_bot_is_started(files, words, command):
         ({"bot": ARM}, ["--", "./bot"], "for another processor"),
         ({"go.bat": b""}, ["--", "go.bat"], "a script for Windows"),
         ({"bot": b"echo"}, ["--", "./bot"], "has no #! line"),
-        ({"bot.js": b""}, [], "--image-has node"),
-        ({"Bot.java": b""}, [], "--image-has java"),
         ({"bot": b"#!/usr/bin/perl\n"}, ["--", "./bot"], "--image-has perl"),
         ({"bot.py": "a".encode("utf-16")}, [], "save it as UTF-8"),
         ({}, [], "holds none of bot.py"),
@@ -262,7 +261,7 @@ def builds(monkeypatch):
         raise Failure("it does not compile")
 
     monkeypatch.setattr(compilers, "_is_like_the_contest", lambda: True)
-    monkeypatch.setattr(compilers, "_compile", fail)
+    monkeypatch.setattr(compilers, "run_compiler", fail)
     monkeypatch.setattr("importlib.util.find_spec", lambda _: True)
     return commands
 
