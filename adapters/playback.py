@@ -21,6 +21,9 @@ class Passed:
     message: Message | None
     """None when that side closes."""
 
+    end_of_file: str = ""
+    """If nobody closed and only the file ends here, the cause to give for a missing result."""
+
 
 class Disagreement(Exception):
     """What was recorded is not what the rules give. The text says what was expected."""
@@ -71,6 +74,10 @@ def _as_it_is(message: Message, from_server: bool) -> Message | None:
     return message
 
 
+def _never(message: Message) -> bool:
+    return False
+
+
 def _type_of(message: Message, from_server: bool) -> str:
     return message.type
 
@@ -105,6 +112,13 @@ class Playback:
 
     server_opens_with: tuple[str, ...] = ()
     """For a traffic log, which does not say who the server is: types that only a server sends."""
+
+    is_only_from_client: Callable[[Message], bool] = _never
+    """The reverse, also for a file of bare messages. In a traffic log it opens a connection."""
+
+    follow_turns: Callable[[], Callable[[Message], bool]] | None = None
+    """For a traffic log with wrong addresses: makes a function that is given each message of one
+    connection, and says from the course of the game whether the server sent it."""
 
     lines: Catalogue | None = None
     from_bot: Catalogue | None = None
@@ -147,7 +161,10 @@ class SeatWitness:
     def hear(self, passed: Passed, /) -> list[Message]:
         message, seat = passed.message, self._seat
         if passed.from_server:
-            return self._retell(seat.from_server(message) if message else seat.server_closed())
+            actions = seat.from_server(message) if message else seat.server_closed()
+            if passed.end_of_file and not any(isinstance(a, Finish) for a in actions):
+                actions = [Fail(passed.end_of_file)]
+            return self._retell(actions)
         if message is None:
             return []
         if move := self._read_move(message):

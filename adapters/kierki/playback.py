@@ -44,6 +44,35 @@ def _seat_shown(first: Message | None, second: Message | None) -> str | None:
     return None
 
 
+class _TurnFollower:
+    """Tells a request with one card on the table from a move, which is spelled the same."""
+
+    def __init__(self) -> None:
+        self._seat: str | None = None
+        self._hand: list[str] = []
+        self._leader: str | None = None
+        self._request: Message | None = None
+
+    def is_from_server(self, message: Message) -> bool:
+        match message.type, message.data:
+            case "IAM", {"seat": seat}:
+                self._seat = seat
+                return False
+            case ("DEAL", {"leader": leader}) | ("TAKEN", {"taker": leader}):
+                self._leader, self._request = leader, None
+                self._hand = message.data["cards"] if message.type == "DEAL" else self._hand
+            case "TRICK", {"cards": [_]} if self._request:
+                return message == self._request
+            case "TRICK", {"cards": [card]} if card in self._hand or not self._plays_second():
+                return False
+            case "TRICK", _:
+                self._request = message
+        return True
+
+    def _plays_second(self) -> bool:
+        return self._leader is not None and self._seat in (None, seat_after(self._leader, 1))
+
+
 def _read_move(request: Message) -> Message | None:
     match request.type, request.data:
         case "TRICK", {"cards": [card]}:
@@ -70,4 +99,6 @@ PLAYBACK = Playback(
     meaning=_meaning,
     in_any_order=("SCORE", "TOTAL"),
     server_opens_with=("BUSY", "DEAL", "WRONG", "TAKEN", "SCORE", "TOTAL"),
+    is_only_from_client=lambda message: message.type == "IAM",
+    follow_turns=lambda: _TurnFollower().is_from_server,
 )

@@ -6,7 +6,7 @@ from turnwire.codecs.shapes import spell
 
 GAME_TYPE_2011 = "swc_2011_schaefchen_im_trockenen"
 
-_FROM_CLIENT = (
+FROM_CLIENT = (
     *("join", "joinRoom", "joinPrepared", "room", "close"),
     *("authenticate", "prepare", "observe", "pause", "step", "cancel"),
 )
@@ -14,7 +14,7 @@ _FROM_SERVER = ("joined", "left", "errorpacket", "error", "prepared", "observed"
 
 # No typed fields: they would blur attributes and children, which the servers keep apart.
 CATALOGUE = Catalogue(
-    dict.fromkeys(_FROM_CLIENT + _FROM_SERVER), native_format="xml", wants_columns=True
+    dict.fromkeys(FROM_CLIENT + _FROM_SERVER), native_format="xml", wants_columns=True
 )
 
 

@@ -1,6 +1,7 @@
 """Recorded Software-Challenge traffic: retelling it as a conversation, and comparing messages."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from turnwire.codecs import Message
@@ -13,7 +14,17 @@ from ..seat import SeatOptions
 from . import SEASONS
 from .blokus.messages import SET_MOVE, read_move, write_move
 from .lines import read_result
-from .messages import classed, field, in_room, kind_of, quoted_move, room_data, state_in, text_of
+from .messages import (
+    FROM_CLIENT,
+    classed,
+    field,
+    in_room,
+    kind_of,
+    quoted_move,
+    room_data,
+    state_in,
+    text_of,
+)
 from .seat import SochaSeat
 from .seat.generic import GenericSeason, player_to_move
 from .seat.season import Season
@@ -38,7 +49,7 @@ class SochaWitness:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._room = ""
+        self._room = self._complaint = ""
         self._state: Message | None = None
         self._is_welcomed = self._hears_requests = self._is_asked = False
         self._makes_up_requests = self._has_ignored_request = False
@@ -46,6 +57,11 @@ class SochaWitness:
     def hear(self, passed: Passed, /) -> list[Message]:
         message = passed.message
         data = room_data(message) if message else None
+        if passed.end_of_file and self._complaint:
+            said = f"{passed.end_of_file}; the server's last error was: {self._complaint}"
+            passed = replace(passed, end_of_file=said)
+        elif message and passed.from_server:
+            self._note_complaint(data or message)
         if message is None or data is None:
             return self._pass(passed, passed.from_server, message)
         if not passed.from_server:
@@ -59,6 +75,10 @@ class SochaWitness:
         if kind == "result":
             self._start_afresh()
         return lines
+
+    def _note_complaint(self, said: Message) -> None:
+        if said.type in ("error", "errorpacket") or kind_of(said) == "error":
+            self._complaint = field(said, "message") or ""
 
     def _before(self, passed: Passed, data: Message) -> list[Message]:
         """What a player would have heard and said before this."""
@@ -112,7 +132,7 @@ class SochaWitness:
         return lines
 
     def _pass(self, passed: Passed, from_server: bool, message: Message | None) -> list[Message]:
-        lines = self._player.hear(Passed(passed.time, passed.connection, from_server, message))
+        lines = self._player.hear(replace(passed, from_server=from_server, message=message))
         for line in lines:
             if line.type == "WELCOME":
                 self._season = next(s for s in SEASONS if s.name == line.data["game"])
@@ -125,12 +145,19 @@ class SochaWitness:
 
 # The Java clients number their objects, and a hint is a remark for whoever watches.
 _NO_PART_OF_A_MOVE = ("id", "hint")
+_KINDS_FROM_SERVER = ("welcome", "memento", "moverequest", "result", "error", "paused", "")
 _TORN_ROOM = re.compile(rb"(?s)(?:(?!<room[\s>]).)*?</room>\s*(?=<room[\s>])")
 
 
 def _torn_start(head: bytes) -> int:
     torn = _TORN_ROOM.match(head) if b"</room>" in head else None
     return torn.end() if torn else 0
+
+
+def _is_only_from_client(message: Message) -> bool:
+    if message.type == "room":
+        return kind_of(message.first("data") or message) not in _KINDS_FROM_SERVER
+    return message.type in FROM_CLIENT and message.type != "close"
 
 
 def _kind(message: Message, from_server: bool) -> str:
@@ -194,6 +221,7 @@ PLAYBACK = Playback(
     id_fields=("roomId", "reservation", "reservationCode"),
     optional_fields=("gameType",),
     kind=_kind,
+    is_only_from_client=_is_only_from_client,
     stream_roots=("protocol", "object-stream"),
     torn_start=_torn_start,
     from_conversation=lambda: RubyLines().hear,

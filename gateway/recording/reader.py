@@ -44,6 +44,9 @@ class Recording:
     def __init__(self, source: Source, warn: Callable[[str], None] = lambda _: None) -> None:
         self.name = source.name
         self.line_number = 0
+        self.cut = ""
+        """Where the recording is cut off, if it is."""
+
         self._warn = warn
         self._lines = source.lines(warn)
         self.header = self._read_header()
@@ -57,9 +60,12 @@ class Recording:
                 entry = msgspec.convert(fields, Entry)
                 base64.b64decode(entry.base64 or "", validate=True)
             except (ValueError, RecursionError) as error:
-                if line.endswith(b"\n"):
+                # An editor may have added a line end to a last line that was cut.
+                is_whole = line.endswith((b"\n", b"\r")) and line.rstrip().endswith(b"}")
+                if is_whole or next(self._lines, None):
                     raise Failure(f"{self.name} is damaged in line {number}: {error}") from None
-                self._warn(f"{self.name} ends in the middle of line {number}")
+                self.cut = f"in the middle of line {number}"
+                self._warn(f"{self.name} ends {self.cut}")
                 return
             yield entry, fields
 

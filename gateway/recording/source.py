@@ -63,20 +63,24 @@ class Source:
             yield from io.BytesIO(chunk)
 
     def lines(self, warn: Callable[[str], None]) -> Iterator[tuple[int, bytes]]:
-        """Yields the non-blank lines with their numbers. A truncated file is only a warning."""
-        number, line = 1, bytearray()
+        """Yields the non-blank lines with their numbers. A truncated file is only a warning.
+
+        A line ends in LF, CR LF or CR alone. CR CR LF, which Windows makes of CR LF, counts once.
+        """
+        number, line, follows_cr = 1, bytearray(), False
         try:
-            for piece in self.pieces_of_lines():
+            for piece in (p for chunk in self.chunks() for p in chunk.splitlines(keepends=True)):
                 line += piece
                 if len(line) > _LONGEST_LINE:
                     raise Failure(
                         f"line {number} of {self.name} is longer than "
                         f"the limit of {_LONGEST_LINE} bytes"
                     )
-                if line.endswith(b"\n"):
+                if line.endswith((b"\n", b"\r")):
                     if not line.isspace():
                         yield number, bytes(line)
-                    number += 1
+                    number += not (follows_cr and line.removeprefix(b"\r") == b"\n")
+                    follows_cr = line.endswith(b"\r")
                     line.clear()
         except CutShort as failure:
             warn(str(failure))

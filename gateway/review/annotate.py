@@ -118,7 +118,8 @@ def as_passed(event: Event) -> Passed | None:
         return None
     if event.kind not in ("message", "end", "close"):
         return None
-    return Passed(event.time, event.connection, event.from_server, event.message)
+    end_of_file = event.text if event.is_end_of_file else ""
+    return Passed(event.time, event.connection, event.from_server, event.message, end_of_file)
 
 
 def turn_of(state: Message) -> int | None:

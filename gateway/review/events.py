@@ -50,6 +50,9 @@ class Event(Struct, frozen=True):
     is_torn: bool = False
     """Whether the stream stopped in the middle of this message."""
 
+    is_end_of_file: bool = False
+    """For `end` and `close` in a file that shows no hang-ups. `text` says where the file ends."""
+
 
 class Direction:
     """Decodes one direction of one connection. Its events take their time and place from `at`."""

@@ -11,7 +11,7 @@ from msgspec import structs
 
 from turnwire.adapters import conversation
 from turnwire.adapters.game import GameProtocol
-from turnwire.codecs import Limits
+from turnwire.codecs import Limits, raw
 
 from .. import plugins
 from ..errors import Failure
@@ -37,12 +37,17 @@ class Timeline:
         self.name = source.name
         self.header: Mapping[str, Any] = {}
         self.limits = limits
+        self.cut = ""
+        """Where the file is cut off, if it is. Known once the events are read."""
+
         self._source = source
         self._warn = warn
         self._keeps_bytes = False
         self._legs: dict[str, Leg] = {"server": "server", "bot": "client"}
         self._recording: Recording | None = None
-        self._is_log = False
+        self._log: traffic_log.TrafficLog | None = None
+        self._skipped = b""
+        self.is_log = False
         self.protocol, format_name = self._recognise(protocol)
         self.playback = self.protocol.playback()
         self.lines = self.playback.lines or ANY_CONVERSATION
@@ -77,7 +82,17 @@ class Timeline:
     @property
     def has_clients(self) -> bool:
         """Whether the clients' messages are there. A replay file has only the server's."""
-        return self._is_log or self._recording is not None
+        return self.is_log or self._recording is not None
+
+    @property
+    def end_of_file(self) -> str:
+        """The cause to give for a game that is still open once the events are read."""
+        return f"the file ends without a result{', ' * bool(self.cut)}{self.cut}"
+
+    @property
+    def ambiguity(self) -> str:
+        """Describes the first line read so far that could belong to several connections."""
+        return self._log.connections.ambiguity if self._log else ""
 
     def format_named(self, name: str) -> Format:
         return plugins.format(name, self.protocol, self.limits)
@@ -86,10 +101,7 @@ class Timeline:
         self._keeps_bytes = keep_bytes
         if self._recording:
             return self._recorded(self._recording)
-        if self._is_log:
-            types = self.playback.server_opens_with
-            return traffic_log.read_traffic_log(self._source, self._direction, types, self._warn)
-        return self._streamed()
+        return self._logged() if self.is_log else self._streamed()
 
     def _recognise(self, named: str | None) -> tuple[GameProtocol, str]:
         source = self._source
@@ -104,7 +116,7 @@ class Timeline:
             return recorded, str(self.header.get("format", "native"))
         protocol = plugins.protocol(named) if named else None
         if first != "<" and traffic_log.LINE.search(head):
-            self._is_log = True
+            self.is_log = True
             return protocol or plugins.protocol_with_traffic_log(), "native"
         format_name = guess_format(first)
         if protocol and protocol.described:
@@ -116,6 +128,7 @@ class Timeline:
             if torn := torn_start(head) if torn_start else 0:
                 self._warn(f"{self.name} starts inside a message, whose {torn} bytes were skipped")
                 source.skip(torn)
+                self._skipped = head[:torn]
             if torn or format_name == "xml":
                 return candidate, "xml"
         if protocol:
@@ -145,15 +158,49 @@ class Timeline:
         return Direction(format.decoder(catalogue), format.name, keeps_bytes, is_whole)
 
     def _streamed(self) -> Iterator[Event]:
+        """One side's bare messages. They are the server's, unless only a client sends them."""
+        from_server, has_server = True, False
+        for event in self._decoded():
+            if event.message and event.message.type != raw.RAW and not has_server:
+                from_server = has_server = not self.playback.is_only_from_client(event.message)
+            if event.kind in ("end", "close"):
+                event = self._as_end_of_file(event)
+            yield event if from_server else structs.replace(event, from_server=False)
+
+    def _decoded(self) -> Iterator[Event]:
         at = Event("close", None, 0, 0, "server", True, 0)
         direction = self._direction()
+        size, line = len(self._skipped), 1 + self._skipped.count(b"\n")
         try:
             for chunk in self._source.chunks():
+                size, line = size + len(chunk), line + chunk.count(b"\n")
                 yield from direction.feed(chunk, at)
         except CutShort as failure:
             self._warn(str(failure))
-        yield from direction.finish(at)
+        for event in direction.finish(at):
+            if event.is_torn and event.message and not self.cut:
+                torn = raw.unwrap(event.message) or b""
+                size, line = size - len(torn), line - torn.count(b"\n")
+                self._note_cut(f"inside the message that begins in line {line}, at byte {size}")
+            yield event
         yield at
+
+    def _logged(self) -> Iterator[Event]:
+        self._log = traffic_log.TrafficLog(self._source, self.playback, self._direction, self._warn)
+        time, line = None, 0
+        for event in self._log.events():
+            time, line = event.time, event.line
+            yield event
+        self.cut = self._log.cut
+        for number in range(self._log.connections.count):
+            yield self._as_end_of_file(Event("close", time, number, number, "server", True, line))
+
+    def _as_end_of_file(self, event: Event) -> Event:
+        return structs.replace(event, is_end_of_file=True, text=self.end_of_file)
+
+    def _note_cut(self, place: str) -> None:
+        self.cut = place
+        self._warn(f"{self.name} ends {place}")
 
     def _recorded(self, recording: Recording) -> Iterator[Event]:
         directions: dict[tuple[int, Leg, bool], tuple[Direction, Event]] = {}
@@ -191,5 +238,9 @@ class Timeline:
                 directions[key] = direction, at
                 yield from direction.feed(content, at)
                 budget.hold(entry.conn, key[1:], direction.pending)
+        self.cut = recording.cut
         for direction, at in directions.values():
-            yield from direction.finish(at)
+            for event in direction.finish(at):
+                if event.is_torn and not self.cut:
+                    self._note_cut(f"inside a message, whose last part is in line {at.line}")
+                yield event

@@ -23,10 +23,15 @@ def verify(timeline: Timeline) -> Tally:
     to_server_leg = playback.from_conversation() if playback.from_conversation else None
     relayed = _RelayedStates()
     item: AnnotatedEvent | None = None
+    has_server = has_client = False
     try:
         referee = playback.referee(tally, timeline.options)
         for item in annotate(timeline):
+            if timeline.ambiguity:
+                raise UsageError(f"cannot verify {timeline.name}: {timeline.ambiguity}")
             event = item.event
+            has_server |= event.from_server and event.message is not None
+            has_client |= not event.from_server and event.message is not None
             inputs: Sequence[Passed | None] = [as_passed(event)]
             if timeline.has_server_leg:
                 relayed.check(item)
@@ -43,13 +48,16 @@ def verify(timeline: Timeline) -> Tally:
         item = None
         referee.finish()
     except CannotVerify as reason:
-        raise UsageError(f"cannot verify {timeline.name}: {reason}") from None
+        place = f", line {item.event.line}" if item and timeline.is_log else ""
+        raise UsageError(f"cannot verify {timeline.name}{place}: {reason}") from None
     except Disagreement as fault:
         place = _place(timeline, item) if item else "the end"
         bug = fault.known_bug and f". This is a known bug of the original server: {fault.known_bug}"
         raise Failure(
             f"{timeline.name}, {place}: {fault}{bug or ''}. Checked before that: {describe(tally)}"
         ) from None
+    if has_client and not has_server:
+        raise UsageError(f"cannot verify {timeline.name}: it holds only what the client sent")
     if not tally.games:
         raise UsageError(f"cannot verify {timeline.name}: no game begins in it")
     return tally

@@ -32,9 +32,9 @@ def dump(lines):
     return "".join(json.dumps(line) + "\n" for line in lines).encode()
 
 
-def timeline(content):
+def timeline(content, warn=lambda _: None):
     content = content if isinstance(content, bytes) else dump(content)
-    return Timeline(Source("game", iter([content])), Limits(), lambda _: None)
+    return Timeline(Source("game", iter([content])), Limits(), warn)
 
 
 def verified(content):

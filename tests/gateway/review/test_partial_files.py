@@ -1,0 +1,91 @@
+"""Files that hold only a part of a game: they are cut off, or have only the client's side."""
+
+import pytest
+
+from tests.support.captures import kept
+from tests.support.recorded import replay_file
+from tests.support.reviewed import dump, load, recording, timeline, verified
+from turnwire.gateway.errors import Failure, UsageError
+from turnwire.gateway.review.annotate import annotate
+
+STATE = b'<room roomId="r"><data class="memento">\n<state turn="7"><a/></state></data></room>\n'
+MOVE = b'<room roomId="r"><data class="advance" distance="2"/></room>\n'
+LOG = b"".join(
+    b"[%b,2026-01-05T10:00:00.000] %b\r\n" % entry
+    for entry in [
+        (b"::1:5,::1:2", b"IAMN"),
+        (b"::1:2,::1:5", b"DEAL1N2C3C4C5C6C7C8C9C10CJCQCKCAC"),
+        (b"::1:2,::1:5", b"TRICK1"),
+    ]
+)
+
+
+def errors(content):
+    lines = (line for item in annotate(timeline(content)) for line in item.conversation)
+    return [line.data["message"] for line in lines if line.type == "ERROR"]
+
+
+@pytest.mark.parametrize(
+    ("content", "more"),
+    [
+        (STATE, ""),
+        (b"<protocol>" + STATE + b"</protocol>", ""),
+        (STATE + STATE[:50], f", inside the message that begins in line 3, at byte {len(STATE)}"),
+        (STATE[40:] + STATE + b"<ro", ", inside the message that begins in line 4, at byte 126"),
+        (STATE + b'<errorpacket message="Oh"/>', "; the server's last error was: Oh"),
+        (LOG, ""),
+        (LOG[:-4], ", in the middle of line 3"),
+        (LOG[:-20], ", in the middle of line 3"),
+    ],
+    ids=range(8),
+)
+def test_the_end_of_a_file_is_blamed_on_nobody(content, more):
+    assert errors(content) == [f"the file ends without a result{more}"]
+
+
+def test_a_recorded_hang_up_is_still_the_servers():
+    lines = recording("socha", (0, "server", f"<protocol>{STATE.decode()}"), (0, "server", None))
+    assert errors(lines) == ["the server closed the connection without a result"]
+
+
+@pytest.mark.parametrize(
+    ("tail", "cut"),
+    [
+        (b"", "inside a message, whose last part is in line 2"),
+        (b'{"t": 1, "co', "in the middle of line 3"),
+        (b'{"t": 1, "co\r\n\r\n', "in the middle of line 3"),
+    ],
+)
+def test_a_recording_says_where_it_is_cut(tail, cut):
+    warnings = []
+    read = timeline(
+        dump(recording("socha", (0, "server", "<protocol><ro"))) + tail, warnings.append
+    )
+    assert not any(event.kind == "close" for event in read.events())
+    assert (read.cut, warnings) == (cut, [f"game ends {cut}"])
+
+
+def test_a_torn_line_in_the_middle_is_damage():
+    head, *entries = load(kept("kierki/wrong"))
+    with pytest.raises(Failure, match="damaged in line 2"):
+        verified(dump([head]) + b'{"t": 1, "co\n' + dump(entries))
+
+
+def test_a_replay_that_is_cut_anywhere_verifies_up_to_there():
+    content = replay_file("socha/piranhas-swarm").encode()
+    first = content.index(b"</room>") + len("</room>")
+    for size in range(first, 4 * first, first // 5):
+        assert verified(content[:size]).states == content[:size].count(b"</room>")
+
+
+@pytest.mark.parametrize("start", [b"", b'<protocol>\n<joinPrepared reservationCode="c"/>\n'])
+def test_the_clients_half_is_the_clients(start):
+    assert {(i.sender, i.receiver) for i in annotate(timeline(start + MOVE))} == {
+        ("client", "server")
+    }
+    with pytest.raises(UsageError, match="only what the client sent"):
+        verified(start + MOVE)
+
+
+def test_an_unknown_message_among_the_servers_is_the_servers():
+    assert all(event.from_server for event in timeline(STATE + MOVE).events())

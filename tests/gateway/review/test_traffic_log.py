@@ -1,0 +1,113 @@
+"""Traffic logs as other people's kierki programs print them."""
+
+import functools
+import re
+
+import pytest
+
+from tests.support.captures import kept
+from tests.support.reviewed import load, only, timeline, verified
+from turnwire.gateway.errors import Failure, UsageError
+
+SERVER = "127.0.0.1:2000"
+capture = functools.cache(lambda name: load(kept(f"kierki/{name}")))
+
+
+def log(lines, up="{c},{s}", down="{s},{c}", end="\r\n"):
+    """`up` and `down` spell the addresses of the client's and of the server's messages."""
+    entries = []
+    for line in lines[1:]:
+        port = 40001 + line["conn"]
+        route = (down if line["from"] == "server" else up).format(
+            c=f"127.0.0.1:{port}",
+            s=SERVER,
+            port=port,
+            swapped=int.from_bytes(port.to_bytes(2), "little"),
+            n=line["conn"],
+        )
+        stamp = f"2026-12-25T05:07:{line['t']:06.3f}"
+        entries += [f"[{route},{stamp}] {text}{end}" for text in line.get("text", "").split()]
+    return "".join(entries).encode()
+
+
+def read(content):
+    """Who sent what on which connection, and the warnings."""
+    warnings = []
+    events = timeline(content, warnings.append).events()
+    return [(e.connection, e.from_server, e.message) for e in events if e.message], warnings
+
+
+WRONG_FOR_ANY_CLIENTS = {
+    "wildcard host": ("0.0.0.0:{port},0.0.0.0:2000", "{s},{c}"),
+    "mapped in one direction": ("::ffff:{c},:::2000", "{s},{c}"),
+    "always from the server": ("{s},{c}", "{s},{c}"),
+    "always from the client": ("{c},{s}", "{c},{s}"),
+    "server port 0": ("{c},:::0", ":::0,{c}"),
+    "server port 0 when receiving": ("{c},:::0", "{s},{c}"),
+    "server port 0 when sending": ("{c},{s}", ":::0,{c}"),
+    "client twice": ("{c},{c}", "{c},{c}"),
+    "client twice when receiving": ("{c},{c}", "{s},{c}"),
+    "client port byte-swapped": ("127.0.0.1:{swapped},{s}", "{s},{c}"),
+    "server port byte-swapped": ("{c},127.0.0.1:53255", "{s},{c}"),
+}
+WRONG_FOR_ONE_CLIENT = {
+    "client port 0": ("0.0.0.0:0,{s}", "{s},0.0.0.0:0"),
+    "client port 0 when sending": ("0.0.0.0:0,{s}", "{s},{c}"),
+    "client port 0 when receiving": ("{c},{s}", "{s},0.0.0.0:0"),
+    "both ports 0": (":0,:0", ":0,:0"),
+    "sender twice": ("{c},{c}", "{s},{s}"),
+    "server twice": ("{s},{s}", "{s},{s}"),
+}
+
+
+@pytest.mark.parametrize("name", ["wrong", "reconnect-after-card"])
+@pytest.mark.parametrize("routes", WRONG_FOR_ANY_CLIENTS.values(), ids=WRONG_FOR_ANY_CLIENTS)
+def test_wrong_addresses_give_the_same_messages_and_one_warning(name, routes):
+    messages, [warning] = read(log(capture(name), *routes))
+    assert read(log(capture(name))) == (messages, [])
+    assert re.match(r"game, line \d+: .*(addresses|address twice|port 0|one sender)", warning)
+
+
+@pytest.mark.parametrize("routes", WRONG_FOR_ONE_CLIENT.values(), ids=WRONG_FOR_ONE_CLIENT)
+def test_clients_logs_need_no_ports_but_a_servers_log_names_the_first_line_in_doubt(routes):
+    clients = [only(capture("wrong"), number) for number in range(4)]
+    messages, [_] = read(b"".join(log(lines, *routes) for lines in clients))
+    assert messages == read(b"".join(map(log, clients)))[0]
+    with pytest.raises(UsageError, match=r"game: line 5 .* could belong to any of 4 connections"):
+        verified(log(capture("wrong"), *routes))
+    assert "line 5 " in read(log(capture("wrong"), *routes))[1][-1]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *({"end": end} for end in ("\r", "\n", "\r\r\n", "\r\n\n", " \r\n", "\\r\\n\n", "")),
+        {"up": "{c}, {s}", "down": "{s}, {c}"},
+        {"up": "{s},{c}", "down": "{c},{s}"},
+        {"up": "10.0.0.{n}:5000,{s}", "down": "{s},10.0.0.{n}:5000"},
+    ],
+    ids=str,
+)
+def test_other_spellings(form):
+    assert read(log(capture("wrong"), **form)) == read(log(capture("wrong")))
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\r\n"])
+def test_a_servers_fault_is_still_found_in_its_line(end):
+    content = log(capture("wrong"), "{s},{c}", end=end).replace(b"SCOREN", b"SCOREN1")
+    line = content[: content.index(b"SCORE")].count(b"[")
+    with pytest.raises(Failure, match=f"line {line}, .*the points of this deal are"):
+        verified(content)
+
+
+def test_sound_addresses_count_for_more_than_the_message():
+    junk = f"[127.0.0.1:39999,{SERVER},] WRONG1\r\n".encode()
+    messages, [warning] = read(junk + log(capture("wrong")))
+    assert messages[0][:2] == (0, False)
+    assert "line 1: by its addresses" in warning
+
+
+def test_a_missing_iam_is_reported_with_the_line_that_needs_it():
+    content = log(capture("wrong")).partition(b"\n")[2]
+    with pytest.raises(UsageError, match=r"game, line 4: a connection's IAM is not in it"):
+        verified(content)
