@@ -1,6 +1,6 @@
 """What a protocol needs in order to test somebody's server for `turnwire check`."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol
@@ -30,6 +30,10 @@ class Unreachable(Exception):
 class ServerUnderTest(Protocol):
     """The gateway's connections and its clock, lent to a script that has none of its own."""
 
+    @property
+    def skipped(self) -> Collection[str]:
+        """The points that the user does not want tried."""
+
     def now(self) -> float: ...
 
     async def connect(self) -> int:
@@ -54,3 +58,5 @@ class ServerCheck:
     """Takes the server's own timeout in seconds."""
 
     usual_timeout: float
+    skippable: Sequence[str] = ()
+    """The points that may be left out."""

@@ -1,7 +1,8 @@
 """Runs a protocol's server check on real connections, and saves the traffic of each failure."""
 
 import contextlib
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 
 import trio
@@ -9,7 +10,7 @@ import trio
 from turnwire.adapters.game import GameProtocol
 from turnwire.adapters.server_check import Finding, ServerCheck, Unreachable, Verdict
 
-from ..errors import Failure, describe
+from ..errors import Failure, UsageError, describe
 from ..log import Say
 from ..net import tcp
 from ..net.link import Link, open_link
@@ -35,6 +36,8 @@ class Target:
     folder: str
     """Where recordings go."""
 
+    skipped: Collection[str] = ()
+
 
 @dataclass(frozen=True)
 class _Connection:
@@ -48,7 +51,7 @@ class _Connections:
 
     def __init__(
         self,
-        address: tcp.Address,
+        target: Target,
         first: SocketTransport,
         traffic: Traffic,
         nursery: trio.Nursery,
@@ -56,7 +59,8 @@ class _Connections:
     ) -> None:
         self.report = report
         self.now = trio.current_time
-        self._address = address
+        self.skipped = target.skipped
+        self._address = target.address
         self._first: SocketTransport | None = first
         self._traffic = traffic
         self._nursery = nursery
@@ -113,6 +117,24 @@ class _Connections:
         connection.closed.set()
 
 
+def points_named(check: ServerCheck, names: Iterable[str]) -> set[str]:
+    """A name stands for each point that has all of its words."""
+    found: set[str] = set()
+    for name in names:
+        fitting = {point for point in check.skippable if set() < _words(name) <= _words(point)}
+        if not fitting:
+            choices = "; ".join(check.skippable) or "none"
+            raise UsageError(
+                f"'{name}' is not a point that --skip can leave out. These are: {choices}"
+            )
+        found |= fitting
+    return found
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
+
+
 async def check_server(check: ServerCheck, target: Target, say: Say) -> bool:
     """True if nothing failed."""
     report, name = Report(), target.protocol.name
@@ -132,7 +154,7 @@ async def check_server(check: ServerCheck, target: Target, say: Say) -> bool:
 
     with contextlib.closing(first):
         async with trio.open_nursery() as nursery:
-            connections = _Connections(target.address, first, Traffic(recorder), nursery, add)
+            connections = _Connections(target, first, Traffic(recorder), nursery, add)
             await check.run(connections, target.timeout)
             nursery.cancel_scope.cancel()
     report.sum_up()

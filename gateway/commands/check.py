@@ -11,7 +11,7 @@ from .. import plugins
 from ..check.bot_check import BotCheck
 from ..check.checked_game import GameSetup
 from ..check.rules_check import RulesSetup, check_rules
-from ..check.server_check import Target, check_server
+from ..check.server_check import Target, check_server, points_named
 from ..errors import UsageError
 from ..formats import Format
 from ..log import Log
@@ -39,6 +39,7 @@ def run(arguments: Sequence[str], log: Log) -> int:
         "--connect", type=server_address, metavar="HOST:PORT", help="a server that has just started"
     )
     add("-t", "--timeout", type=seconds, metavar="SECONDS", help="the server's own (the usual one)")
+    add("--skip", action="append", metavar="POINT", help="do not try the points with these words")
     add("--recordings", metavar="DIR", help="where failures are saved, also with --rules (here)")
     common.add_connect_timeout(parser)
     common.add_size_limits(parser)
@@ -46,7 +47,7 @@ def run(arguments: Sequence[str], log: Log) -> int:
     game = plugins.game(options.game)
     if bool(options.bot) == bool(options.connect):
         parser.error("name either a bot's command after --, or a server with --connect")
-    other, flags = ("a server", ("timeout",)) if options.bot else ("a bot", _BOT_FLAGS)
+    other, flags = ("a server", ("timeout", "skip")) if options.bot else ("a bot", _BOT_FLAGS)
     for flag in flags:
         if getattr(options, flag.replace("-", "_")) is not None:
             parser.error(f"--{flag} is only for checking {other}")
@@ -64,7 +65,10 @@ def _check_server(game: Game, options: argparse.Namespace, log: Log) -> int:
         )
     check = game.protocol.server_check()
     timeout, folder = options.timeout or check.usual_timeout, _folder(options)
-    target = Target(game.protocol, options.connect, timeout, options.connect_timeout, folder)
+    skipped = points_named(check, ",".join(options.skip).split(",") if options.skip else ())
+    target = Target(
+        game.protocol, options.connect, timeout, options.connect_timeout, folder, skipped
+    )
     log.say(f"checking the server at {target.address}, taking its --timeout to be {timeout:g} s")
     return running.run_until_stopped(lambda: check_server(check, target, log.say))
 

@@ -168,6 +168,56 @@ class ExitsWhenLeft(KierkiHost):
         return super().closed(connection, fault)
 
 
+class NoticesWhenAsking(KierkiHost):
+    """A seat is freed only when its player is due to be asked."""
+
+    gone = None
+
+    def closed(self, connection, fault):
+        if fault or connection not in self._seated.values():
+            return super().closed(connection, fault)
+        self.gone = connection
+        return [Close(connection, "")]
+
+    def _ask(self, state):
+        yield from super()._ask(state)
+        if self._asked == self.gone:
+            yield from super().closed(self.gone, None)
+
+
+class NoticesOnWrite(NoticesWhenAsking):
+    def _tell_all(self, struct):
+        yield from super()._tell_all(struct)
+        self.has_written = self.gone in self._seated.values()
+
+    def _play(self, connection, request):
+        self.has_written = False
+        yield from super()._play(connection, request)
+        if self.has_written:
+            yield from KierkiHost.closed(self, self.gone, None)
+
+
+class WaitsForEver(KierkiHost):
+    def time_is_up(self, key):
+        return [] if isinstance(key, int) else super().time_is_up(key)
+
+
+def on_junk(react, is_seated):
+    """It answers a malformed line, from a player or from a newcomer, with `react(host)`."""
+
+    class Host(KierkiHost):
+        def received(self, connection, message):
+            if message.type == raw.RAW and (connection not in self._undecided) == is_seated:
+                return react(self)
+            return super().received(connection, message)
+
+    return Host
+
+
+def crash(host):
+    return [*(Close(other, "") for other in (*host._seated.values(), *host._undecided)), Stop()]
+
+
 class ForgetsTricks(KierkiHost):
     def _catch_up(self, seat, state):
         yield next(super()._catch_up(seat, state))

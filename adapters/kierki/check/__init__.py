@@ -5,6 +5,7 @@ the connections. `game_check` sees only the game itself, so that a failed probe 
 against play and scores. `points` names what is checked, with the advice for each failure.
 """
 
+import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -21,13 +22,14 @@ from .points import PLAY, SCORES
 Probe = Callable[[], Awaitable[str | None]]
 
 _TRIES_AFTER_A_FAILURE = 3
+_SKIPPED = "skipped"
 
 
 async def check_server(server: ServerUnderTest, server_timeout: float) -> None:
     await _Script(Clients(server, server_timeout)).run()
 
 
-SERVER_CHECK = ServerCheck(check_server, DEFAULT_TIMEOUT)
+SERVER_CHECK = ServerCheck(check_server, DEFAULT_TIMEOUT, points.PROBED)
 
 
 class _Script:
@@ -37,11 +39,14 @@ class _Script:
         self._harmless: set[str] = set()
         """The kinds of bad card after which the game stood as before."""
 
-        self._probe_failed = False
-        """Whether a probe of this turn has failed, and so explains a game that stops."""
+        self._failed_probe: str | None = None
+        """The point that has failed in this turn, and so explains a game that stops."""
+
+        self._drops_junk = False
+        """Whether a malformed line before IAM was handled well. A player sends the next."""
 
     async def run(self) -> None:
-        clients, why = self._clients, "the game gave no chance to try it"
+        clients, why, advice = self._clients, "the game gave no chance to try it", ""
         try:
             await self._take_seats()
             while turn := await self._next_turn():
@@ -52,14 +57,21 @@ class _Script:
             self._finish()
         except (Stuck, Unreachable) as stop:
             why = "the game stopped too early"
-            if points.SEATING not in self._verdicts:
-                self._report(points.SEATING, Verdict.FAILED, str(stop))
-            else:
+            if self._failed_probe:
+                advice = f'; to check the rest, add --skip "{self._failed_probe}"'
+            if points.SEATING in self._verdicts:
                 self._report_game_faults()
-                if clients.game_check.follows_play and not self._probe_failed:
+                if clients.game_check.follows_play and not self._failed_probe:
                     self._report(PLAY, Verdict.FAILED, str(stop))
+            elif isinstance(stop, Stuck) or not self._failed_probe:
+                self._report(points.SEATING, Verdict.FAILED, str(stop))
+        if self._drops_junk:
+            self._report(points.MALFORMED, Verdict.PASSED, "tried only before IAM")
         for point in points.FIXES:
-            self._report(point, Verdict.NOT_CHECKED, why)
+            if point in clients.server.skipped:
+                self._report(point, Verdict.NOT_CHECKED, _SKIPPED)
+            else:
+                self._report(point, Verdict.NOT_CHECKED, why + advice * (point == points.CLOSING))
 
     async def _take_seats(self) -> None:
         clients = self._clients
@@ -68,10 +80,13 @@ class _Script:
         await clients.pause()
         self._expect_waiting()
         await self._try(points.BUSY_SEAT, partial(probes.busy_seat, clients, "S"))
-        if clients.has_sent_busy:
+        if clients.has_sent_busy or points.SPLIT_IAM in clients.server.skipped:
             await self._try(points.SPLIT_IAM, partial(probes.iam_in_pieces, clients, "S"))
         else:
             self._report(points.SPLIT_IAM, Verdict.NOT_CHECKED, "it takes a BUSY to see it")
+        await self._try(points.NO_IAM, partial(probes.silent_client, clients))
+        junk = partial(probes.junk_before_iam, clients, "S")
+        self._drops_junk = await self._try(points.MALFORMED, junk, is_final=False)
         for seat in SEATS:
             if seat not in clients.players or clients.players[seat].is_closed:
                 clients.players[seat] = await clients.connect(seat)
@@ -131,34 +146,61 @@ class _Script:
             found[points.RETAKE_ASKED] = partial(probes.retake_when_asked, clients, turn)
         if is_later and place == 2:
             found[points.RETAKE_PLAYED] = partial(probes.retake_after_card, clients, turn)
+        can_retake = self._verdicts.get(points.RETAKE_ASKED) in (Verdict.PASSED, Verdict.WARNED)
+        if can_retake and place == 3:
+            found[points.MALFORMED] = partial(probes.junk_from_player, clients, turn)
         return found
 
-    async def _try(self, point: str, probe: Probe) -> None:
+    async def _try(self, point: str, probe: Probe, is_final: bool = True) -> bool:
+        """Whether it passed. That is reported only if the probe is the point's final one."""
+        if point in self._clients.server.skipped:
+            self._report(point, Verdict.NOT_CHECKED, _SKIPPED)
+            return False
         try:
-            self._report(point, Verdict.PASSED, await probe() or "")
+            remark = await probe()
+            if is_final:
+                self._report(point, Verdict.PASSED, remark or "")
             self._harmless.add(point)
+            return True
         except probes.Unusual as remark:
             self._report(point, Verdict.WARNED, str(remark))
         except (probes.Failed, Unreachable) as failure:
+            if isinstance(failure, Unreachable) and self._failed_probe:
+                raise
             self._report(point, Verdict.FAILED, str(failure))
-            self._probe_failed = True
+            self._failed_probe = point
             if isinstance(failure, probes.Unanswered):
                 self._harmless.add(point)
             if self._clients.hands:
                 await self._retake_seats()
+        return False
 
     async def _retake_seats(self) -> None:
         for seat, client in list(self._clients.players.items()):
             if client.is_closed:
                 try:
-                    await probes.retake(self._clients, seat)
+                    await self._retake(seat)
                 except probes.Failed as failure:
                     raise Stuck(str(failure)) from None
+
+    async def _retake(self, seat: str) -> None:
+        """The others play on, because some servers notice a hang-up only when they write."""
+        clients, played = self._clients, None
+        with contextlib.suppress(probes.Failed):
+            await probes.retake(clients, seat)
+            return
+        while (turn := clients.turn) and turn is not played and turn.seat != seat:
+            played, turn.card = turn, clients.choose(turn.seat, turn.table)
+            player = clients.players[turn.seat]
+            clients.server.send(player.number, card_message(turn.number, turn.card))
+            await clients.pause()
+        await probes.retake(clients, seat, clients.time_to_notice)
+        await clients.pause()
 
     async def _next_turn(self) -> Turn | None:
         """None after a deal that no other follows."""
         clients, players = self._clients, self._clients.players
-        if self._probe_failed:
+        if self._failed_probe:
             await clients.pause()  # a card that was not refused may still be played
         await clients.until(
             lambda: (
@@ -168,7 +210,7 @@ class _Script:
         )
         self._report_game_faults()
         if clients.turn and clients.is_dealt:
-            self._probe_failed = False
+            self._failed_probe = None
             clients.turn.card = clients.choose(clients.turn.seat, clients.turn.table)
             return clients.turn
         if clients.game_check.is_deal_played:

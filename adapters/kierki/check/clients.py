@@ -94,6 +94,11 @@ class Clients:
         return len(self.hands) == len(SEATS) and len(set(self._deals.values())) == 1
 
     @property
+    def time_to_notice(self) -> float:
+        """For a server that learns of a hang-up from a failed write. The first one succeeds."""
+        return 2 * self.timeout + PATIENCE
+
+    @property
     def has_sent_busy(self) -> bool:
         return any(client.each("BUSY") for client in self._clients.values())
 

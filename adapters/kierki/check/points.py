@@ -2,6 +2,8 @@
 
 BUSY_SEAT = "BUSY for a taken seat"
 SPLIT_IAM = "IAM split into bytes"
+NO_IAM = "a client that never sends IAM"
+MALFORMED = "a malformed line"
 SEATING = "dealing to four seats"
 REPEAT = "a repeated request"
 BUSY_TABLE = "BUSY at a full table"
@@ -25,13 +27,18 @@ _WRONG = (
 )
 _SPLIT = "One read can end anywhere. Keep a buffer for each client, and parse only up to a CR LF"
 _RETAKE = (
-    "When a client closes, free its seat and stop play. Send whoever takes it the DEAL with all 13 "
-    "cards, each TAKEN of this deal, and TRICK only if it is their turn. Then play on"
+    "Read from all clients at all times. When one closes, free its seat and stop play. Send "
+    "whoever takes it the DEAL with all 13 cards, each TAKEN of this deal, and TRICK only if it is "
+    "their turn. Then play on"
 )
 
 FIXES = {
     BUSY_SEAT: _BUSY,
     SPLIT_IAM: _SPLIT,
+    NO_IAM: "Close a connection that has sent no whole IAM when the timeout runs out. If the "
+    "server's timeout is longer, tell the check with --timeout",
+    MALFORMED: "Close that connection without an answer, free its seat if it has one, and go on "
+    "serving the others",
     SEATING: "Start the server afresh, with no other clients. It must not answer a good IAM, and "
     "send each seat its DEAL, ended by CR LF, once all four are taken",
     REPEAT: "Send the same TRICK again after every timeout, without limit. If the server's timeout "
@@ -53,3 +60,6 @@ FIXES = {
     CLOSING: "After the last SCORE and TOTAL, close all four connections",
 }
 """In the order in which they are tried."""
+
+PROBED = tuple(point for point in FIXES if point not in (SEATING, PLAY, SCORES, CLOSING))
+"""The points that the game can do without."""

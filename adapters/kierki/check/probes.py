@@ -10,7 +10,8 @@ from .clients import MOMENT, PATIENCE, Client, Clients, Turn
 
 _BETWEEN_BYTES = 0.02
 _REPEATS = 2
-_TRIES_FOR_A_SEAT = 8
+_JUNK = b"HELLO\r\n"
+_LONGEST_PAUSE = 1.0
 
 
 class Failed(Exception):
@@ -37,6 +38,56 @@ async def iam_in_pieces(clients: Clients, seat: str) -> None:
     await clients.close(rival)
     if not rival.each("BUSY"):
         raise Failed(f"A second IAM{seat} came byte by byte, and the server {rival.describe()}")
+
+
+async def silent_client(clients: Clients) -> str:
+    start, wait = clients.server.now(), clients.timeout + PATIENCE
+    client = await clients.connect()
+    await clients.until(lambda: client.is_closed, wait)
+    seconds = clients.server.now() - start
+    await clients.close(client)
+    if not client.is_closed:
+        raise Unusual(f"A client sent nothing, and was still connected after {wait:g} s")
+    await _expect_others_to_stay(clients, f"A client sent nothing for {seconds:.1f} s")
+    return f"closed after {seconds:.1f} s"
+
+
+async def junk_before_iam(clients: Clients, seat: str) -> None:
+    """An IAM for a taken seat follows, so that the timeout cannot pass for the right answer."""
+    client, seen = await clients.connect(), f"A new client sent {quote(_JUNK)}"
+    clients.server.send(client.number, _JUNK)
+    if not await clients.until(lambda: client.is_closed, MOMENT):
+        clients.server.send(client.number, encode(Message("IAM", {"seat": seat})))
+        await clients.until(lambda: client.is_closed)
+    await clients.close(client)
+    if client.heard or not client.is_closed:
+        raise Unusual(f"{seen}, and then IAM{seat}. The server {client.describe()}")
+    await _expect_others_to_stay(clients, seen)
+
+
+async def junk_from_player(clients: Clients, turn: Turn) -> None:
+    client, seen = clients.players[turn.seat], f"{turn.seat} sent {quote(_JUNK)}"
+    clients.forget()
+    clients.server.send(client.number, _JUNK)
+    await clients.until(lambda: client.is_closed or turn.is_over)
+    if turn.is_over:
+        clients.game_check.stop_following()
+        raise Failed(f"{seen}, and the server took it for a card")
+    if not client.is_closed:
+        raise Unusual(f"{seen}, and stayed connected. The server {client.describe()}")
+    await _expect_others_to_stay(clients, seen, but=client)
+    try:
+        client = await retake(clients, turn.seat)
+    except Failed as failure:
+        raise Failed(f"{seen} and was dropped, but its seat was not freed. {failure}") from None
+    await clients.until(lambda: client.each("TRICK"), PATIENCE + clients.timeout)
+
+
+async def _expect_others_to_stay(clients: Clients, seen: str, but: Client | None = None) -> None:
+    await clients.pause()
+    others = [client for client in clients.players.values() if client is not but]
+    if others and all(client.is_closed for client in others):
+        raise Failed(f"{seen}, and the server closed the seated players' connections too")
 
 
 async def full_table(clients: Clients, turn: Turn) -> None:
@@ -137,12 +188,19 @@ async def retake_when_asked(clients: Clients, turn: Turn) -> None:
     due = [*clients.history[turn.seat], turn.request]
     await clients.close(clients.players[turn.seat])
     await clients.pause()
-    client = await retake(clients, turn.seat)
+    try:
+        client, delay = await retake(clients, turn.seat, MOMENT), None
+    except Failed:
+        start = clients.server.now()
+        client = await retake(clients, turn.seat, clients.time_to_notice)
+        delay = clients.server.now() - start + 2 * MOMENT
     is_prompt = await clients.until(lambda: client.each("TRICK") or client.is_closed)
     await clients.until(lambda: client.each("TRICK") or client.is_closed, clients.timeout)
     _expect_history(client, due)
     if not is_prompt:
         raise Unusual(f"The new {turn.seat} got its TRICK only when the timeout had run out")
+    if delay:
+        raise Unusual(f"{turn.seat} left, and its seat was free only after {delay:.1f} s")
 
 
 async def retake_after_card(clients: Clients, turn: Turn) -> None:
@@ -152,7 +210,10 @@ async def retake_after_card(clients: Clients, turn: Turn) -> None:
     await clients.pause()
     clients.server.send(clients.players[turn.seat].number, card_message(turn.number, turn.card))
     went_on = await clients.until(lambda: turn.is_over, MOMENT)
-    client = await retake(clients, seat)
+    try:
+        client = await retake(clients, seat)
+    except Failed as failure:
+        raise Failed(f"{failure}{', and played on without it' * went_on}") from None
     await clients.until(lambda: len(client.heard) >= len(due) or client.is_closed)
     await clients.pause()
     _expect_history(client, due)
@@ -162,16 +223,20 @@ async def retake_after_card(clients: Clients, turn: Turn) -> None:
         raise Unusual(f"The card that {turn.seat} sent while {seat} was empty was not played")
 
 
-async def retake(clients: Clients, seat: str) -> Client:
-    """Tries a few times, because a server may take a while to notice that the seat is free."""
-    for _ in range(_TRIES_FOR_A_SEAT):
+async def retake(clients: Clients, seat: str, seconds: float = PATIENCE) -> Client:
+    """Keeps trying, because a server may take a while to notice that the seat is free."""
+    deadline, pause = clients.server.now() + seconds, MOMENT
+    while True:
         client = await clients.connect(seat)
         await clients.until(lambda: client.heard or client.is_closed)  # noqa: B023
         if not (client.each("BUSY") or client.is_closed):
             clients.players[seat] = client
             return client
         await clients.close(client)
-        await clients.pause()
+        if clients.server.now() >= deadline:
+            break
+        await clients.pause(pause)
+        pause = min(2 * pause, _LONGEST_PAUSE)
     clients.players[seat] = client
     client.is_closed = True
     raise Failed(f"{seat} left, and a new client sent IAM{seat}. The server {client.describe()}")

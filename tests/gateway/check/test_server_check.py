@@ -16,7 +16,7 @@ from turnwire.adapters.kierki.host import KierkiHost
 from turnwire.codecs import Limits
 from turnwire.codecs.kierki import CODEC
 from turnwire.engines.kierki.rules import DECK, seat_after
-from turnwire.gateway.check.server_check import Target, check_server
+from turnwire.gateway.check.server_check import Target, check_server, points_named
 from turnwire.gateway.formats import Format
 from turnwire.gateway.net import tcp
 from turnwire.gateway.recording.tap import Traffic
@@ -36,7 +36,7 @@ def check(tmp_path, capfd):
     def quiet(text):
         pass
 
-    async def play(host, codec, seconds):
+    async def play(host, codec, seconds, skip):
         options = HostOptions(1, seconds, float, {"deals": tmp_path / "deals"})
         wire = Format("kierki", codec, Limits())
         async with (
@@ -46,15 +46,17 @@ def check(tmp_path, capfd):
         ):
             nursery.start_soon(tcp.accept_all, listeners, server.handle, quiet)
             address = tcp.Address(*listeners[0].socket.getsockname())
-            target = Target(PROTOCOL, address, 5, 5, str(tmp_path / "saved"))
+            target = Target(PROTOCOL, address, 5, 5, str(tmp_path / "saved"), skip)
             is_sound = await check_server(SERVER_CHECK, target, quiet)
             nursery.cancel_scope.cancel()
         return is_sound
 
-    def run(host=KierkiHost, codec=CODEC, deals="7E\n" + MIXED, timeout=5):
+    def run(host=KierkiHost, codec=CODEC, deals="7E\n" + MIXED, timeout=5, skip=()):
         (tmp_path / "deals").write_text(deals)
         clock = trio.testing.MockClock(autojump_threshold=0.01)
-        is_sound = trio.run(play, host, codec, timeout, clock=clock)
+        is_sound = trio.run(
+            play, host, codec, timeout, points_named(SERVER_CHECK, skip), clock=clock
+        )
         report = capfd.readouterr().out
         lines = re.findall(r"^(\w+(?: checked)?)  +([^:\n]+)", report, re.MULTILINE)
         assert sorted(point for _, point in lines) == sorted(p.FIXES)
@@ -88,10 +90,40 @@ def test_a_point_that_the_hands_do_not_allow_is_not_checked(check):
 
 @pytest.mark.parametrize(
     ("host", "point"),
-    [(servers.WaitsForIam, p.BUSY_TABLE), (servers.WaitsToAskNewcomer, p.RETAKE_ASKED)],
+    [
+        (servers.WaitsForIam, p.BUSY_TABLE),
+        (servers.WaitsToAskNewcomer, p.RETAKE_ASKED),
+        (servers.WaitsForEver, p.NO_IAM),
+        (servers.on_junk(lambda _: [], is_seated=False), p.MALFORMED),
+        (servers.on_junk(lambda _: [], is_seated=True), p.MALFORMED),
+    ],
 )
 def test_what_a_client_copes_with_is_a_warning(check, host, point):
     assert check(host)[0] == {"warning": [point]}
+
+
+@pytest.mark.parametrize("host", [servers.NoticesWhenAsking, servers.NoticesOnWrite])
+def test_a_server_that_is_late_to_notice_a_hang_up_fails_once_and_is_checked_to_the_end(
+    check, host
+):
+    assert check(host)[0] == {"warning": [p.RETAKE_ASKED], "FAILED": [p.RETAKE_PLAYED]}
+
+
+@pytest.mark.parametrize("is_seated", [False, True])
+def test_a_crash_names_the_point_to_skip_and_then_the_rest_is_checked(check, is_seated):
+    host = servers.on_junk(servers.crash, is_seated)
+    verdicts, report = check(host)
+    assert verdicts["FAILED"][0] == p.MALFORMED
+    assert p.SCORES in verdicts["not checked"]
+    [advised] = re.findall('add --skip "(.*)"', report)
+    verdicts, report = check(host, skip=[advised])
+    assert (verdicts, f"{p.MALFORMED}: skipped" in report) == ({"not checked": [p.MALFORMED]}, True)
+
+
+def test_a_point_is_skipped_by_any_of_its_words(check):
+    assert points_named(SERVER_CHECK, ["split-iam"]) == {p.SPLIT_IAM}
+    verdicts, _ = check(codec=servers.codec(decoder=servers.ReadIsMessage), skip=["Split"])
+    assert verdicts == {"not checked": [p.SPLIT_IAM, p.SPLIT_CARD]}
 
 
 def to_all(host, send):
