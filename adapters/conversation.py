@@ -7,6 +7,7 @@ from msgspec import Struct, defstruct
 
 from turnwire.codecs import Catalogue, Message
 
+from .ending import Ending, InEnglish
 from .seat import Finish, SeatAction, TellBot
 
 __all__ = ["BEGIN_GAME", "catalogue", "finish", "goodbye", "line", "welcome"]
@@ -80,16 +81,13 @@ def finish(
     return report(Message("Result", {}, tuple(lines)), seat)
 
 
-def report(result: Message, seat: str | None) -> list[SeatAction]:
+def report(
+    result: Message, seat: str | None, in_english: InEnglish = lambda result: result
+) -> list[SeatAction]:
     """Ends the game with this Result block."""
-    outcome = result.lines[-1].data
-    scores = "; ".join(
-        f"{score.data['seat']} {','.join(map(str, score.data['parts']))}"
-        for score in result.each("SCORE")
-    )
-    reason = " ".join(outcome["reason"].replace("\\n", " ").split())
-    summary = f"{outcome['result']} for {seat or 'this seat'} ({reason}) Scores: {scores}"
-    return [TellBot(result), Finish(summary)]
+    ending = Ending(seat)
+    ending.hear(result, in_english)
+    return [TellBot(result), Finish(ending.log_line())]
 
 
 def line(type: str, /, **fields: object) -> Message:

@@ -18,6 +18,7 @@ from ..moves import plain_move
 from ..rules_check import RulesCheck
 from .blokus import lines as blokus_lines
 from .blokus.seat import BlokusSeason
+from .english import in_english
 from .lines import dotted_move, move_element
 from .messages import CATALOGUE, element
 from .piranhas import lines as piranhas_lines
@@ -111,6 +112,7 @@ PROTOCOL = GameProtocol(
     add_seat_options=_add_seat_options,
     secret_fields=("password", "passphrase", "reservation", "reservationCode"),
     refusal=lambda reason: element("errorpacket", message=reason),
+    in_english=in_english,
     client_arguments=_client_arguments,
     playback=lambda: _load("playback", "PLAYBACK"),
 )

@@ -136,7 +136,8 @@ def seat_bots(
                     )
                 caller.on_ready(None)
                 await person.wait_for_page()
-                return await seating.play(person, traffic.new_tap(bot_leg=True), log.say)
+                watched = replace(seating, watch_opponent=person.hear_of_opponent)
+                return await watched.play(person, traffic.new_tap(bot_leg=True), log.say)
 
         return caller.run(play)
 

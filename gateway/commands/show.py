@@ -11,7 +11,7 @@ from ..files import write_lines
 from ..log import Log
 from ..review import printout
 from ..review.annotate import AnnotatedEvent, ClientState, annotate, turn_of
-from ..review.summary import Summary
+from ..review.summary import Summary, match_of
 from ..review.timeline import Timeline
 from . import common, reviewing, running
 from .arguments import Parser
@@ -68,7 +68,8 @@ class _Show:
         self._last_turn: int | None = None
 
     def lines(self) -> Iterator[str]:
-        options, summary, is_empty = self._options, Summary(self._timeline), True
+        options, is_empty = self._options, True
+        summary = Summary(self._timeline, match_of(self._timeline))
         is_derived = options.leg == "bot" and "bot_format" not in self._timeline.header
         for item in annotate(self._timeline, legal_moves=is_derived and self._printer.lists_moves):
             self._remember("connections", item.event.connection)

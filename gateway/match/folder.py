@@ -1,11 +1,13 @@
 """The files of a match's folder, and how to read them. docs/match.md describes the format."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
+
+from turnwire.adapters import ending
 
 from ..errors import Failure, describe
 from .entrants import Entrant
@@ -50,6 +52,12 @@ class GameResult(Struct, frozen=True):
     fingerprint: str
     forfeit: Forfeit | None = None
     recording: str | None = None
+
+    def for_review(self, names: Sequence[str]) -> ending.MatchGame:
+        """`names` are those of all bots of the match."""
+        bots, lost = {seat.seat: names[seat.bot] for seat in self.seats}, self.forfeit
+        forfeit = ending.Forfeit(lost.seat, lost.cause, lost.reason) if lost else None
+        return ending.MatchGame(bots, forfeit)
 
 
 class Description(Struct, frozen=True, kw_only=True):

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import msgspec
 import trio
 
+from turnwire.adapters.ending import last_lines
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.seat import SeatOptions
 from turnwire.codecs import Limits, Message
@@ -37,8 +38,6 @@ from .schedule import Conditions, Fixture
 from .transcript import write_recording
 
 _TIME_TO_EXIT = 2.0
-_STDERR_LINES = 10
-_LONGEST_LINE = 300
 
 
 class PlayedGame(NamedTuple):
@@ -117,8 +116,8 @@ class GameRunner:
         if conditions.exports_positions:
             positions = encode_rows(self._game, conditions.bots, result, turns)
         if offence:
-            return PlayedGame(result, self._recording(fixture, [offence.player]), [], positions)
-        recording = self._recording(fixture, players) if conditions.records_all else None
+            return PlayedGame(result, self._recording(result, [offence.player]), [], positions)
+        recording = self._recording(result, players) if conditions.records_all else None
         return PlayedGame(result, recording, lingering, positions)
 
     def _opening(self, options: HostOptions) -> list[Message]:
@@ -175,7 +174,7 @@ class GameRunner:
     def _seat_options(self, name: str, conditions: Conditions) -> SeatOptions:
         return SeatOptions(self._bot_format.spell_move, conditions.move_time, seat=name)
 
-    def _recording(self, fixture: Fixture, players: Sequence[MatchPlayer]) -> bytes:
+    def _recording(self, result: GameResult, players: Sequence[MatchPlayer]) -> bytes:
         conditions, game = self._conditions, self._game
         rules = {name: conditions.options.get(name) for name in game.recorded_options}
         rules |= {"position": conditions.position} if conditions.position else {}
@@ -185,9 +184,10 @@ class GameRunner:
             "protocol": game.protocol.name,
             "format": "native",
             "game": game.name,
-            "seed": fixture.seed,
+            "seed": result.seed,
             "options": {"move_time": move_time, **rules},
             "bot_format": conditions.bot_format,
+            "match": result.for_review([bot.name for bot in conditions.bots]),
         }
         transcripts = [player.transcript for player in players]
         return write_recording(transcripts, header, game, self._bot_format.codec)
@@ -260,10 +260,7 @@ def _result(
         score = None
         if offence and player is offence.player:
             outcome, cause = "loss", offence.cause
-            stderr = [
-                line if len(line) <= _LONGEST_LINE else f"...{line[-_LONGEST_LINE:]}"
-                for line in player.transcript.stderr.lines()[-_STDERR_LINES:]
-            ]
+            stderr = last_lines(player.transcript.stderr.lines())
             forfeit = Forfeit(player.name, bot, cause, str(offence), player.exit_status, stderr)
         elif player.result and not offence:
             outcome = player.result.lines[-1].data["result"]

@@ -15,6 +15,12 @@ Side = Literal["client", "server", "stderr"]
 OPENING_NOTE = "opening: the match played "
 """Starts the note before a move that was made for the bot, which was not asked."""
 
+FALLBACK_NOTE = "fallback: "
+"""Starts the note after a move that was made for a bot that was asked, but failed."""
+
+OPPONENT_NOTE = "opponent: "
+"""Starts the note with the error that ended the game of an `--opponent`."""
+
 WITHHELD_NOTE = "the client saw neither the next request nor the move that answers it"
 
 # A bot that prints in a loop writes over 100 MB a second. Its last words explain a crash.

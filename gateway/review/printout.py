@@ -10,7 +10,7 @@ from turnwire.codecs import Catalogue, Message, raw
 from ..formats import Format
 from .annotate import AnnotatedEvent
 from .events import VERBS
-from .summary import Ending, MoveTime, Summary
+from .summary import MoveTime, PlayedGame, Summary
 from .timeline import Timeline
 
 _LONGEST_QUOTE = 400
@@ -74,7 +74,7 @@ class Printer:
                 depth -= line.startswith("END|")
                 yield f"{'  ' * (depth + 1)}{line}"
                 depth += line.startswith("BEGIN|")
-        elif event.time is not None:
+        elif event.time is not None and not event.is_end_of_file:
             verb = VERBS.get(event.kind, "closes")
             yield f"{head}{route:17}({verb}{': ' + event.text if event.text else ''})"
 
@@ -107,30 +107,42 @@ def position_lines(console: Console) -> list[str]:
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:
-    if not summary.endings:
+    if not summary.games:
         yield "No game begins in this file."
-    if (games := summary.outcomes.total()) > len(summary.endings):
+    if (games := summary.outcomes.total()) > len(summary.games):
         counts = ", ".join(f"{count} {outcome}" for outcome, count in summary.outcomes.items())
         yield f"{games} endings, one for each seat in each game: {counts}. The last ones:"
-    for ending in summary.endings:
-        yield from _ending_lines(ending, summary.timeline.has_clients)
+    for game in summary.games:
+        yield from _ending_lines(game, summary.timeline.has_clients)
     if summary.moves:
         yield from _time_lines(summary)
 
 
-def _ending_lines(ending: Ending, has_connections: bool) -> Iterator[str]:
-    who = f"#{ending.client} " if has_connections else ""
+def _ending_lines(game: PlayedGame, has_connections: bool) -> Iterator[str]:
+    ending = game.ending
+    who = f"#{game.client} " if has_connections else ""
     seat = f", seat {ending.seat}" if ending.seat else ""
     outcome = {"unfinished": "no result", "unknown": "over"}.get(ending.outcome, ending.outcome)
-    when = "" if ending.turn is None else f" in turn {ending.turn}"
-    yield f"{who}{ending.game}{seat}: {outcome}{when}"
-    details = {"Cause": ending.cause, "Error": ending.refusal, "Scores": ending.scores}
-    if ending.closed and not (ending.cause and ending.cause in ending.closed):
-        details["Closed"] = ending.closed
+    when = "" if game.turn is None else f" in turn {game.turn}"
+    yield f"{who}{game.name}{seat}: {outcome}{when}"
+    scores = [f"{s.seat} {','.join(s.parts)} {s.fault}".rstrip() for s in ending.scores if s.parts]
+    if ending.outcome == "unknown" and ending.winner:
+        scores.append(f"winner {ending.winner}")
+    details = {
+        "Cause": ending.cause or ending.code,
+        "Error": ending.refusal,
+        "Scores": "; ".join(scores),
+        "Players": "; ".join(f"{s.name} as {s.seat}" for s in ending.scores if s.name),
+        "Closed": "" if ending.cause and ending.cause in game.closed else game.closed,
+        "Fallback": ending.fallback_moves and counted(ending.fallback_moves, "move"),
+    }
     yield from (f"{_INDENT}{label}: {text}" for label, text in details.items() if text)
-    if ending.stderr and ending.outcome != "win":
-        yield f"{_INDENT}The bot's last lines on stderr:"
-        yield from (2 * _INDENT + line for line in ending.stderr.split("\n"))
+    for report in ending.reports:
+        whose = report.who.capitalize()
+        yield from (f"{_INDENT}{whose}: {line}" for line in report.lines)
+        if report.stderr:
+            yield f"{_INDENT}{whose}'s last lines on stderr:"
+            yield from (2 * _INDENT + line for line in report.stderr)
 
 
 def _time_lines(summary: Summary) -> Iterator[str]:
@@ -157,4 +169,5 @@ def _time_lines(summary: Summary) -> Iterator[str]:
             )
         words += ["too late"] if limit and move.total > limit else []
         words += [] if move.is_answered else ["no move came"]
+        words += ["fallback"] if move.is_fallback else []
         yield _INDENT + "  ".join(words)

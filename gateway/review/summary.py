@@ -4,17 +4,19 @@ import heapq
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
+import msgspec
+
+from turnwire.adapters.ending import BotReport, Ending, MatchGame, last_lines
 from turnwire.adapters.moves import is_move
 from turnwire.codecs import Message
 
-from ..recording.tap import OPENING_NOTE
+from ..recording.tap import FALLBACK_NOTE, OPENING_NOTE, OPPONENT_NOTE
 from .annotate import AnnotatedEvent, ClientState
 from .timeline import Timeline
 
 _SIGNS_OF_A_GAME = ("WELCOME", "GameState", "MOVE_REQUEST", "Result")
 _SLOWEST = 5
 _MOST_ENDINGS = 20
-_STDERR_LINES = 5
 _STDERR_SIZE = 4096
 
 
@@ -31,33 +33,29 @@ class MoveTime:
     """The bot's share, where its leg was recorded; the rest is the gateway's."""
 
     is_answered: bool = False
+    is_fallback: bool = False
 
 
 @dataclass
-class Ending:
-    """How one game ended for one seat."""
+class PlayedGame:
+    """One game as one client saw it."""
 
     client: int
-    game: str
-    seat: str | None
+    name: str
     turn: int | None
-    outcome: str = "unfinished"
-    """`win`, `loss`, `draw`, `unknown` for an observer, or `unfinished`."""
-
-    cause: str = ""
-    scores: str = ""
-    refusal: str = ""
+    ending: Ending
     closed: str = ""
-    stderr: str = ""
+    """Who hung up first, if somebody did before the end."""
 
 
 @dataclass
-class _Game:
-    ending: Ending
+class _OpenGame:
+    played: PlayedGame
     move: MoveTime | None = None
+    last_move: MoveTime | None = None
     bot_asked: float | None = None
     last_sent: float | None = None
-    is_over: bool = False
+    stderr: str = ""
 
 
 @dataclass
@@ -65,7 +63,8 @@ class Summary:
     """Collects the endings and move times of all games in a timeline."""
 
     timeline: Timeline
-    endings: deque[Ending] = field(default_factory=lambda: deque(maxlen=_MOST_ENDINGS))
+    match: MatchGame
+    games: deque[PlayedGame] = field(default_factory=lambda: deque(maxlen=_MOST_ENDINGS))
     outcomes: Counter[str] = field(default_factory=Counter)
     moves: int = 0
     bot_time: float = 0.0
@@ -73,63 +72,95 @@ class Summary:
     move_time: float = 0.0
     waiting_time: float = 0.0
     slowest: list[MoveTime] = field(default_factory=list)
-    _games: dict[ClientState, _Game] = field(default_factory=dict)
+    _open: dict[ClientState, _OpenGame] = field(default_factory=dict)
+    _with_bot_leg: set[ClientState] = field(default_factory=set)
     _now: float | None = None
 
     def add(self, item: AnnotatedEvent) -> MoveTime | None:
         """Takes the next event, and returns the move that it completes, answered or not."""
         client, event, done = item.client, item.event, None
         self._now = event.time
-        for message in (
-            *item.derived,
-            *(() if item.conversation is item.derived else item.conversation),
-        ):
-            is_outer = event.leg == "server" or not self.timeline.has_server_leg
+        if event.leg == "bot":
+            self._with_bot_leg.add(client)
+        # Without a witness, as in most plugins, only the bot's leg says what happens.
+        is_derived = self.timeline.has_server_leg and self.timeline.playback.witness is not None
+        is_outer = event.leg == "server" or not is_derived
+        for message in item.conversation if event.leg == "bot" else item.derived:
             # A game that never began has an ending too, which is an ERROR.
             if message.type == "ERROR" or (is_outer and message.type in _SIGNS_OF_A_GAME):
                 self._begin(client, message)
-            if game := self._games.get(client):
-                game.ending.turn, game.ending.seat = client.turn, client.seat
+            if game := self._open.get(client):
+                game.played.turn, game.played.ending.seat = client.turn, client.seat
                 done = self._time(game, message, is_outer) or done
-                if item.conversation and not (
-                    event.leg == "server" and self.timeline.has_conversation
-                ):
-                    self._note(game, message)
-        if game := self._games.get(client):
-            if event.kind == "stderr":
-                game.ending.stderr = (game.ending.stderr + event.text)[-_STDERR_SIZE:]
-            elif event.kind == "note" and event.text.startswith(OPENING_NOTE):
-                game.move = game.last_sent = None
-            elif event.kind in ("end", "close") and not game.is_over:
-                game.ending.closed = game.ending.closed or _who_closed(item)
-                done = done or (self._finish_move(game) if event.leg == "server" else None)
+                if self._is_evidence(item, message, game.played):
+                    game.played.ending.hear(message, self.timeline.protocol.in_english)
+        if game := self._open.get(client):
+            done = self._follow(game, item) or done
             if client.has_left:
-                done = self._end(self._games.pop(client)) or done
+                done = self._end(self._open.pop(client)) or done
+        if client.has_left:
+            self._with_bot_leg.discard(client)
         return done
 
     def finish(self) -> list[MoveTime]:
         """Ends the open games, and returns their unanswered moves."""
-        moves = [self._end(game) for game in self._games.values()]
-        self._games.clear()
+        moves = [self._end(game) for game in self._open.values()]
+        self._open.clear()
+        if self.match.forfeit and not self.games:  # a client that never joined
+            name = str(self.timeline.header.get("game"))
+            self._end(_OpenGame(PlayedGame(0, name, None, Ending())))
         return list(filter(None, moves))
 
+    def ending_so_far(self, client: ClientState) -> Ending | None:
+        """For a game whose connection is still open."""
+        game = self._open.get(client)
+        return game.played.ending if game else None
+
     def _begin(self, client: ClientState, message: Message) -> None:
-        game = self._games.get(client)
+        game = self._open.get(client)
         if game is None or message.type == "WELCOME":
             if game:
                 self._end(game)
             name = client.game.name if client.game else self.timeline.protocol.name
-            ending = Ending(client.number, name, client.seat, client.turn)
-            self._games[client] = _Game(ending)
+            played = PlayedGame(client.number, name, client.turn, Ending(client.seat))
+            self._open[client] = _OpenGame(played)
 
-    def _time(self, game: _Game, message: Message, is_outer: bool) -> MoveTime | None:
-        now, ending = self._now, game.ending
+    def _is_evidence(self, item: AnnotatedEvent, message: Message, played: PlayedGame) -> bool:
+        """A derived conversation blames the server for any ending without a result."""
+        if item.event.leg == "bot" or message.type == "Result":
+            return True
+        is_file_end = item.event.time is None or item.event.is_end_of_file
+        is_guess = is_file_end or played.closed.startswith("the client")
+        return not (item.client in self._with_bot_leg or (is_guess and not item.event.message))
+
+    def _follow(self, game: _OpenGame, item: AnnotatedEvent) -> MoveTime | None:
+        """Takes what is not a message."""
+        event, played = item.event, game.played
+        if event.kind == "stderr":
+            game.stderr = (game.stderr + event.text)[-_STDERR_SIZE:]
+        elif event.kind == "note" and event.text.startswith(OPENING_NOTE):
+            game.move = game.last_sent = None
+        elif event.kind == "note" and event.text.startswith(FALLBACK_NOTE):
+            played.ending.fallback_moves += 1
+            if game.last_move:
+                game.last_move.is_fallback = True
+        elif event.kind == "note" and event.text.startswith(OPPONENT_NOTE):
+            played.ending.reports = played.ending.reports or [
+                BotReport("the opponent", [event.text.removeprefix(OPPONENT_NOTE)])
+            ]
+        elif event.kind in ("end", "close") and not played.ending.is_over:
+            played.closed = played.closed or _who_closed(item)
+            return self._finish_move(game) if event.leg == "server" else None
+        return None
+
+    def _time(self, game: _OpenGame, message: Message, is_outer: bool) -> MoveTime | None:
+        now, played = self._now, game.played
         if now is None:
             return None
         if message.type == "MOVE_REQUEST":
             if is_outer and game.move is None:
                 self.waiting_time += 0 if game.last_sent is None else now - game.last_sent
-                game.move = MoveTime(ending.client, ending.seat, ending.turn, now)
+                game.move = MoveTime(played.client, played.ending.seat, played.turn, now)
             if not is_outer:
                 game.bot_asked = now
         elif is_move(message) and not is_outer:
@@ -142,8 +173,9 @@ class Summary:
             return self._finish_move(game)
         return None
 
-    def _finish_move(self, game: _Game) -> MoveTime | None:
-        move, game.move = game.move, None
+    def _finish_move(self, game: _OpenGame) -> MoveTime | None:
+        move = game.last_move = game.move
+        game.move = None
         if move and self._now is not None:
             if game.bot_asked is not None:
                 move.bot = (move.bot or 0) + self._now - game.bot_asked
@@ -156,50 +188,32 @@ class Summary:
             self.slowest = heapq.nlargest(_SLOWEST, [*self.slowest, move], lambda m: m.total)
         return move
 
-    def _note(self, game: _Game, message: Message) -> None:
-        ending = game.ending
-        if message.type == "ERROR":
-            ending.refusal = _text(message.data.get("message"))
-        elif message.type == "GameState":
-            ending.refusal = ""
-        elif message.type == "Result":
-            outcome = (message.first("OUTCOME") or message).data
-            game.is_over, ending.outcome = True, _text(outcome.get("result", "unknown"))
-            ending.cause = _text(outcome.get("reason"))
-            ending.scores = "; ".join(map(_score, message.each("SCORE")))
-            if ending.outcome == "unknown" and (winner := message.first("WINNER")):
-                ending.scores += f"; winner {winner.data.get('seat') or winner.data.get('color')}"
-        elif message.type == "END" and not game.is_over:
-            game.is_over = True
-            # A derived conversation blames the server even when the client closed first.
-            if self.timeline.has_conversation or not ending.closed.startswith("the client"):
-                ending.cause = ending.refusal
-            ending.refusal = ""
-
-    def _end(self, game: _Game) -> MoveTime | None:
-        ending = game.ending
-        if not (game.is_over or ending.closed):
-            ending.cause = "the file ends in the middle of the game"
-        ending.stderr = "\n".join(ending.stderr.splitlines()[-_STDERR_LINES:])
-        self.endings.append(ending)
+    def _end(self, game: _OpenGame) -> MoveTime | None:
+        played, ending = game.played, game.played.ending
+        ending.add_match(self.match)
+        if not (ending.is_over or played.closed):
+            when = "" if played.turn is None else f" in turn {played.turn}"
+            where = f", {self.timeline.cut}" if self.timeline.cut else ""
+            ending.cause = f"the file ends{when} without a result{where}"
+        if game.stderr.strip() and ending.outcome != "win":
+            stderr = last_lines(game.stderr.rstrip().splitlines())
+            ending.reports.append(BotReport("the bot", stderr=stderr))
+        self.games.append(played)
         self.outcomes[ending.outcome] += 1
         return self._finish_move(game)
 
 
+def match_of(timeline: Timeline) -> MatchGame:
+    """What the header of a match's recording says; nothing for any other file."""
+    try:
+        return msgspec.convert(timeline.header.get("match", {}), MatchGame)
+    except msgspec.ValidationError:
+        return MatchGame()
+
+
 def _who_closed(item: AnnotatedEvent) -> str:
     event = item.event
-    if event.time is None:
+    if event.time is None or event.is_end_of_file:
         return ""
     reason = f" ({event.text})" if event.text else ""
     return f"the {item.sender} closed the connection first{reason}"
-
-
-def _score(line: Message) -> str:
-    cause = _text(line.data.get("cause"))
-    words = (line.data.get("seat"), line.data.get("parts"), "" if cause == "REGULAR" else cause)
-    return " ".join(filter(None, map(_text, words)))
-
-
-def _text(value: object) -> str:
-    parts = value if isinstance(value, list) else [] if value is None else [value]
-    return " ".join(",".join(map(str, parts)).replace("\\n", " ").split())

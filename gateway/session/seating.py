@@ -18,11 +18,12 @@ from ..formats import Format
 from ..log import Say
 from ..net.transport import Connect, SocketTransport, Transport, socket_pair
 from ..process.child import open_child
-from ..recording.tap import Tap, Traffic
+from ..recording.tap import OPPONENT_NOTE, Tap, Traffic
 from ..server.server import Server, new_host, open_server
 from .bot_side import SessionSetup
 from .builtin import BuiltinBot
 from .endpoints import BotEndpoint
+from .opponent_log import OpponentLog
 from .session import AbortRequest, run_session
 from .terminal import Person
 
@@ -60,6 +61,9 @@ class Seating(SessionSetup):
     server: Remote | Local
     builtin_format: Format
     """For built-in players."""
+
+    watch_opponent: Callable[[OpponentLog, str], None] | None = None
+    """Called with each line that is logged about a `Local.opponent`."""
 
     async def play(self, bot: BotEndpoint, tap: Tap, say: Say) -> bool:
         """True if the game came to a result."""
@@ -106,15 +110,23 @@ class Seating(SessionSetup):
         host = new_host(local.game, local.host_options)
         catalogue, abort = self.protocol.catalogue, AbortRequest()
 
-        def say_for_opponent(text: str) -> None:
-            if local.opponent and not opponents.cancel_scope.cancel_called:
-                say(f"opponent: {text}")
+        def say_for_opponent(log: OpponentLog, text: str) -> None:
+            if not local.opponent or opponents.cancel_scope.cancel_called:
+                return
+            say(f"opponent: {text}")
+            had_failed = log.has_failed
+            log.add(text)
+            if log.has_failed and not had_failed:
+                tap.note(OPPONENT_NOTE + text)
+            if self.watch_opponent:
+                self.watch_opponent(log, text)
 
         async def seat_everybody() -> Transport:
             for seat in local.game.seats:
                 if seat != self.seat:
-                    run = self._for_opponent(local, seat)._run_opponent
-                    await opponents.start(run, local, server, say_for_opponent, abort)
+                    run, log = self._for_opponent(local, seat)._run_opponent, OpponentLog(seat)
+                    say_for_it = functools.partial(say_for_opponent, log)
+                    await opponents.start(run, local, server, log, say_for_it, abort)
             return await _connect_in_process(server, self.seat)
 
         async with (
@@ -146,11 +158,11 @@ class Seating(SessionSetup):
         self,
         local: Local,
         server: Server,
+        tap: Tap,
         say: Say,
         abort: AbortRequest,
         task_status: trio.TaskStatus[None],
     ) -> None:
-        tap = Traffic().new_tap(bot_leg=True)
         async with contextlib.AsyncExitStack() as stack:
             bot: BotEndpoint
             if local.opponent:

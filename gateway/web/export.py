@@ -17,11 +17,13 @@ from urllib.parse import quote, urljoin
 
 import msgspec
 
+from turnwire.adapters.ending import MatchGame
+
 from .. import plugins
 from ..errors import Failure, describe
 from ..log import Say
 from ..match.display import progress_bar
-from ..recording.tap import OPENING_NOTE
+from ..recording.tap import FALLBACK_NOTE, OPENING_NOTE
 from . import files
 from .match_table import MatchTable, recording_of, title_of
 from .viewer_worker import Request, ViewerWorker
@@ -42,7 +44,7 @@ class Export:
 
     def __init__(self, folder: str, request: Request, has_details: bool, say: Say) -> None:
         self._folder = Path(folder)
-        self._request = request
+        self._request = msgspec.structs.replace(request, shows_commands=has_details)
         self._has_details = has_details
         self._say = say
         self._drawn_games: set[str] = set()
@@ -84,15 +86,17 @@ class Export:
         with progress_bar("exporting", 0, len(games)) as advance:
             for game, path in games:
                 name, title = _GAME_PAGE.format(game.number), title_of(game, table.names)
-                self._write_viewer(name, title, _INDEX, self._read(path))
+                events = self._read(path, game.for_review(table.names))
+                self._write_viewer(name, title, _INDEX, events)
                 advance()
         if len(games) < len(table.games):
             counts = f"{len(games)} of the {len(table.games)} games"
             self._say(f"hint: {counts} were recorded; match --record-all records every game")
 
-    def _read(self, path: Path) -> list[Event]:
+    def _read(self, path: Path, match: MatchGame | None = None) -> list[Event]:
         output = io.BytesIO()
-        ViewerWorker(msgspec.structs.replace(self._request, path=str(path)), output).run()
+        request = msgspec.structs.replace(self._request, path=str(path), match=match)
+        ViewerWorker(request, output).run()
         output.seek(0)
         return [msgspec.json.decode(line.partition(b" ")[2]) for line in output]
 
@@ -143,10 +147,12 @@ def _without_details(events: Iterable[Event]) -> Iterator[Event]:
         match event:
             case {"event": "stderr"}:
                 pass
+            case {"event": "ending", "ending": ending}:
+                yield event | {"ending": ending | {"reports": []}}
             case {"event": "problem"}:
                 yield event | {"key": "problem", "text": "A part of this file cannot be shown."}
             case {"event": "message", "name": "note", "text": text}:
-                if text.startswith((OPENING_NOTE, "fallback:")):  # others quote the bot's output
+                if text.startswith((OPENING_NOTE, FALLBACK_NOTE)):  # others quote the bot's output
                     yield event
             case {"event": "message", "side": "bot", "outgoing": True, "name": name}:
                 if name == "MOVE":  # the rest is debug output

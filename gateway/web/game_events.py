@@ -4,11 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
+from turnwire.adapters.ending import Ending
 from turnwire.adapters.game import Game
 from turnwire.codecs import Message, raw
 
 from .. import plugins
+from ..recording.tap import FALLBACK_NOTE
 from ..review import printout
 from ..review.annotate import AnnotatedEvent, ClientState, turn_of
 from ..review.events import VERBS
@@ -17,7 +20,8 @@ from ..review.timeline import ANY_CONVERSATION, Timeline
 from .files import has_drawing
 
 LARGEST_TRACE = 24 * 1024 * 1024
-_LONGEST_TEXT = 32 * 1024
+_LONGEST_TEXT = 1024 * 1024
+_STDERR_END = 64 * 1024
 
 Write = Callable[[str, dict[str, Any]], int]
 """Writes an event with its place, as `feed` describes, and returns its size."""
@@ -26,12 +30,13 @@ Write = Callable[[str, dict[str, Any]], int]
 class Trace:
     """One game as one client saw it. Each position is a step, and other events name their step."""
 
-    def __init__(self, number: int, connection: int, timeline: Timeline, write: Write) -> None:
+    def __init__(self, number: int, connection: int, summary: Summary, write: Write) -> None:
+        """`summary` is a new one, for this trace alone."""
         self._number = number
-        self._timeline = timeline
+        self._timeline = timeline = summary.timeline
         self._write = write
         self._player = ClientState(connection)
-        self._summary = Summary(timeline)
+        self._summary = summary
         self._is_derived = timeline.has_server_leg and timeline.playback.witness is not None
         self._entry: dict[str, Any] = {"number": number, "connection": connection}
         self._turns: list[int | None] = []
@@ -39,6 +44,7 @@ class Trace:
         self._asked_step = 0
         self._size = 0
         self._left_out: Message | None = None
+        self._left_out_stderr = ""
         if timeline.protocol.described:
             self._entry |= {"described": True, "begun": True}
         self._update_entry(game=None, limit=timeline.move_time)
@@ -56,19 +62,32 @@ class Trace:
         self._note_limit(item)
         if self._size < LARGEST_TRACE:
             self._quote(item)
+        elif item.event.kind == "stderr":
+            self._left_out_stderr = (self._left_out_stderr + item.event.text)[-_STDERR_END:]
 
     def close(self) -> None:
         if self._left_out:
-            self._emit("position", turn=turn_of(self._left_out), state=self._json(self._left_out))
+            self._turns.append(turn_of(self._left_out))
+            self._emit("position", turn=self._turns[-1], state=self._json(self._left_out))
+        if self._left_out_stderr:
+            self._emit("stderr", step=self._step, text=f"\n(...)\n{self._left_out_stderr}")
         for move in self._summary.finish():
             self._emit_time(move)
-        if self._summary.endings and (ending := self._summary.endings[-1]):
-            self._emit("ending", cause=ending.cause or ending.closed, refusal=ending.refusal)
+        if self._summary.games:
+            played = self._summary.games[-1]
+            self._emit_ending(replace(played.ending, cause=played.ending.cause or played.closed))
         self._update_entry(over=True)
 
     @property
     def _step(self) -> int:
         return max(0, len(self._turns) - 1)
+
+    def _emit_ending(self, ending: Ending) -> None:
+        # The bot's stderr has a box of its own.
+        reports = [report for report in ending.reports if report.lines]
+        self._emit("ending", ending=replace(ending, reports=reports))
+        if ending.outcome != "unfinished":
+            self._update_entry(outcome=ending.outcome)
 
     def _emit_time(self, move: MoveTime) -> None:
         times = {"total": move.total, "bot": move.bot, "answered": move.is_answered}
@@ -107,11 +126,14 @@ class Trace:
             self._left_out = line
         elif line.type == "Result":
             self._emit("result", result=self._json(line))
-            self._update_entry(outcome=(line.first("OUTCOME") or line).data.get("result"))
+            if ending := self._summary.ending_so_far(item.client):
+                self._emit_ending(ending)
 
     def _name_game(self, name: str, game: Game | None, seat: object) -> None:
         self._player.game = game
         self._update_entry(game=name, seat=seat, drawn=has_drawing(game))
+        if bot := self._summary.match.bots.get(str(seat)):
+            self._update_entry(bot=bot)
 
     def _quote(self, item: AnnotatedEvent) -> None:
         event = item.event
@@ -120,7 +142,10 @@ class Trace:
             self._emit("stderr", step=self._asked_step, text=_shortened(event.text))
         elif event.kind == "note":
             self._message(item, "note", event.text)
-        elif event.kind in VERBS and event.time is not None:
+            if event.text.startswith(FALLBACK_NOTE):
+                why = event.text.removeprefix(FALLBACK_NOTE)
+                self._emit("fallback", step=self._step, text=_shortened(why))
+        elif event.kind in VERBS and event.time is not None and not event.is_end_of_file:
             self._message(item, VERBS[event.kind], event.text)
         elif event.message:
             self._message(item, self._name(item, event.message), self._text(item))
@@ -203,5 +228,8 @@ def _game_with(board: Message, timeline: Timeline) -> Game | None:
 
 
 def _shortened(text: str) -> str:
-    surplus = len(text) - _LONGEST_TEXT
-    return text if surplus <= 0 else f"{text[:_LONGEST_TEXT]}\n({surplus} more characters)"
+    """Keeps both ends, since an error comes last."""
+    surplus, half = len(text) - _LONGEST_TEXT, _LONGEST_TEXT // 2
+    if surplus <= 0:
+        return text
+    return f"{text[:half]}\n({surplus} characters are left out)\n{text[-half:]}"

@@ -10,6 +10,8 @@ from starlette.requests import HTTPConnection
 from starlette.routing import BaseRoute
 from starlette.websockets import WebSocket
 
+from turnwire.adapters.ending import MatchGame
+
 from ..errors import Failure
 from ..match.folder import read_match
 from .feed import Feed
@@ -47,13 +49,15 @@ class MatchPages:
         """Reads the folder again for each page, because the match may still be running."""
         return msgspec.json.encode(MatchTable(self._folder, MOST_ROWS).as_event("/game/{}"))
 
-    def _title(self, number: int) -> str:
+    def _look_up(self, number: int) -> tuple[str, MatchGame | None]:
+        """The game's title, and what the match knows about it."""
         with contextlib.suppress(Failure):
             description, results = read_match(self._folder)
             for result in results:
                 if result.number == number:
-                    return title_of(result, [bot.name for bot in description.bots])
-        return f"Game {number}"
+                    names = [bot.name for bot in description.bots]
+                    return title_of(result, names), result.for_review(names)
+        return f"Game {number}", None
 
     def _game(self, request: HTTPConnection) -> PageHandler:
         number = request.path_params["number"]
@@ -65,8 +69,11 @@ class MatchPages:
                 await feed.run()
 
         async def serve_page(socket: WebSocket) -> None:
-            title = await trio.to_thread.run_sync(self._title, number, abandon_on_cancel=True)
-            feed = Feed(title, msgspec.structs.replace(self._request, path=str(path)), "/")
+            title, game = await trio.to_thread.run_sync(
+                self._look_up, number, abandon_on_cancel=True
+            )
+            wanted = msgspec.structs.replace(self._request, path=str(path), match=game)
+            feed = Feed(title, wanted, "/")
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(read, feed)
                 await feed.serve_page(socket)

@@ -8,6 +8,7 @@ import trio
 from starlette.websockets import WebSocket
 
 from turnwire.adapters import conversation
+from turnwire.adapters.ending import Ending
 from turnwire.adapters.game import Game
 from turnwire.adapters.moves import is_move
 from turnwire.codecs import Limits, Message, ProtocolError, raw
@@ -15,6 +16,7 @@ from turnwire.codecs import Limits, Message, ProtocolError, raw
 from .. import plugins
 from ..formats import Format
 from ..session.builtin import InProcessBot
+from ..session.opponent_log import OpponentLog
 from .files import has_drawing
 from .pages import Notifier, event, next_frame, send_events, until_one_ends
 
@@ -43,6 +45,9 @@ class PagePerson(InProcessBot):
         self._events = [
             event("setup", game=game.name, drawn=has_drawing(game), viewer=viewer, home=home)
         ]
+        self._in_english = game.protocol.in_english
+        self._ending = Ending()
+        self._opponents: dict[str | None, OpponentLog] = {}
         self._requests = 0
         self._is_asked = False
         self._asked_at = 0.0
@@ -59,7 +64,18 @@ class PagePerson(InProcessBot):
     def end(self, problem: str | None = None, *, site_stays: bool = True) -> None:
         if not self.is_over:
             self.is_over = True
-            self._add(event("end", problem=problem, site_stays=site_stays))
+            if problem and self._ending.outcome == "unfinished":
+                self._ending.cause = problem
+                self._add_ending()
+            elif not self._ending.is_over:
+                self._add_ending()
+            self._add(event("end", site_stays=site_stays))
+
+    def hear_of_opponent(self, log: OpponentLog, line: str) -> None:
+        """Other lines than hints wait for the ending, as they may quote the bot's cards."""
+        self._opponents[log.seat] = log
+        if line.startswith("hint: ") and not self._ending.is_over:
+            self._add(event("hint", text=f"The bot at {log.seat}: {line.removeprefix('hint: ')}"))
 
     async def serve_page(self, socket: WebSocket) -> None:
         async def receive() -> None:
@@ -102,6 +118,17 @@ class PagePerson(InProcessBot):
             self._requests += self._is_asked
         if message.type != raw.RAW:
             self._add(event("line", line=msgspec.Raw(self._to_page.encode(message).rstrip())))
+        if not self._ending.is_over:
+            self._ending.hear(message, self._in_english)
+            if self._ending.is_over:
+                self._add_ending()
+
+    def _add_ending(self) -> None:
+        at_fault = {score.seat for score in self._ending.scores if score.fault}
+        failed = [log for log in self._opponents.values() if log.has_failed or log.seat in at_fault]
+        # All opponents run the same command, so the first report is enough.
+        self._ending.reports = [log.report() for log in failed[:1]]
+        self._add(event("ending", ending=self._ending))
 
     def _add(self, line: bytes) -> None:
         self._events.append(line)

@@ -10,6 +10,7 @@ from turnwire.codecs import Message
 from ... import conversation
 from ...moves import MoveDesk
 from ...seat import Fail, Notice, Reconnect, SeatAction, SeatOptions, TellBot, TellServer
+from ..english import in_english
 from ..lines import read_result
 from ..messages import GAME_TYPE_2011, element, field, in_room, kind_of, seat_in, state_in
 from .generic import player_to_move
@@ -149,7 +150,7 @@ class SochaSeat:
                 reason = field(ending, "reason") if ending else self._complaint
                 any_seat = player_to_move(self._state) if self._state else None
                 result = read_result(data, self._seat, reason, any_seat)
-                return conversation.report(result, self._seat)
+                return conversation.report(result, self._seat, in_english)
         return season.welcomed(data)
 
     def _error(self, data: Message) -> list[SeatAction]:

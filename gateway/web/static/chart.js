@@ -8,12 +8,12 @@ const PADDING = 34;
 const BELOW_BREAK = 0.6;
 const MOST_BARS = 200;
 
-/** A long game is shown by the slowest of each few moves. */
+/** A long game is shown by one of each few moves: a fallback, or else the slowest. */
 function thinned(times) {
   const size = Math.ceil(times.length / MOST_BARS);
   return Array.from({ length: Math.ceil(times.length / size) }, (_, index) =>
-    slowestOf(times.slice(index * size, (index + 1) * size)),
-  );
+    times.slice(index * size, (index + 1) * size),
+  ).map((few) => few.find((move) => move.isFallback) ?? slowestOf(few));
 }
 
 const slowestOf = (times) => times.reduce((a, b) => (b.total > a.total ? b : a));
@@ -21,7 +21,7 @@ const slowestOf = (times) => times.reduce((a, b) => (b.total > a.total ? b : a))
 function describe(move, limit) {
   const share = move.bot == null ? "" : `, of which the bot ${duration(move.bot)}`;
   const late = limit && move.total > limit ? ", too late" : "";
-  const missing = move.answered ? "" : ", no move came";
+  const missing = move.isFallback ? ", fallback" : move.answered ? "" : ", no move came";
   return `Turn ${move.turn ?? "?"}: ${duration(move.total)}${share}${late}${missing}`;
 }
 
@@ -40,7 +40,8 @@ export function drawChart(figure, times, limit, step, go) {
   const slot = (width - LEFT) / Math.max(moves.length, 20);
   const current = moves.findLast((move) => move.step <= step);
   const bars = moves.map((move, index) => {
-    const isBad = !move.answered || (limit && move.total > limit);
+    const isBad = move.isFallback || !move.answered || (limit && move.total > limit);
+    const mark = move.isFallback ? "F" : "✕";
     const [x, top] = [LEFT + index * slot, Math.min(y(move.total), HEIGHT - BOTTOM - 1.5)];
     return svg(
       "g",
@@ -57,7 +58,7 @@ export function drawChart(figure, times, limit, step, go) {
         width: slot * 0.7,
         height: HEIGHT - BOTTOM - top,
       }),
-      isBad && svg("text", { x: x + slot / 2, y: top - 3, "text-anchor": "middle" }, "✕"),
+      isBad && svg("text", { x: x + slot / 2, y: top - 3, "text-anchor": "middle" }, mark),
     );
   });
   const rule = (seconds, kind = "") => [

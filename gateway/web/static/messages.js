@@ -86,7 +86,10 @@ export function drawStderr(root, trace, step, query) {
       ? html("pre", { tabindex: 0 }, marked(text, query))
       : html("p", { class: "hint" }, "Nothing."),
   );
-  root.querySelectorAll("pre").forEach(scrollToHit);
+  for (const pre of root.querySelectorAll("pre")) {
+    pre.scrollTop = pre.scrollHeight; // an error comes last
+    scrollToHit(pre);
+  }
 }
 
 /** The first hit of each message, in the order of the game. */

@@ -2,7 +2,7 @@
 
 import { loadDrawing, showBoard } from "./board.js";
 import { MoveList } from "./move-list.js";
-import { drawNoResult, drawResult, tag } from "./outcome.js";
+import { drawEnding, tag } from "./outcome.js";
 import { first, html, put } from "./kit.js";
 import { byId, capital, connect, linesOf, notice, setTitle, spell } from "./page.js";
 import { unpinRecap } from "./recap.js";
@@ -41,8 +41,9 @@ const server = connect({
   },
   line: ({ line }) => queue.push(line),
   moved: ({ move }) => queue.push({ type: "moved", move }),
-  end({ problem, site_stays: siteStays }) {
-    queue.push({ type: "end", problem });
+  hint: ({ text }) => queue.push({ type: "hint", text }),
+  ending: ({ ending }) => queue.push({ type: "ending", ending }),
+  end({ site_stays: siteStays }) {
     hasEnded = true;
     if (!siteStays) put(byId("tools"), tag("", "turnwire has ended"));
     Promise.resolve(setup.drawn && loadDrawing(setup.game)).then(server.close);
@@ -92,12 +93,13 @@ function hear(line) {
   else if (type === "ERROR") game.error = data.message;
   else if (type === "Result") game.result = line;
   else if (type === "moved") game.error = null;
-  else if (type === "end") Object.assign(game, { isOver: true, error: line.problem ?? game.error });
+  else if (type === "hint") game.hint = line.text;
+  else if (type === "ending") Object.assign(game, { ending: line.ending, hint: null });
   else if (type === "GameState") {
     game.states.push(line);
-    Object.assign(game, { listed: [], error: null });
+    Object.assign(game, { listed: [], error: null, hint: null });
   } else if (type === "MOVE_REQUEST") requests += 1;
-  if (["MOVE_REQUEST", "moved", "GameState", "Result", "END", "end"].includes(type)) {
+  if (["MOVE_REQUEST", "moved", "GameState", "Result", "END", "ending"].includes(type)) {
     isAsked = type === "MOVE_REQUEST";
   }
   if (["MOVE_REQUEST", "moved", "GameState"].includes(type)) sentMove = line.move ?? null;
@@ -113,7 +115,7 @@ function play(move) {
 }
 
 function caption(state) {
-  if (game.result || game.isOver) return stepper.isAtEnd ? "Game over" : "An earlier position";
+  if (game.ending) return stepper.isAtEnd ? "Game over" : "An earlier position";
   if (!state) return "Waiting for the game to begin…";
   if (!stepper.isAtEnd) return "An earlier position";
   if (isAsked) return "Your move";
@@ -122,7 +124,7 @@ function caption(state) {
 }
 
 function show() {
-  const { seat, board, error, isOver } = game;
+  const { seat, board, error, ending } = game;
   const state = game.states[stepper.step];
   const previous = game.states[stepper.step - 1] ?? null;
   const moves = isAsked && stepper.isAtEnd ? game.listed : null;
@@ -136,15 +138,13 @@ function show() {
   keepHeight();
   const view = state && { board, state, previous, seat, result, moves, sent, play };
   keepInPlace(byId("board"), () => showBoard(setup.game, view, game.states.slice(0, stepper.step + 1)));
-  put(
-    byId("outcome"),
-    game.result ? drawResult(game.result, true, again) : isOver && drawNoResult([error], again),
-  );
-  byId("moves").hidden = !state || Boolean(game.result || isOver);
+  put(byId("outcome"), ending && drawEnding(ending, true, again));
+  byId("moves").hidden = !state || Boolean(ending);
   moveList.show(moves);
   notice("refusal", isAsked && error);
+  notice("hint", game.hint);
   showClock();
-  if (game.result || isOver) revealOutcome();
+  if (ending) revealOutcome();
 }
 
 /** On a narrow page the outcome is above the board, and the person has scrolled past it. */
@@ -160,7 +160,7 @@ function showClock() {
   const left = isAsked ? Math.max(0, askedAt + game.limit - performance.now()) : game.limit;
   const meter = html("progress", { max: game.limit, value: left, "aria-label": "Time left" });
   const words = left ? html("span", {}, `${Math.ceil(left / 1000)} s`) : html("b", {}, "Your time is up");
-  put(byId("clock"), !game.isOver && [meter, words]);
+  put(byId("clock"), !game.ending && [meter, words]);
 }
 
 byId("back-to-game").addEventListener("click", () => {

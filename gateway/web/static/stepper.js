@@ -36,6 +36,7 @@ export class Stepper {
       return html("button", { class: "icon", "aria-label": label, title, onclick }, icon(name));
     };
     this.onChange = onChange;
+    this.onEnd = () => {};
     this.root = root;
     this.toggle = button("play", "Play", "Space", () => this.#playOrPause());
     this.toggle.classList.add("primary");
@@ -56,7 +57,7 @@ export class Stepper {
       button("back", "Previous position", "←", () => this.go(this.step - 1)),
       forViewer && this.toggle,
       button("forward", "Next position", "→", () => this.go(this.step + 1)),
-      button("last", "Last position", "End", () => this.go(Infinity)),
+      button("last", "Last position", "End", () => this.#end()),
     ];
     root.className = "stepper";
     root.hidden = true;
@@ -83,6 +84,11 @@ export class Stepper {
   go(step) {
     this.#pause();
     this.#move(step);
+  }
+
+  #end() {
+    this.go(Infinity);
+    this.onEnd();
   }
 
   #move(step) {
@@ -116,17 +122,19 @@ export class Stepper {
 
   #press(event) {
     const { key, target } = event;
-    const isTaken = key === " " ? "button, summary, a" : "[type=range]";
+    // A list keeps the focus after a choice; the up and down keys are enough to work it.
+    const isTaken = key === " " ? "button, summary, a" : key in DIRECTIONS && "[type=range]";
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (target.matches(`[type=search], select, ${isTaken}`) || scrolls(target, key)) return;
+    if (target.matches("[type=search]") || (isTaken && target.matches(isTaken))) return;
+    if (scrolls(target, key)) return;
     const stride = event.shiftKey ? LONG_STRIDE : 1;
     const steps = {
       ArrowLeft: this.step - stride,
       ArrowRight: this.step + stride,
       Home: 0,
-      End: Infinity,
     };
     if (key === " ") this.#playOrPause();
+    else if (key === "End") this.#end();
     else if (key in steps) this.go(steps[key]);
     else return;
     event.preventDefault();

@@ -12,6 +12,7 @@ function traceOf(number) {
       messages: new Map(),
       stderr: new Map(),
       asked: new Set(),
+      fallbacks: new Map(),
     };
     traces.set(number, { number, changes: 0, board: null, result: null, ...empty });
   }
@@ -32,7 +33,8 @@ export const traceEvents = {
   board: into((trace, { board }) => (trace.board = board)),
   position: into((trace, event) => trace.positions.push(event)),
   result: into((trace, { result }) => (trace.result = result)),
-  ending: into((trace, event) => (trace.ending = event)),
+  ending: into((trace, { ending }) => (trace.ending = ending)),
+  fallback: into(({ fallbacks }, { step, text }) => fallbacks.set(step, text)),
   time: into((trace, event) => trace.times.push(event)),
   stderr: into(({ stderr }, { step, text }) => stderr.set(step, (stderr.get(step) ?? "") + text)),
   message: into(({ messages, asked }, message) => {
@@ -42,11 +44,11 @@ export const traceEvents = {
   }),
 };
 
-export function label({ connection, game, seat, outcome, over, begun }) {
+export function label({ connection, game, seat, bot, outcome, over, begun }) {
   const state = !begun
     ? "no game"
     : outcome === "unknown"
       ? "over"
       : (outcome ?? (over ? "no result" : "running"));
-  return [`#${connection}`, game, seat, state].filter(Boolean).join(" · ");
+  return [`#${connection}`, game, seat, bot, state].filter(Boolean).join(" · ");
 }

@@ -4,12 +4,13 @@ import { loadDrawing, showBoard } from "./board.js";
 import { traceEvents, traces, label } from "./traces.js";
 import { drawChart } from "./chart.js";
 import { drawHits, drawLegs, drawStderr, search } from "./messages.js";
-import { drawNoResult, drawResult, tag } from "./outcome.js";
+import { drawEnding, tag } from "./outcome.js";
 import { first, html, put } from "./kit.js";
 import { byId, connect, notice, setTitle, spell } from "./page.js";
 import { Stepper } from "./stepper.js";
 
 const stepper = new Stepper(byId("stepper"), showStep, true);
+stepper.onEnd = follow;
 const picker = html("select", { "aria-label": "Game", hidden: true });
 const badge = html("span");
 const searchBox = byId("search");
@@ -66,10 +67,13 @@ const server = connect({
   },
 });
 
+const isRunning = (each) => !each.over && !each.outcome;
+const sortedTraces = () => [...traces.values()].sort((a, b) => a.number - b.number);
+
 function update() {
   if (isListStale) {
     isListStale = false;
-    const all = [...traces.values()].sort((a, b) => a.number - b.number);
+    const all = sortedTraces();
     put(
       picker,
       all.map((each) => html("option", { value: each.number }, label(each))),
@@ -91,13 +95,22 @@ function update() {
 /** Live, the page moves on to a game that begins after its own, unless somebody looks back. */
 function defaultTrace(all) {
   const games = all.filter((each) => each.begun);
-  const isRunning = (each) => !each.over && !each.outcome;
   if (!source.live) return games[0] ?? all[0];
   if (!trace?.begun) return games.find(isRunning) ?? games.at(-1) ?? all[0];
   if (isRunning(trace)) trace.newestBeside = games.at(-1).number;
   if (isRunning(trace) || !stepper.isAtEnd) return trace;
   const later = games.filter((each) => each.number > (trace.newestBeside ?? trace.number));
   return later.find(isRunning) ?? later.at(-1) ?? trace;
+}
+
+/** After End, a live page goes back to the games that are being played. */
+function follow() {
+  if (!source.live || source.hasEnded || !trace) return;
+  isPicked = false;
+  isListStale = true;
+  const games = sortedTraces().filter((each) => each.begun);
+  if (!isRunning(trace)) open(games.find(isRunning));
+  update();
 }
 
 function open(other) {
@@ -126,6 +139,7 @@ function caption(position) {
   ];
   return [
     words.filter(Boolean).join(" · "),
+    trace.fallbacks.has(stepper.step) && tag("bad", "fallback"),
     trace.seat && html("small", {}, `as ${trace.seat} sees it`),
   ];
 }
@@ -140,7 +154,7 @@ function ifChanged(part, facts, draw) {
 function showStep() {
   if (!trace) return;
   const { step, isAtEnd } = stepper;
-  const { game, board, seat = null, ending, positions, times, stderr } = trace;
+  const { game, board, seat = null, ending, positions, times, stderr, fallbacks } = trace;
   const state = positions[step]?.state;
   const previous = positions[step - 1]?.state ?? null;
   const result = isAtEnd ? trace.result : null;
@@ -150,9 +164,16 @@ function showStep() {
   const view = { board, state, previous, seat, result, moves: null, sent: null, play() {} };
   const states = () => positions.slice(0, step + 1).map((position) => position.state);
   ifChanged("board", [!state, !result], () => showBoard(game, state && view, states()));
-  const noResult = isAtEnd && ending && drawNoResult([ending.cause, ending.refusal]);
-  put(byId("outcome"), result ? drawResult(result, false) : noResult);
-  drawChart(byId("chart"), times, trace.limit, step, go);
+  const fallback = fallbacks.get(step);
+  ifChanged("outcome", [isAtEnd && ending, fallback], () =>
+    put(
+      byId("outcome"),
+      fallback && html("p", { class: "panel fallback" }, html("b", {}, "Fallback: "), fallback),
+      isAtEnd && ending && drawEnding(ending, false),
+    ),
+  );
+  const moves = times.map((move) => ({ ...move, isFallback: fallbacks.has(move.step) }));
+  drawChart(byId("chart"), moves, trace.limit, step, go);
   ifChanged("legs", [messages.length, query], () =>
     drawLegs(byId("legs"), messages, source.near, query),
   );

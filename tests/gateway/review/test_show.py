@@ -206,7 +206,7 @@ def test_after_a_kill_all_until_then_is_there(stage, show, tmp_path, name):
         player.send(moves.partition("\n")[0] + "\n")
     player.through("CURRENT|turn:6")
     gateway.close()
-    assert "the file ends in the middle of the game" in show(tmp_path / name)
+    assert "Cause: the file ends in turn 6 without a result\n" in show(tmp_path / name)
     done = run([*TURNWIRE, "verify", tmp_path / name])
     assert (done.returncode, "6 moves, 7 states, 0 results" in done.stdout) == (0, True)
     assert "Not checked, endings" in done.stdout

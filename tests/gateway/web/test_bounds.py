@@ -8,6 +8,7 @@ import signal
 import subprocess
 from pathlib import Path
 
+import pytest
 import trio
 
 from tests.support.browser import url_of
@@ -20,6 +21,7 @@ from turnwire.gateway.web import feed, game_events, live, viewer_worker
 from turnwire.gateway.web.viewer_worker import Request
 
 from .support import PageSocket
+from .support import record as record_game
 
 TWO_SEATS = str(KEPT / "gomoku" / "win.jsonl.gz")
 
@@ -142,6 +144,22 @@ def test_a_game_that_is_too_large_keeps_its_last_position(monkeypatch):
     assert len(each(cut, "position")) < len(each(whole, "position"))
     assert each(cut, "position")[-1] == each(whole, "position")[-1]
     assert each(cut, "result") == each(whole, "result") != []
+
+
+def test_long_move_lists_are_whole(tmp_path):
+    events = events_of(record_game(tmp_path / "r", "blokus", "-a"))
+    lists = [event["text"] for event in each(events, "message") if event["name"] == "LegalMoves"]
+    assert max(map(len, lists)) > 32 * 1024
+    assert all(text.endswith("END|LegalMoves") and "left out" not in text for text in lists)
+
+
+@pytest.mark.parametrize("limit", ["_LONGEST_TEXT", "LARGEST_TRACE"])
+def test_the_end_of_stderr_outlasts_each_limit(monkeypatch, tmp_path, limit):
+    monkeypatch.setattr(game_events, limit, 500)
+    noisy = "print('x' * 9000, file=sys.stderr) or turn == 4 and 1 / 0"
+    events = events_of(record(tmp_path / "crash.jsonl", bot(thinking=noisy)))
+    stderr = "".join(event["text"] for event in each(events, "stderr"))
+    assert stderr.endswith("ZeroDivisionError: division by zero\n")
 
 
 def test_a_file_that_is_too_large_says_where_it_is_cut(monkeypatch):

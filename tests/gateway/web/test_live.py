@@ -60,6 +60,35 @@ def test_serve_and_proxy_show_their_clients_and_move_on_to_the_next_game(stage, 
     expect(relayed.locator(".leg.bot")).to_contain_text("What a bot would see")
 
 
+def test_end_resumes_following(stage, pages):
+    server = stage.turnwire("serve", "piranhas", "--listen", 0, "--no-timeout", "--web", 0)
+    page = pages.open(url_of(server))
+    picker = page.get_by_label("Game", exact=True)
+
+    def begin_game(number):
+        clients = [stage.connect(server.port) for _ in range(2)]
+        for client in clients:
+            client.send("<protocol><join/>")
+        expect(picker.locator("option", has_text="running")).to_have_count(2)
+        expect(picker.locator("option")).to_have_count(2 * number)
+        return clients
+
+    def end_game(clients):
+        for client in clients:
+            client.close()
+        expect(picker.locator("option", has_text="running")).to_have_count(0)
+
+    end_game(begin_game(1))
+    picker.select_option("1")
+    second = begin_game(2)
+    expect(picker).to_have_value("1")
+    page.keyboard.press("End")
+    expect(picker).to_have_value("2")
+    end_game(second)
+    begin_game(3)
+    expect(picker).to_have_value(re.compile("[45]"))
+
+
 def test_the_first_page_offers_each_game_and_a_reload_keeps_the_seat(stage, pages):
     page = pages.open(url_of(stage.turnwire("view", "--no-browser")), viewport=PHONE)
     expect(page.locator(".offer h2")).to_have_text([game.title() for game in GAMES])

@@ -136,6 +136,22 @@ def test_each_connection_of_a_capture_can_be_chosen(view):
     expect(page.locator(".leg.bot")).to_contain_text("OUTCOME|result:loss")
 
 
+@pytest.mark.parametrize(("label", "choice"), [("Game", "1"), ("Speed", "0.5")])
+def test_the_keys_work_after_a_choice_from_a_list(view, label, choice):
+    page = view(KEPT / "gomoku" / "win.jsonl.gz")
+    expect(page.locator("#caption")).to_contain_text("final position")
+    chosen = page.get_by_label(label, exact=True)
+    chosen.select_option(choice)
+    chosen.focus()
+    expect(page.locator("#caption")).to_contain_text("final position")
+    for key, text in [("Home", "Turn 0 "), ("ArrowRight", "Turn 1 "), ("End", "final position")]:
+        page.keyboard.press(key)
+        expect(page.locator("#caption")).to_contain_text(text)
+    page.keyboard.press(" ")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    expect(chosen).to_have_value(choice)
+
+
 def test_a_match_is_a_table_with_forfeits_first(view, tmp_path):
     code = f"""
 import sys
