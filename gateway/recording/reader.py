@@ -60,6 +60,10 @@ class Recording:
                 entry = msgspec.convert(fields, Entry)
                 base64.b64decode(entry.base64 or "", validate=True)
             except (ValueError, RecursionError) as error:
+                if is_header(to_text(line)):
+                    raise Failure(
+                        f"{self.name} has a second recording from line {number} on; split it there"
+                    ) from None
                 # An editor may have added a line end to a last line that was cut.
                 is_whole = line.endswith((b"\n", b"\r")) and line.rstrip().endswith(b"}")
                 if is_whole or next(self._lines, None):

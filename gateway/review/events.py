@@ -66,11 +66,16 @@ class Direction:
         self._format_name = format_name
         self._keeps_bytes = keeps_bytes
         self._held = bytearray()
-        self._has_ended = False
+        self._is_end_told = False
 
     @property
     def pending(self) -> int:
         return max(len(self._held), self._decoder.pending if self._decoder else 0)
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether the decoder has read the stream's end marker."""
+        return bool(self._decoder and self._decoder.ended)
 
     def feed(self, data: bytes, at: Event) -> Iterator[Event]:
         pieces = (match[0] for match in _PIECE.finditer(data))
@@ -81,8 +86,8 @@ class Direction:
             yield from self._take(methodcaller("feed", piece), at)
         if self._decoder and self._decoder.pending:
             yield from self._take(lambda decoder: decoder.pause(), at)
-        if self._decoder and self._decoder.ended and not self._has_ended:
-            self._has_ended = True
+        if self.has_ended and not self._is_end_told:
+            self._is_end_told = True
             yield structs.replace(at, kind="end", content=self._release())
         elif self._held and not (self._decoder and self._decoder.pending):
             yield structs.replace(at, kind="filler", content=self._release())

@@ -131,7 +131,7 @@ class LogConnections:
         if not client.port or route.sender == route.receiver:
             return incomplete
         # In one of the two directions, the port may be printed in network byte order.
-        spellings = (client.port, (client.port & 255) << 8 | client.port >> 8)
+        spellings = (client.port, (client.port & 255) << 8 | client.port >> 8 & 255)
         same_client = [c for c in self._newest if sign and c.route.sender.port in spellings]
         return same_client or [c for c in incomplete if not c.route.sender.port]
 

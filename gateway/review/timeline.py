@@ -23,6 +23,8 @@ from . import traffic_log
 from .events import Direction, Event, Leg
 
 _HEAD = 64 * 1024
+_LONGEST_QUOTE = 40
+_ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf", b"Rar!\x1a", b"\x1f\x8b")
 _LONGEST_MOVE_TIME = 10**12
 _BEGIN_GAME = re.compile(rb"(?://[^\n]*\n)*\W*(?:protocol\W+|type\W+)?BEGIN\W[^\n]{0,30}Game\b")
 ANY_CONVERSATION = conversation.catalogue({})
@@ -105,8 +107,10 @@ class Timeline:
 
     def _recognise(self, named: str | None) -> tuple[GameProtocol, str]:
         source = self._source
-        with contextlib.suppress(CutShort):
+        try:
             source.peek(_HEAD)
+        except CutShort as failure:
+            self._warn(str(failure))
         head, first = source.peek(0), source.first_line()
         if is_header(first):
             self._find_conversation(head)
@@ -133,9 +137,14 @@ class Timeline:
                 return candidate, "xml"
         if protocol:
             return protocol, format_name
-        what = "not a recording, a contest replay or a traffic log" if first else "empty"
-        advice = "; for a server's bare messages, add --protocol" if first else ""
-        raise Failure(f"{self.name} is {what}{advice}")
+        if head.startswith(_ARCHIVES):
+            raise Failure(f"{self.name} is an archive, or packed twice; unpack it first")
+        if not first:
+            raise Failure(f"{self.name} is empty")
+        raise Failure(
+            f"{self.name} is not a recording, a contest replay or a traffic log: it begins with "
+            f"{first.strip()[:_LONGEST_QUOTE]!r}. For a server's bare messages, add --protocol"
+        )
 
     def _find_conversation(self, head: bytes) -> None:
         """Finds the legs that hold a bot's conversation by their start; the header does not say."""
@@ -174,7 +183,12 @@ class Timeline:
         try:
             for chunk in self._source.chunks():
                 size, line = size + len(chunk), line + chunk.count(b"\n")
-                yield from direction.feed(chunk, at)
+                for event in direction.feed(chunk, at):
+                    if direction.has_ended and event.message and event.message.type == raw.RAW:
+                        self._warn(f"{self.name} goes on after its closing tag; that was skipped")
+                        yield at
+                        return
+                    yield event
         except CutShort as failure:
             self._warn(str(failure))
         for event in direction.finish(at):

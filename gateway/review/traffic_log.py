@@ -16,10 +16,12 @@ from .log_connections import Address, LogConnections, Route
 
 # IPv6 addresses have no brackets here, but some programs add them.
 # Their length is bounded, or searching a line of brackets would take quadratic time.
-_ADDRESS = rb" ?(\[?[^,\s\[]{0,255}):(\d{1,9}) ?,"
-LINE = re.compile(rb"\[" + 2 * _ADDRESS + rb"([^\]\r\n]{0,64})\] ?")
+_ADDRESS = rb" ?(\[?[^,\s\[]{0,255}):(-?\d{1,9}) ?,"
+LINE = re.compile(rb"\[" + 2 * _ADDRESS + rb"([^\]\r\n]{0,64})\]")
+_COLOUR = re.compile(rb"\x1b\[[0-9;]{0,30}m")
 # Some programs print the message's line end as visible characters.
 _SPELLED_END = re.compile(rb"(?:\\r\\n|\\r|\\n|\^M)$")
+_PADDING = b" \t\r\n\0"
 
 
 class _Entry(Struct, frozen=True):
@@ -88,7 +90,8 @@ class TrafficLog:
             )
 
     def _entries(self, source: Source) -> Iterator[_Entry]:
-        for number, line in source.lines(self._warn):
+        for number, coloured in source.lines(self._warn):
+            line = _COLOUR.sub(b"", coloured)
             # A program that leaves out the line ends puts many entries on one line.
             following = LINE.search(line)
             if following is None and line.startswith(b"[") and not line.endswith((b"\n", b"\r")):
@@ -100,7 +103,7 @@ class TrafficLog:
                 text = line[match.end() : following.start() if following else None]
                 route = Route(Address(match[1], int(match[2])), Address(match[3], int(match[4])))
                 is_unended = not (following or text.endswith((b"\n", b"\r")))
-                text = _SPELLED_END.sub(b"", text.rstrip())
+                text = _SPELLED_END.sub(b"", text.strip(_PADDING))
                 at = Event("open", None, 0, 0, "server", False, 0)
                 events = list(self._new_direction().feed(text + b"\r\n", at))
                 yield _Entry(number, route, _seconds(match[5]), events, is_unended)

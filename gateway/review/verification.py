@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from turnwire.adapters.playback import CannotVerify, Disagreement, Passed, Tally
 from turnwire.adapters.wording import counted, first_difference
-from turnwire.codecs import Message
+from turnwire.codecs import Message, raw
 
 from ..errors import Failure, UsageError
 from .annotate import AnnotatedEvent, ClientState, annotate, as_passed
@@ -23,15 +23,18 @@ def verify(timeline: Timeline) -> Tally:
     to_server_leg = playback.from_conversation() if playback.from_conversation else None
     relayed = _RelayedStates()
     item: AnnotatedEvent | None = None
-    has_server = has_client = False
+    senders: set[bool] = set()
+    first_unread = 0
     try:
         referee = playback.referee(tally, timeline.options)
         for item in annotate(timeline):
             if timeline.ambiguity:
                 raise UsageError(f"cannot verify {timeline.name}: {timeline.ambiguity}")
             event = item.event
-            has_server |= event.from_server and event.message is not None
-            has_client |= not event.from_server and event.message is not None
+            if event.message and event.message.type == raw.RAW:
+                first_unread = first_unread or event.line
+            elif event.message:
+                senders.add(event.from_server)
             inputs: Sequence[Passed | None] = [as_passed(event)]
             if timeline.has_server_leg:
                 relayed.check(item)
@@ -56,10 +59,13 @@ def verify(timeline: Timeline) -> Tally:
         raise Failure(
             f"{timeline.name}, {place}: {fault}{bug or ''}. Checked before that: {describe(tally)}"
         ) from None
-    if has_client and not has_server:
-        raise UsageError(f"cannot verify {timeline.name}: it holds only what the client sent")
     if not tally.games:
-        raise UsageError(f"cannot verify {timeline.name}: no game begins in it")
+        why = "no game begins in it"
+        if senders == {False}:
+            why += "; it has no message from the server"
+        if first_unread:
+            why += f"; line {first_unread} is the first that holds no valid message"
+        raise UsageError(f"cannot verify {timeline.name}: {why}")
     return tally
 
 

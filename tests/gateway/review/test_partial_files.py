@@ -1,10 +1,13 @@
 """Files that hold only a part of a game: they are cut off, or have only the client's side."""
 
+import gzip
+
 import pytest
 
 from tests.support.captures import kept
 from tests.support.recorded import replay_file
 from tests.support.reviewed import dump, load, recording, timeline, verified
+from turnwire.gateway.commands import show
 from turnwire.gateway.errors import Failure, UsageError
 from turnwire.gateway.review.annotate import annotate
 
@@ -65,6 +68,26 @@ def test_a_recording_says_where_it_is_cut(tail, cut):
     assert (read.cut, warnings) == (cut, [f"game ends {cut}"])
 
 
+@pytest.mark.parametrize(
+    ("content", "status", "said"),
+    [
+        (gzip.compress(STATE)[:-8], 0, f"warning: FILE is cut short at byte {len(STATE)} "),
+        (b"<protocol>" + STATE + b"</protocol>\nConnection closed.", 0, "after its closing tag"),
+        (2 * (b"<protocol>" + STATE + b"</protocol>"), 0, "after its closing tag"),
+        (2 * dump(recording("socha", (0, "server", "<p>"))), 1, "second recording from line 3"),
+        (gzip.compress(gzip.compress(STATE)), 1, "packed twice"),
+        (b"```xml\n" + STATE, 1, "it begins with '```xml'"),
+    ],
+    ids=range(6),
+)
+def test_what_is_wrong_with_the_file_is_said_of_the_file(tmp_path, capfd, content, status, said):
+    (path := tmp_path / "file").write_bytes(content)
+    assert show.run([str(path), "--summary"]) == status
+    printed = capfd.readouterr()
+    assert said.replace("FILE", str(path)) in printed.err
+    assert "the server" not in printed.out
+
+
 def test_a_torn_line_in_the_middle_is_damage():
     head, *entries = load(kept("kierki/wrong"))
     with pytest.raises(Failure, match="damaged in line 2"):
@@ -83,7 +106,7 @@ def test_the_clients_half_is_the_clients(start):
     assert {(i.sender, i.receiver) for i in annotate(timeline(start + MOVE))} == {
         ("client", "server")
     }
-    with pytest.raises(UsageError, match="only what the client sent"):
+    with pytest.raises(UsageError, match="no message from the server"):
         verified(start + MOVE)
 
 

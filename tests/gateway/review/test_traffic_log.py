@@ -82,6 +82,9 @@ def test_clients_logs_need_no_ports_but_a_servers_log_names_the_first_line_in_do
     "form",
     [
         *({"end": end} for end in ("\r", "\n", "\r\r\n", "\r\n\n", " \r\n", "\\r\\n\n", "")),
+        {"end": "\0\n"},
+        {"up": "{c}\x1b[0m,\x1b[1;32m{s}", "end": "\x1b[0m\r\n"},
+        {"up": "::1:-{port},{s}", "down": "{s},::1:-{port}"},
         {"up": "{c}, {s}", "down": "{s}, {c}"},
         {"up": "{s},{c}", "down": "{c},{s}"},
         {"up": "10.0.0.{n}:5000,{s}", "down": "{s},10.0.0.{n}:5000"},
@@ -111,3 +114,8 @@ def test_a_missing_iam_is_reported_with_the_line_that_needs_it():
     content = log(capture("wrong")).partition(b"\n")[2]
     with pytest.raises(UsageError, match=r"game, line 4: a connection's IAM is not in it"):
         verified(content)
+
+
+def test_a_log_of_something_else_names_its_first_line():
+    with pytest.raises(UsageError, match="line 1 is the first that holds no valid message"):
+        verified(log(capture("wrong")).replace(b"] ", b"] sent: "))
