@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Literal, Protocol
 
@@ -14,6 +14,7 @@ from .console import Console
 from .host import Host, HostOptions
 from .moves import plain_move
 from .playback import Playback
+from .rules import Rules
 from .rules_check import RulesCheck
 from .seat import Seat, SeatOptions
 from .server_check import ServerCheck
@@ -51,6 +52,9 @@ class Model:
     move_line: Callable[[Any], Message]
     """One of the engine's moves as the MOVE that a bot writes."""
 
+    has_any_moves: bool = False
+    """Whether a move may be a text or a dict, which otherwise stand for a MOVE's fields."""
+
 
 Setting = Literal["account", "password", "audience", "host", "port"]
 
@@ -75,6 +79,10 @@ class OverXmpp:
 
 Player = Callable[[Message, Sequence[Message], Random], Message]
 """Sees a GameState and the legal moves, as a bot would, and picks one."""
+
+
+FindRules = Callable[[str], type[Rules] | None]
+"""From a game's name, as a peer or a recording gives it."""
 
 
 class SetupError(Exception):
@@ -148,6 +156,9 @@ class GameProtocol:
 
     described: Described | None = None
 
+    with_rules: "Callable[[FindRules], GameProtocol] | None" = None
+    """For a protocol that carries any `Rules`: itself, with a referee that can look them up."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Game:
@@ -175,6 +186,9 @@ class Game:
     greedy: Player | None = None
     """A simple strategy that clearly beats chance."""
 
+    more_players: Mapping[str, Player] = field(default_factory=dict)
+    """Further built-in players, each known as `builtin:NAME`."""
+
     model: Callable[[], Model] | None = None
 
     start: Callable[[], Start] | None = None
@@ -190,3 +204,9 @@ class Game:
 
     web_folder: str | None = None
     """A package whose folder `web` holds the `drawing.js` that shows the game in a browser."""
+
+    rules: type[Rules] | None = None
+    """The class that the game is made from, if it is."""
+
+    file: str | None = None
+    """The full path of the Python file with that class, if the user has named one."""

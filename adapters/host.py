@@ -90,6 +90,13 @@ class KnowsItsPlayers(Protocol):
 
 
 @runtime_checkable
+class ReportsFaults(Protocol):
+    """A host that ends a game without a result when its rules fail, so that no bot is to blame."""
+
+    last_fault: str | None
+
+
+@runtime_checkable
 class WaitingHost(Protocol):
     """A host whose clock runs before anybody has connected."""
 

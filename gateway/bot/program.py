@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import BinaryIO
 
+from .. import plugins
 from ..errors import Failure
 from ..log import Log
 from .driver import BotMethods, bot_traceback, new_bot, play_game
@@ -34,6 +35,8 @@ def run_program(bot_class: type[BotMethods], flags: Sequence[str]) -> int:
     program = os.path.basename(sys.argv[0]) or bot_class.__name__
     if list(flags) == ["--stdio"] or (not flags and _stdin_is_redirected()):
         return _run_line_bot(bot_class, Log(program))
+    if flags and plugins.is_rules_file(str(flags[0])):
+        plugins.allow_rules_file(str(flags[0]))  # the gateway is a child, and the bot stays here
     return int(seating_command().run_main(bot_class, program, flags))
 
 

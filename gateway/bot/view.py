@@ -92,6 +92,9 @@ class View:
 
     def encode_move(self, move: object) -> bytes:
         """The line for whatever `move_requested` has returned."""
+        model = self._model
+        if model and model.has_any_moves and (named := self._named_move(model, move)):
+            return self._encoder.encode(named)
         if isinstance(move, str) and len(move.strip().splitlines()) == 1:
             fields = move.strip()
             fields = fields[5:] if fields.upper().startswith("MOVE|") else fields
@@ -110,6 +113,14 @@ class View:
         """One line of the answer to RULES_REQUEST."""
         lines = (self.encode_move(move), self.encode_move(result))
         return b"LEGAL|%b;%b\n" % tuple(line.strip().removeprefix(b"MOVE|") for line in lines)
+
+    def _named_move(self, model: Model, move: object) -> Message | None:
+        """A legal move whose type would otherwise be taken for the fields of a MOVE."""
+        if not isinstance(move, str | Mapping):
+            return None
+        line = model.move_line(move)
+        position, listed = self.position(), self.block("LegalMoves").lines
+        return line if line in listed or (position and move in position.legal_moves()) else None
 
     def _read_welcome(self, welcome: Mapping[str, Any]) -> None:
         self.welcome = welcome

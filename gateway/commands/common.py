@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import itertools
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -99,16 +100,15 @@ def add_position(add: Callable[..., object]) -> None:
 
 def add_game(parser: Parser, arguments: Sequence[str]) -> Game | None:
     """Declare GAME, and look it up before parsing, because a game adds options of its own."""
-    names = plugins.names("games")
-    parser.add_argument("game", metavar="GAME", help=f"{', '.join(names)}, or a FILE.toml")
-    named = next(
-        (
-            word
-            for word in split_at_dashes(arguments)[0]
-            if word in names or plugins.is_description(word)
-        ),
-        None,
+    parser.add_argument("game", metavar="GAME", help=plugins.game_choices())
+    words = split_at_dashes(arguments)[0]
+    # A flag's value may be a Python file too, as in --bot "python bot.py", and must not be run.
+    candidates = (
+        word
+        for before, word in itertools.pairwise(["", *words])
+        if not (plugins.is_rules_file(word) and "-" in (before[:1], word[:1]))
     )
+    named = next(filter(plugins.is_game, candidates), None)
     return plugins.game(named) if named else None
 
 

@@ -1,0 +1,103 @@
+"""The contract of a game that is only its rules: `Rules`, and `GameFamily` for many at once."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, ClassVar, Self
+
+import msgspec
+
+
+class Rules(ABC):
+    """A game. An instance is one position, and never changes: make the class a frozen dataclass.
+
+    The first paragraph of the class's docstring tells players what the game is about.
+    """
+
+    seats: ClassVar[Sequence[str]] = ("ONE", "TWO")
+
+    move_time: ClassVar[float | None] = 10.0
+    """Seconds for each move, unless the command line says otherwise."""
+
+    move_limit: ClassVar[int] = 2000
+    """The moves of all seats together after which a game is stopped."""
+
+    opponents: ClassVar[Mapping[str, Callable[[Any, Random], Any]]] = {}
+    """Built-in players by name. Each picks a move in the position that a Python bot would get."""
+
+    web_folder: ClassVar[str | None] = None
+    """A package with a drawing, as in `Game`, to replace the text board."""
+
+    # Any of a field, a property or a constant will do for these two.
+    player: str
+    """The seat to move."""
+
+    is_over: bool
+
+    @classmethod
+    @abstractmethod
+    def start(cls, random: Random) -> Self:
+        """The first position. All chance must come from `random`, which is made from the seed."""
+
+    @abstractmethod
+    def legal_moves(self) -> Iterable[Any]:
+        """At least one, unless the game is over. Each is known by its text: a number, a word, or
+        a tuple of those."""
+
+    @abstractmethod
+    def after(self, move: Any, /) -> Self:
+        """The next position. `move` is always one of `legal_moves()`."""
+
+    @abstractmethod
+    def scores(self) -> Mapping[str, float]:
+        """A number for each seat, once the game is over. The highest wins, or shares a draw.
+
+        A single seat plays against a score of 0.
+        """
+
+    def after_chance(self, random: Random) -> Self:
+        """Called after each move that does not end the game, to roll dice or draw cards."""
+        return self
+
+    def view(self, seat: str) -> Self:
+        """A copy without what `seat` must not know. Nothing else of a position reaches a player."""
+        return self
+
+    def scores_at_limit(self) -> Mapping[str, float]:
+        """In place of `scores`, for a game that is stopped at the move limit."""
+        return dict.fromkeys(self.seats, 0)
+
+    def __str__(self) -> str:
+        """The board as text, for people."""
+        return "\n".join(f"{name}: {value}" for name, value in (self.to_fields() or {}).items())
+
+    @classmethod
+    def shows_moves(cls) -> bool:
+        """Whether each seat is told the others' moves. In a game with a `view`, it is not."""
+        return cls.view is Rules.view
+
+    def to_fields(self) -> dict[str, Any] | None:
+        """The position as JSON values. None if bots get only its text, and so no `position`."""
+        fields = msgspec.json.encode(self, order="deterministic")
+        return msgspec.json.decode(fields, type=dict[str, Any])
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> Self:
+        """The reverse of `to_fields`."""
+        return msgspec.convert(fields, cls, str_keys=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameFamily:
+    """Games that are named `PREFIX:NAME`, as a `turnwire.game_families` entry point names them.
+
+    Both functions may raise SetupError. A NAME can come from a peer, so it must never lead to a
+    file.
+    """
+
+    summary: str
+    games: Callable[[], Mapping[str, str]]
+    """The title of each game that can be played by its NAME alone."""
+
+    rules: Callable[[str], type[Rules]]

@@ -1,0 +1,41 @@
+"""Runs a user's Python file, and finds the `Rules` class in it."""
+
+import hashlib
+import inspect
+import os
+import sys
+from types import ModuleType
+
+from turnwire.codecs.text import to_text
+
+from ..rules import Rules
+from .faults import RulesFault, describe
+
+
+def rules_in(path: str, content: bytes) -> type[Rules]:
+    """`path` is absolute. Raises RulesFault."""
+    folder, name = os.path.split(path)
+    # Not the file's own name, which may be that of an installed module, such as `chess`.
+    module = ModuleType(f"turnwire_rules_{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}")
+    module.__file__ = path
+    sys.modules[module.__name__] = module  # where dataclasses and msgspec look up its annotations
+    if folder not in sys.path:
+        sys.path.append(folder)  # for the modules beside it
+    try:
+        exec(compile(to_text(content), path, "exec", dont_inherit=True), vars(module))
+    except (Exception, SystemExit) as error:
+        if isinstance(error, SyntaxError) and error.filename == path:
+            raise RulesFault(f"{name}, line {error.lineno}: SyntaxError: {error.msg}") from None
+        raise RulesFault(describe(error, {path}) or f"{name}: {error}") from error
+    own = {
+        value: None
+        for value in vars(module).values()
+        if inspect.isclass(value) and issubclass(value, Rules) and value.__module__ == module.__name__
+    }
+    games = [rules for rules in own if not any(rules in other.__mro__[1:] for other in own)]
+    if len(games) != 1:
+        found = " and ".join(rules.__name__ for rules in games) or "none"
+        raise RulesFault(
+            f"{name} must define one subclass of turnwire.adapters.Rules, but has {found}"
+        )
+    return games[0]

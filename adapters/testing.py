@@ -1,0 +1,103 @@
+"""The checks that every `Rules` class must pass, for its author's own tests."""
+
+from collections.abc import Iterable
+from random import Random
+from typing import Any
+
+from turnwire.codecs import Message
+
+from .rules import Rules
+from .rules_game.faults import RulesFault, broken, calling
+from .rules_game.notation import name_of
+from .rules_game.progress import Progress, check_class
+from .wording import first_difference
+
+__all__ = ["check_rules"]
+
+_MOVES_TRIED_IN_A_TURN = 8
+
+
+def check_rules(rules: type[Rules], games: int = 20, must_end: bool = True) -> None:
+    """Play random games, and raise AssertionError if the rules break their contract.
+
+    Without `must_end`, a game may run into its move limit.
+    """
+    try:
+        check_class(rules)
+    except RulesFault as fault:
+        raise AssertionError(str(fault)) from None
+    for seed in range(games):
+        played: list[str] = []
+        try:
+            _check_game(rules, seed, must_end, played)
+        except RulesFault as fault:
+            moves = ("... | " if len(played) > 10 else "") + " | ".join(played[-10:])
+            place = f"after the moves {moves}" if played else "before any move"
+            raise AssertionError(f"{fault} (in test game {seed}, {place})") from fault.__cause__
+
+
+def _check_game(rules: type[Rules], seed: int, must_end: bool, played: list[str]) -> None:
+    """The game is played twice, side by side."""
+    random, made_by = Random(seed), "start"
+    game, twin = (Progress(rules, seed, rules.move_limit) for _ in range(2))
+    while True:
+        if difference := first_difference(_summary(rules, game), _summary(rules, twin)):
+            advice = "Take all chance from the `random` that start and after_chance are given"
+            raise broken(rules, made_by, f"one seed gave two games: {difference}. {advice}")
+        _check_views(rules, game)
+        if game.player is None:
+            break
+        names = list(game.moves)
+        for name in random.sample(names, min(len(names), _MOVES_TRIED_IN_A_TURN)):
+            _try_move(rules, game, twin, name)
+        played.append(random.choice(names))
+        game.play(played[-1])
+        twin.play(played[-1])
+        made_by = "after"
+    if must_end and not game.position.is_over:
+        advice = "Raise move_limit if games are that long"
+        raise broken(rules, "is_over", f"the game is not over after {len(played)} moves. {advice}")
+    if not game.result() == game.result() == twin.result():
+        raise broken(rules, "scores", "one game has different scores when they are asked again")
+
+
+def _summary(rules: type[Rules], game: Progress) -> Message:
+    states = tuple(game.state(seat) for seat in rules.seats)
+    return Message("game", {"moves": list(game.moves)}, states)
+
+
+def _try_move(rules: type[Rules], game: Progress, twin: Progress, name: str) -> None:
+    for each in (game, twin):  # both, in case a position shares its chance with the next ones
+        with calling(rules, "after"):
+            before = _contents(each.position)
+            each.position.after(each.moves[name])
+            is_unchanged = before == _contents(each.position)
+        if not is_unchanged:
+            raise broken(rules, "after", f"the move {name} changed the position; return a new one")
+
+
+def _contents(position: Rules) -> object:
+    return position.to_fields(), str(position)
+
+
+def _check_views(rules: type[Rules], game: Progress) -> None:
+    """A Python bot's position is made from its view's fields, and must be that view."""
+    for seat in rules.seats:
+        view = game.view(seat)
+        with calling(rules, "from_fields"):
+            if (fields := view.to_fields()) is None:
+                continue
+            try:
+                rebuilt = rules.from_fields(fields)
+            except ValueError as error:
+                raise broken(rules, "", f"a field does not fit its annotation: {error}") from None
+            if rebuilt != view:
+                example = "Annotate each field in full, as in tuple[tuple[int, int], ...]"
+                raise broken(rules, "", f"a bot would get {rebuilt!r} for {view!r}. {example}")
+        with calling(rules, "view"):
+            if seat == game.player and _names(rebuilt.legal_moves()) != game.moves.keys():
+                raise broken(rules, "view", f"{seat} has other legal moves in its own view")
+
+
+def _names(moves: Iterable[Any]) -> set[str]:
+    return set(map(name_of, moves))
