@@ -30,7 +30,9 @@ def rules_in(path: str, content: bytes) -> type[Rules]:
     own = {
         value: None
         for value in vars(module).values()
-        if inspect.isclass(value) and issubclass(value, Rules) and value.__module__ == module.__name__
+        if inspect.isclass(value)
+        and issubclass(value, Rules)
+        and value.__module__ == module.__name__
     }
     games = [rules for rules in own if not any(rules in other.__mro__[1:] for other in own)]
     if len(games) != 1:

@@ -48,9 +48,7 @@ class _Game:
 
 
 class RulesReferee:
-    def __init__(
-        self, find: FindRules, tally: Tally, host_seed: object
-    ) -> None:
+    def __init__(self, find: FindRules, tally: Tally, host_seed: object) -> None:
         self._find = find
         self._tally = tally
         self._host_seed = host_seed
@@ -117,7 +115,10 @@ class RulesReferee:
                 raise CannotVerify(f"there is a fault in the rules: {fault}") from None
 
     def _play_again(self, client: _Client, game: _Game, seed: int, result: Result | None) -> None:
-        progress, seat = Progress(client.rules, seed, client.welcome.move_limit), client.welcome.seat
+        progress, seat = (
+            Progress(client.rules, seed, client.welcome.move_limit),
+            client.welcome.seat,
+        )
         names = result.moves if result else _visible_moves(client.turns)
         if result and len(client.turns) != len(names) + 1:
             states = len(client.turns)
@@ -187,7 +188,9 @@ def _check_result(progress: Progress, result: Result, seat: str, last: _Turn) ->
     expected = progress.result(culprit.seat, culprit.cause) if culprit else progress.result()
     for ours, theirs in itertools.zip_longest(_read(expected, Result).scores, result.scores):
         if ours != theirs:
-            raise Disagreement(f"the result has {_spell(theirs)} where the rules give {_spell(ours)}")
+            raise Disagreement(
+                f"the result has {_spell(theirs)} where the rules give {_spell(ours)}"
+            )
 
 
 def _spell(score: Score | None) -> str:

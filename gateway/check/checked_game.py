@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from random import Random
 
 from turnwire.adapters.game import Game
-from turnwire.adapters.host import HostOptions
+from turnwire.adapters.host import HostOptions, ReportsFaults
 from turnwire.adapters.seat import SeatOptions
 from turnwire.codecs import Message
 
+from ..errors import Failure
 from ..formats import Format
 from ..server.server import new_host
 from ..session.local_game import LocalGame, Player
@@ -48,7 +49,8 @@ class CheckedGame(Player):
         self._lines: list[Line] = []
         self._randoms = {seat: Random(f"{setup.host_options.seed} {seat}") for seat in seats}
         opponents = [Player(name, seat, bot_format.name) for name, seat in seats.items()]
-        self._game = LocalGame(new_host(game, setup.host_options), [*opponents, self])
+        self._host = new_host(game, setup.host_options)
+        self._game = LocalGame(self._host, [*opponents, self])
         for player in self._game.players:
             self._game.join(player, [*player.seat.bot_attached(), *player.seat.server_connected()])
 
@@ -71,6 +73,8 @@ class CheckedGame(Player):
         while self.is_playing and (player := self._game.player_to_move()) and player is not self:
             move = self._choose(player.state, player.legal_moves, self._randoms[player.name])
             self._game.submit(player, player.seat.desk.from_bot(move))
+        if isinstance(self._host, ReportsFaults) and self._host.last_fault:
+            raise Failure(f"the check cannot go on after {self._host.last_fault}")
         lines, self._lines = self._lines, []
         return lines
 

@@ -266,8 +266,10 @@ def conditions_of(game: Game, options: argparse.Namespace) -> Conditions:
             raise UsageError(f"{bot.name}: {error}" if bot.folder else str(error)) from None
     if plugins.codec(options.format).only_for:
         raise UsageError(f"the format {options.format} cannot express the bot's conversation")
+    if options.sprt_elo and len(game.seats) == 1:
+        raise UsageError(f"--sprt needs bots that meet, and {game.name} has only one seat")
     return Conditions(
-        game=game.name,
+        game=game.file or game.name,
         seats=game.seats_with(vars(options)) if game.seats_with else game.seats,
         bots=tuple(options.bots),
         move_time=host_options.move_time,
@@ -300,6 +302,8 @@ def _settings_of(game: Game, conditions: Conditions, is_gauntlet: bool) -> dict[
         "export": conditions.exports_positions,
     }
     settings |= {name: value for name, value in optional.items() if value}
+    if game.file:
+        settings["rules_digest"] = resuming.file_digest(game.file)
     if conditions.position:
         settings["position"] = conditions.position
     for name, default in _host_defaults(game).items():

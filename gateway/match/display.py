@@ -53,7 +53,9 @@ def render(report: Report) -> bytes:
             console.print(f"  forfeits of {printable(bot.name)}: {causes}", soft_wrap=True)
     for name, reason in report.skip_reasons().items():
         console.print(printable(f"  skipped {name}: {reason}"), soft_wrap=True)
-    if len(description.bots) > 2:
+    if faults := report.standings.faults:
+        console.print(f"  games without a result, after a fault in the rules: {faults}")
+    if len(description.bots) > 2 and len(description.seats) > 1:
         console.print("\nPoints of each row against each column:")
         for table in _cross_tables(report, console.width):
             console.print("", table)
@@ -74,8 +76,9 @@ def _new_table(*headings: str) -> Table:
 
 def _standings(report: Report) -> Table:
     rows, samples = report.rows(), report.standings.samples()
-    headings = ("Wins", "Draws", "Losses", "Mean\nscore", "Elo", "95%\ninterval", "Slowest\nmove")
-    table = _new_table(*headings)
+    headings = ("Wins", "Draws", "Losses", "Mean\nscore")
+    has_elo = len(report.description.seats) > 1
+    table = _new_table(*headings, *("Elo", "95%\ninterval") * has_elo, "Slowest\nmove")
     for bot in report.standings.ranking():
         row, elo = rows[bot], samples[bot, None].elo()
         table.add_row(
@@ -83,8 +86,7 @@ def _standings(report: Report) -> Table:
             printable(row["name"]),
             *(str(row[key]) for key in ("wins", "draws", "losses")),
             "-" if row["mean_score"] is None else f"{row['mean_score']:.1f}",
-            signed(elo.value),
-            f"{signed(elo.low)} to {signed(elo.high)}",
+            *(signed(elo.value), f"{signed(elo.low)} to {signed(elo.high)}") * has_elo,
             _duration(row["slowest_move"]),
         )
     return table

@@ -16,7 +16,7 @@ import msgspec
 import trio
 
 from turnwire.adapters.ending import last_lines
-from turnwire.adapters.host import HostOptions
+from turnwire.adapters.host import HostOptions, ReportsFaults
 from turnwire.adapters.seat import SeatOptions
 from turnwire.codecs import Limits, Message
 
@@ -109,9 +109,19 @@ class GameRunner:
                 for bot, seat in zip(fixture.bots, conditions.seats, strict=True)
             ]
             turns, offence = await _play(LocalGame(host, players), opening, is_trial)
+            fault = host.last_fault if isinstance(host, ReportsFaults) else None
+            if not (offence or fault or is_trial):
+                _require_results(players)
             deadline = trio.current_time() + _TIME_TO_EXIT
             seated = zip(fixture.bots, players, strict=True)
             lingering = [bot for bot, player in seated if not await player.finish(deadline)]
+        if fault:
+            seats = [
+                SeatResult(seat, bot, "none", None, 0, 0)
+                for seat, bot in zip(conditions.seats, fixture.bots, strict=True)
+            ]
+            result = GameResult(fixture.number, fixture.seed, seats, 0, "", fault=fault)
+            return PlayedGame(result, self._recording(fixture, players), [], b"")
         result, positions = _result(fixture, players, len(turns), offence), b""
         if conditions.exports_positions:
             positions = encode_rows(self._game, conditions.bots, result, turns)
@@ -220,10 +230,13 @@ async def _play(
         game.remove([error.player], str(error))
         game.remove(game.players, f"the opponent at {error.player.name} left the game")
         return turns, error
-    for player in game.players:
+    return turns, None
+
+
+def _require_results(players: Sequence[MatchPlayer]) -> None:
+    for player in players:
         if player.failure:
             raise Failure(f"seat {player.name} got no result: {player.failure}")
-    return turns, None
 
 
 async def _take_turn(game: LocalGame[MatchPlayer], player: MatchPlayer) -> None:

@@ -70,7 +70,7 @@ class MatchState:
                 advance()
             return self._is_decided
 
-        with display.progress_bar(conditions.game, done, total) as advance:
+        with display.progress_bar(self.description.game, done, total) as advance:
             fixtures = map(self.schedule.fixture, self._missing())
             await play_games(workers, conditions, fixtures, total - done, add)
 
@@ -93,6 +93,9 @@ class MatchState:
         self._count(result)
         if result.forfeit:
             self._announce(result, result.forfeit)
+        if result.fault:
+            saved = f"; recording: {path}" if (path := self._recording_of(result)) else ""
+            self._say(f"game {result.number} counts for nobody, after {result.fault}{saved}")
         for bot in set(played.lingering) - self._lingering:
             self._lingering.add(bot)
             name = self.description.bots[bot].name

@@ -42,6 +42,8 @@ def compare(
 
     In a gauntlet, it compares the first bot with the best of the others.
     """
+    if standings.schedule.seats == 1:
+        return _compare_scores(standings, names)
     ranking = [bot for bot in standings.ranking() if bot < max(2, chosen)]
     one, other = (0, 1) if chosen <= 2 else ranking[:2]
     if is_gauntlet := standings.schedule.is_gauntlet:
@@ -56,6 +58,8 @@ def compare(
     size = f" by about {abs(elo.value):.0f} Elo" if math.isfinite(elo.value) else ""
     if not standings.games:
         sentence = "No game has been played."
+    elif standings.games == standings.faults:
+        sentence = "No game has a result."
     elif standings.repeats_itself:
         decision = None
         sentence = (
@@ -74,6 +78,21 @@ def compare(
     return Comparison((one, other), elo, decision, sentence)
 
 
+def _compare_scores(standings: Standings, names: Sequence[str]) -> Comparison:
+    """For a game with one seat, in which no bot meets another."""
+    ranking = standings.ranking()
+    best, second = ranking[0], ranking[min(1, len(ranking) - 1)]
+    if (score := standings.records[best].mean_score) is None:
+        sentence = "No game has a score."
+    elif best == second:
+        sentence = f"{names[best]} has a mean score of {score:.4g}."
+    elif standings.rank(second) == 1:
+        sentence = f"{names[best]} and {names[second]} have the same mean score, {score:.4g}."
+    else:
+        sentence = f"{names[best]} has the highest mean score, {score:.4g}, which may be luck."
+    return Comparison((best, second), standings.samples()[best, second].elo(), None, sentence)
+
+
 @dataclass(frozen=True)
 class Report:
     """The standings of a match with all that is shown beside them."""
@@ -89,6 +108,7 @@ class Report:
             "game": description.game,
             "games": self.standings.games,
             "bots": self.rows(),
+            "games_without_result": self.standings.faults,
             "planned_games": self.standings.schedule.total,
             "seed": description.seed,
             "comparison": {

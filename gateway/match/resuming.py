@@ -17,13 +17,18 @@ from .folder import Description
 
 
 def file_digests(settings: dict[str, Any]) -> dict[str, str]:
-    """For each setting that names a file. Its encoding and its white space do not count."""
-    digests = {}
-    for name, value in settings.items():
-        if name != "format" and isinstance(value, str) and os.path.isfile(value):
-            words = to_text(Path(value).read_bytes()).split()
-            digests[name] = hashlib.sha256(ascii(words).encode()).hexdigest()
-    return digests
+    """For each setting that names a file."""
+    return {
+        name: file_digest(value)
+        for name, value in settings.items()
+        if name != "format" and isinstance(value, str) and os.path.isfile(value)
+    }
+
+
+def file_digest(path: str) -> str:
+    """The file's encoding and its white space do not count."""
+    words = to_text(Path(path).read_bytes()).split()
+    return hashlib.sha256(ascii(words).encode()).hexdigest()
 
 
 def working_folders(match_folder: str | None) -> list[str]:
@@ -51,6 +56,8 @@ def difference(earlier: Description, now: Description) -> str | None:
         return f"the seed {earlier.seed}"
     if (position := earlier.settings.get("position")) != now.settings.get("position"):
         return "another --position" if position else "no --position"
+    if earlier.settings.get("rules_digest") != now.settings.get("rules_digest"):
+        return f"other rules in {now.game}"
     for name in sorted(earlier.settings.keys() | now.settings.keys()):
         flag, value = name.replace("_", "-"), earlier.settings.get(name)
         if name in earlier.file_digests and name in now.file_digests:
@@ -64,7 +71,7 @@ def difference(earlier: Description, now: Description) -> str | None:
     if earlier.working_folders and not {*earlier.working_folders} & {*now.working_folders}:
         there, here = earlier.working_folders[0], now.working_folders[0]
         for bot in now.bots:
-            command = read_command(bot.command, plugins.game(now.game))
+            command = read_command(bot.command, plugins.installed_game(now.game))
             if bot.folder or not isinstance(command, Program):
                 continue
             if not _is_same_program(command.words, there, here):

@@ -91,7 +91,8 @@ class Schedule:
 
     def fixture(self, number: int) -> Fixture:
         turn, pairing = divmod(number - 1, len(self.pairings))
-        random = Random(f"{self._seed} {self.round_of(number)}")
+        # Bots that play alone can be compared only on the same set-ups.
+        random = Random(f"{self._seed} {self.round_of(number) if self.seats > 1 else turn}")
         first, *others = self.pairings[pairing]
         random.shuffle(others)  # rotating alone would give a bot the same neighbours for ever
         order, shift = (first, *others), turn % self.seats

@@ -1,6 +1,7 @@
 """The running totals of a match. They take the same memory after any number of games."""
 
 import itertools
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -45,6 +46,9 @@ class Standings:
 
     def __init__(self, bots: int, schedule: Schedule) -> None:
         self.games = 0
+        self.faults = 0
+        """How many of the games had no result, as their rules failed."""
+
         self.records = [Record() for _ in range(bots)]
         self.schedule = schedule
         self._samples: dict[Pair, Sample] = defaultdict(Sample)
@@ -62,7 +66,8 @@ class Standings:
 
     def add(self, result: GameResult) -> None:
         self.games += 1
-        for seat in result.seats:
+        self.faults += bool(result.fault)
+        for seat in () if result.fault else result.seats:
             record = self.records[seat.bot]
             record.outcomes[seat.outcome] += 1
             record.slowest_move = max(record.slowest_move, seat.slowest_move)
@@ -86,12 +91,12 @@ class Standings:
         return samples
 
     def ranking(self) -> list[int]:
-        return sorted(range(len(self.records)), key=lambda bot: -(self.records[bot].share or 0))
+        return sorted(range(len(self.records)), key=lambda bot: -self._merit(bot))
 
     def rank(self, bot: int) -> int:
         """Bots with equal shares of the points have the same rank."""
-        share = self.records[bot].share or 0
-        return 1 + sum((other.share or 0) > share for other in self.records)
+        merit = self._merit(bot)
+        return 1 + sum(self._merit(other) > merit for other in range(len(self.records)))
 
     def cross_table(self) -> list[list[float | None]]:
         """The points of the row's bot against the column's; None where they have not met."""
@@ -101,10 +106,17 @@ class Standings:
             for one in bots
         ]
 
+    def _merit(self, bot: int) -> float:
+        """Bots that play alone never meet, so only their scores can be compared."""
+        record = self.records[bot]
+        if self.schedule.seats > 1:
+            return record.share or 0
+        return -math.inf if record.mean_score is None else record.mean_score
+
     def _close_round(self, number: int, games: list[GameResult]) -> None:
         for pair, points, possible in _points(games):
             self._samples[pair].add_round(points, possible)
-        if number < _ROUNDS_COMPARED and not any(game.forfeit for game in games):
+        if number < _ROUNDS_COMPARED and not any(game.forfeit or game.fault for game in games):
             self._early_rounds.append(
                 frozenset((game.fingerprint, *(s.bot for s in game.seats)) for game in games)
             )
@@ -115,7 +127,7 @@ def _points(games: Sequence[GameResult]) -> Iterator[tuple[Pair, int, int]]:
     points: Counter[Pair] = Counter()
     possible: Counter[Pair] = Counter()
     for game in games:
-        for one, other in itertools.permutations(game.seats, 2):
+        for one, other in itertools.permutations(() if game.fault else game.seats, 2):
             lead = _RANKS[one.outcome] - _RANKS[other.outcome]
             for pair in ((one.bot, other.bot), (one.bot, None)):
                 points[pair] += 1 + (lead > 0) - (lead < 0)
