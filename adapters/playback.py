@@ -87,7 +87,7 @@ class Playback:
     """A protocol's referee, its witness, and the rules for comparing its messages in a replay."""
 
     referee: Callable[[Tally, Mapping[str, Any]], Referee] | None = None
-    """Takes the `options` of the recording's header, which other programs' recordings lack."""
+    """Takes the `options` and the `seed` of the header, which other programs' recordings lack."""
 
     witness: Callable[[SeatOptions], Witness] | None = None
 

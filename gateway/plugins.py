@@ -5,10 +5,10 @@ import functools
 import io
 import os
 import re
-from dataclasses import replace
-from pathlib import Path
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib import metadata
+from pathlib import Path
 from typing import Any, TypeVar
 
 from turnwire.adapters.game import Game, GameProtocol, SetupError

@@ -1,9 +1,8 @@
 """The protocol `rules`, which serves any game that is a `Rules` class.
 
-`progress` is the one place that calls such a class for a game in progress; the host, the referee and
-the contract checks all use it. The host sends each seat its finished lines and its legal moves, so
-the seat, the witness, the console and the drawing work without the class. `position` rebuilds a
-seat's view for Python bots.
+`progress` plays one game with such a class, for the host, the referee and the contract checks. The
+host sends each seat its finished lines and its legal moves, so the seat, the witness, the console
+and the drawing work without the class. `position` rebuilds a seat's view for Python bots.
 """
 
 import functools

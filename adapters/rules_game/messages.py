@@ -87,7 +87,13 @@ def read(message: Message, kind: type[_T]) -> _T:
     return msgspec.convert(message.data, kind)
 
 
-_LINES = {"GAME": About, "CURRENT": Current, "TEXT": Text, "LAST": Last, "MOVE": Move}
+_LINES: dict[str, type[Struct]] = {
+    "GAME": About,
+    "CURRENT": Current,
+    "TEXT": Text,
+    "LAST": Last,
+    "MOVE": Move,
+}
 # A POSITION has the fields of somebody's class, so only their spelling can give their types.
 _ANY_FIELDS = untyped(is_exact=True)
 

@@ -4,6 +4,7 @@ import argparse
 import os
 from collections.abc import Sequence
 
+from turnwire.adapters import Rules, testing
 from turnwire.adapters.game import Game
 from turnwire.adapters.options import seconds
 
@@ -12,7 +13,8 @@ from ..check.bot_check import BotCheck
 from ..check.checked_game import GameSetup
 from ..check.rules_check import RulesSetup, check_rules
 from ..check.server_check import Target, check_server, points_named
-from ..errors import UsageError
+from ..errors import Failure, UsageError
+from ..files import write_lines
 from ..formats import Format
 from ..log import Log
 from . import common, running
@@ -20,13 +22,14 @@ from .arguments import Parser, server_address
 
 _LONGEST_USUAL_MOVE = 10.0
 _TIME_FOR_RULES = 10.0
+_CONTRACT_GAMES = 20
 _BOT_FLAGS = ("format", "move-time", "seed", "rules")
 
 
 @running.command
 def run(arguments: Sequence[str], log: Log) -> int:
     """Put a bot, or a server of your own, through awkward cases, and say what to fix."""
-    usage = "%(prog)s GAME [OPTIONS] (-- BOT... | --connect HOST:PORT)"
+    usage = "%(prog)s GAME [OPTIONS] (-- BOT... | --connect HOST:PORT)\n       %(prog)s FILE.py"
     parser = Parser("turnwire check", run.__doc__ or "", usage)
     common.add_game(parser, arguments)
     add = parser.add_argument_group("a bot").add_argument
@@ -45,6 +48,8 @@ def run(arguments: Sequence[str], log: Log) -> int:
     common.add_size_limits(parser)
     options = parser.parse_with_bot(arguments)
     game = plugins.game(options.game)
+    if game.rules and not (options.bot or options.connect):
+        return _check_contract(game.name, game.rules)
     if bool(options.bot) == bool(options.connect):
         parser.error("name either a bot's command after --, or a server with --connect")
     other, flags = ("a server", ("timeout", "skip")) if options.bot else ("a bot", _BOT_FLAGS)
@@ -56,6 +61,15 @@ def run(arguments: Sequence[str], log: Log) -> int:
     if options.bot and options.recordings is not None:
         parser.error("--recordings is only for checking a server, or a bot's --rules")
     return (_check_bot if options.bot else _check_server)(game, options, log)
+
+
+def _check_contract(name: str, rules: type[Rules]) -> int:
+    try:
+        testing.check_rules(rules, _CONTRACT_GAMES)
+    except AssertionError as fault:
+        raise Failure(str(fault)) from None
+    write_lines([f"The rules of {name} kept their contract in {_CONTRACT_GAMES} random games."])
+    return 0
 
 
 def _check_server(game: Game, options: argparse.Namespace, log: Log) -> int:

@@ -60,7 +60,7 @@ def add_file(parser: Parser, help: str = _FILE_KINDS, nargs: str | None = None) 
     parser.add_argument(
         "--protocol",
         metavar="P",
-        help=f"if the file does not say: {protocols}, any, or a FILE.toml",
+        help=f"if the file does not say: {protocols}, any, a FILE.toml or a FILE.py",
     )
     common.add_size_limits(parser)
 

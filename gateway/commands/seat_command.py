@@ -12,6 +12,7 @@ from turnwire.adapters.options import seconds
 
 from ..errors import UsageError
 from ..log import Log
+from ..match.entrants import read_command
 from ..net import tcp
 from ..net.traffic_log import open_traffic_log
 from ..process.child import open_child
@@ -52,7 +53,7 @@ def add_seating_options(parser: Parser) -> None:
     common.add_seed(add)
     common.add_position(add)
     add("--seat", help="the bot's seat (the first)")
-    add("--opponent", metavar="CMD", help="another bot instead of the built-in player")
+    add("--opponent", metavar="CMD", help="another bot, or builtin:NAME as in a match")
     common.add_clock(parser)
     common.add_logging(parser)
     common.add_size_limits(parser)
@@ -61,6 +62,10 @@ def add_seating_options(parser: Parser) -> None:
 def local_server(game: Game, options: argparse.Namespace, advice: str) -> Local:
     host_options = common.host_options(game, options, advice)
     new_host(game, host_options)  # so that wrong options are reported before a bot connects
+    if (options.opponent or "").strip().startswith("builtin:"):
+        player = read_command(options.opponent, game)
+        assert callable(player)
+        return Local(replace(game, player=player), host_options, None)
     opponent = None if options.opponent is None else split_command(options.opponent)
     return Local(game, host_options, opponent)
 

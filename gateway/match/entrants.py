@@ -74,6 +74,7 @@ def read_command(command: str, game: Game) -> Player | Program:
     if prefix == "builtin":
         builtins: dict[str, Player] = {_RANDOM: lambda state, moves, random: random.choice(moves)}
         builtins |= {_GREEDY: game.greedy} if game.greedy else {}
+        builtins |= {f"builtin:{name}": player for name, player in game.more_players.items()}
         if command.strip() not in builtins:
             raise UsageError(f"{game.name} has no {command}, only {' and '.join(builtins)}")
         return builtins[command.strip()]

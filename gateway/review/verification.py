@@ -26,7 +26,7 @@ def verify(timeline: Timeline) -> Tally:
     senders: set[bool] = set()
     first_unread = 0
     try:
-        referee = playback.referee(tally, timeline.options)
+        referee = playback.referee(tally, {**timeline.options, "seed": timeline.header.get("seed")})
         for item in annotate(timeline):
             if timeline.ambiguity:
                 raise UsageError(f"cannot verify {timeline.name}: {timeline.ambiguity}")

@@ -31,6 +31,8 @@ from .viewer_worker import Request, ViewerWorker
 _INDEX = "index.html"
 _GAME_PAGE = "game-{}.html"
 _MODULES = "turnwire-modules.js"
+_KEPT_IN_URL = "!'()*"  # as by JavaScript's encodeURIComponent
+_UNSAFE = re.compile(r"[^\w/-]")  # a game's name may hold what Windows allows in no folder's name
 _IMPORT = re.compile(r"""(\b(?:from|import)\s*\(?\s*["'`])(\.{0,2}/[^"'`\n]*)""")
 _SCRIPTS = f"""<script type="text/plain" id="saved-events">{{events}}</script>
   <script defer src="{_MODULES}"></script>
@@ -118,15 +120,16 @@ class Export:
 
     def _write_scripts_and_styles(self) -> None:
         folders = {"static": files.own_files()}
-        folders |= {
-            f"games/{name}": files.files_of(plugins.game(name)) for name in self._drawn_games
-        }
+        for game in self._drawn_games:  # as a recording names it, so it must not lead to a file
+            folders[f"games/{quote(game, safe=_KEPT_IN_URL)}"] = files.files_of(
+                plugins.installed_game(game)
+            )
         modules = {}
         for prefix, folder in folders.items():
             for name, file in folder.items():
-                path = f"{prefix}/{name}"
+                address, path = f"{prefix}/{quote(name)}", f"{_UNSAFE.sub('_', prefix)}/{name}"
                 if name.endswith(".js") and path != "static/saved.js":
-                    modules[f"turnwire/{quote(path)}"] = _module(path, file.read_text("utf-8"))
+                    modules[f"turnwire/{address}"] = _module(address, path, file.read_text("utf-8"))
                 elif not name.endswith(".html"):
                     (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
                     (self._folder / path).write_bytes(file.read_bytes())
@@ -134,11 +137,10 @@ class Export:
         (self._folder / _MODULES).write_bytes(b"const savedModules = %b;\n" % table)
 
 
-def _module(path: str, source: str) -> str:
+def _module(address: str, path: str, source: str) -> str:
     """A `data:` address has no place of its own, so it imports by the import map's names."""
-    address = quote(path)
     source = _IMPORT.sub(lambda m: f"{m[1]}turnwire{urljoin(f'/{address}', m[2])}", source)
-    source = source.replace("import.meta.url", f'(new URL("{address}", document.baseURI).href)')
+    source = source.replace("import.meta.url", f'(new URL("{quote(path)}", document.baseURI).href)')
     return f"data:text/javascript;charset=utf-8;base64,{base64.b64encode(source.encode()).decode()}"
 
 

@@ -13,9 +13,14 @@ SOURCES = {"today": ROOT / "docs/plugin-example", "0.1.0": DATA / "release-0.1.0
 
 
 @pytest.fixture(scope="module", params=SOURCES)
-def env(request, tmp_path_factory):
+def release(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def env(release, tmp_path_factory):
     folder = tmp_path_factory.mktemp("plugin")
-    source = shutil.copytree(SOURCES[request.param], folder / "source")
+    source = shutil.copytree(SOURCES[release], folder / "source")
     installed = run([sys.executable, "-m", "pip", "install", "--target", folder / "site", source])
     assert installed.returncode == 0, installed.stderr
     broken = folder / "site/broken-1.dist-info"
@@ -30,7 +35,7 @@ def env(request, tmp_path_factory):
     return os.environ | {"PYTHONPATH": str(folder / "site")}
 
 
-def test_it_works_through_the_commands_and_the_broken_one_is_only_reported(stage, env):
+def test_it_works_through_the_commands_and_the_broken_one_is_only_reported(stage, env, release):
     listed = run([*TURNWIRE, "list"], env=env)
     assert (listed.returncode, listed.stderr.count("broken: ZeroDivisionError")) == (0, 3)
     assert all(f"\n  {name} " in listed.stdout for name in ("nim", "arrays", "sheep", "pipe"))
@@ -41,12 +46,9 @@ def test_it_works_through_the_commands_and_the_broken_one_is_only_reported(stage
     converted = run([*TURNWIRE, "convert", "--to", "arrays"], input='<protocol><a b="1"/>', env=env)
     assert converted.stdout == '["a", {"b": "1"}]\n'
     assert "game over" in run([*TURNWIRE, "play", "nim", "--", *RANDOM_BOT], env=env).stderr
-    assert (
-        "PILE sticks:16"
-        in run(
-            [*TURNWIRE, "play", "nim", "--human", "--seed", 1], input="sticks:1\n", env=env
-        ).stdout
-    )
+    move, board = ("1\n", "17 left") if release == "today" else ("sticks:1\n", "PILE sticks:16")
+    typed = run([*TURNWIRE, "play", "nim", "--human", "--seed", 1], input=move, env=env)
+    assert board in typed.stdout
 
     server = stage.turnwire("serve", "nim", "--format", "arrays", env=env)
     flags = (
@@ -59,5 +61,7 @@ def test_it_works_through_the_commands_and_the_broken_one_is_only_reported(stage
     )
     proxy = stage.turnwire("proxy", "nim", *flags, "--listen", 0, env=env)
     players = [stage.turnwire("play", "nim", "-p", proxy.port, "-a", env=env) for _ in range(2)]
-    assert [program.status() for program in (*players, server)] == [0, 0, 0]
+    # The host of 0.1.0 stops after its game.
+    ending = [*players, server] if release == "0.1.0" else players
+    assert {program.status() for program in ending} == {0}
     assert sorted("game over: win" in player.log for player in players) == [False, True]

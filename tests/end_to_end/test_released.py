@@ -11,7 +11,7 @@ from turnwire.gateway import plugins
 from turnwire.gateway.commands import xml_proxy
 
 MODULES = (
-    *("adapters", "adapters.conversation", "codecs", "codecs.testing"),
+    *("adapters", "adapters.conversation", "adapters.testing", "codecs", "codecs.testing"),
     *("engines", "engines.jaipur", "gateway.bot"),
 )
 TAKE_A_GAME = ("check", "match", "play", "serve")

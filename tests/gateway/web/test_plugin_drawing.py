@@ -2,15 +2,16 @@
 
 from playwright.sync_api import expect
 
-from tests.end_to_end.test_plugin_example import env  # noqa: F401
+from tests.end_to_end.test_plugin_example import env, release  # noqa: F401
 from tests.support.browser import url_of
 
 
-def test_nim_is_played_by_clicking(stage, pages, env):  # noqa: F811
-    game = stage.turnwire("play", "nim", "--human", "--web", 0, "--seed", 1, env=env)
+def test_nim_is_played_by_clicking(stage, pages, env, release):  # noqa: F811
+    name, sticks = ("drawn-nim", 17) if release == "today" else ("nim", 16)
+    game = stage.turnwire("play", name, "--human", "--web", 0, "--seed", 1, env=env)
     page = pages.open(url_of(game))
-    expect(page.get_by_label("16 sticks").locator("rect")).to_have_count(16)
+    expect(page.get_by_label(f"{sticks} sticks").locator("rect")).to_have_count(sticks)
     page.get_by_role("button", name="Take 3").click()
     expect(page.locator(".counter")).to_have_text("3 / 3")
     page.get_by_label("Previous position").click()
-    expect(page.get_by_label("13 sticks")).to_be_visible()
+    expect(page.get_by_label(f"{sticks - 3} sticks")).to_be_visible()

@@ -5,9 +5,9 @@ import { first, frame, html, sides, svg } from "/static/kit.js";
 export const about = ["Take the last stick.", "A button says how many sticks it takes."];
 
 export function draw(view) {
-  const { sticks } = first(view.state, "PILE");
+  const { sticks } = first(view.state, "POSITION");
   const stick = (_, index) => svg("rect", { x: 20 * index + 6, width: 8, height: 90, rx: 4, fill: "var(--accent)" });
-  const take = (move) => html("button", { onclick: () => view.play(move) }, `Take ${move.data.sticks}`);
+  const take = (move) => html("button", { onclick: () => view.play(move) }, `Take ${move.data.name}`);
   return frame(
     "nim",
     sides(view, [{ seat: "ONE" }, { seat: "TWO" }]),
