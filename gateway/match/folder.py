@@ -21,7 +21,7 @@ STANDINGS = "standings.csv"
 
 Cause = Literal["crash", "timeout", "illegal"]
 CAUSES: tuple[Cause, ...] = ("crash", "timeout", "illegal")
-Outcome = Literal["win", "draw", "loss", "none"]
+Outcome = Literal["win", "draw", "loss"]
 
 
 class Forfeit(Struct, frozen=True):
@@ -52,8 +52,6 @@ class GameResult(Struct, frozen=True):
     fingerprint: str
     forfeit: Forfeit | None = None
     recording: str | None = None
-    fault: str | None = None
-    """Where the game's own rules failed. Each outcome is then `none`, and counts for nobody."""
 
     def for_review(self, names: Sequence[str]) -> ending.MatchGame:
         """`names` are those of all bots of the match."""

@@ -51,6 +51,9 @@ class PlayedGame(NamedTuple):
     positions: bytes
     """Its rows for `--export`."""
 
+    fault: str | None = None
+    """Where the game's own rules failed. Its result then has no seats."""
+
 
 class GameRunner:
     """Starts the bots of each game, plays it, ends them, and makes the result."""
@@ -116,12 +119,8 @@ class GameRunner:
             seated = zip(fixture.bots, players, strict=True)
             lingering = [bot for bot, player in seated if not await player.finish(deadline)]
         if fault:
-            seats = [
-                SeatResult(seat, bot, "none", None, 0, 0)
-                for seat, bot in zip(conditions.seats, fixture.bots, strict=True)
-            ]
-            result = GameResult(fixture.number, fixture.seed, seats, 0, "", fault=fault)
-            return PlayedGame(result, self._recording(fixture, players), [], b"")
+            result = GameResult(fixture.number, fixture.seed, [], 0, "")
+            return PlayedGame(result, self._recording(fixture, players), [], b"", fault)
         result, positions = _result(fixture, players, len(turns), offence), b""
         if conditions.exports_positions:
             positions = encode_rows(self._game, conditions.bots, result, turns)

@@ -93,9 +93,9 @@ class MatchState:
         self._count(result)
         if result.forfeit:
             self._announce(result, result.forfeit)
-        if result.fault:
+        if played.fault:
             saved = f"; recording: {path}" if (path := self._recording_of(result)) else ""
-            self._say(f"game {result.number} counts for nobody, after {result.fault}{saved}")
+            self._say(f"game {result.number} counts for nobody, after {played.fault}{saved}")
         for bot in set(played.lingering) - self._lingering:
             self._lingering.add(bot)
             name = self.description.bots[bot].name

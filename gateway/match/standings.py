@@ -66,8 +66,8 @@ class Standings:
 
     def add(self, result: GameResult) -> None:
         self.games += 1
-        self.faults += bool(result.fault)
-        for seat in () if result.fault else result.seats:
+        self.faults += not result.seats
+        for seat in result.seats:
             record = self.records[seat.bot]
             record.outcomes[seat.outcome] += 1
             record.slowest_move = max(record.slowest_move, seat.slowest_move)
@@ -116,7 +116,7 @@ class Standings:
     def _close_round(self, number: int, games: list[GameResult]) -> None:
         for pair, points, possible in _points(games):
             self._samples[pair].add_round(points, possible)
-        if number < _ROUNDS_COMPARED and not any(game.forfeit or game.fault for game in games):
+        if number < _ROUNDS_COMPARED and all(game.seats and not game.forfeit for game in games):
             self._early_rounds.append(
                 frozenset((game.fingerprint, *(s.bot for s in game.seats)) for game in games)
             )
@@ -127,7 +127,7 @@ def _points(games: Sequence[GameResult]) -> Iterator[tuple[Pair, int, int]]:
     points: Counter[Pair] = Counter()
     possible: Counter[Pair] = Counter()
     for game in games:
-        for one, other in itertools.permutations(() if game.fault else game.seats, 2):
+        for one, other in itertools.permutations(game.seats, 2):
             lead = _RANKS[one.outcome] - _RANKS[other.outcome]
             for pair in ((one.bot, other.bot), (one.bot, None)):
                 points[pair] += 1 + (lead > 0) - (lead < 0)

@@ -76,7 +76,10 @@ class Store:
         recording: bytes | None,
         positions: bytes,
     ) -> GameResult:
-        """Returns the result with the name of its recording, which is written first."""
+        """Returns the result with the name of its recording, which is written first.
+
+        A game without a result is left out of the results, so a resumed match plays it again.
+        """
         # Only with the first result, so that a mistyped command does not claim the folder.
         if self.path and self._is_wanted and description != self.earlier:
             content = msgspec.json.format(msgspec.json.encode(description)) + b"\n"
@@ -91,7 +94,7 @@ class Store:
                 (self.path / folder.RECORDINGS).mkdir(exist_ok=True)
                 (self.path / name).write_bytes(recording)
                 result = msgspec.structs.replace(result, recording=name)
-            if self.path and self._is_wanted:
+            if self.path and self._is_wanted and result.seats:
                 self._results = self._results or self._open_results(self.path / folder.RESULTS)
                 write_all(self._results, msgspec.json.encode(result) + b"\n")
         return result
