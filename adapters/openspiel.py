@@ -44,11 +44,11 @@ class OpenSpielRules(Rules):
         return cls(game.new_initial_state()).after_chance(random)
 
     @property
-    def player(self) -> str:  # type: ignore[override]
+    def player(self) -> str:
         return "" if self.is_over else self.seats[int(self.state.current_player())]
 
     @property
-    def is_over(self) -> bool:  # type: ignore[override]
+    def is_over(self) -> bool:
         return bool(self.state.is_terminal())
 
     @functools.cached_property

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import msgspec
 
@@ -29,11 +29,14 @@ class Rules(ABC):
     web_folder: ClassVar[str | None] = None
     """A package with a drawing, as in `Game`, to replace the text board."""
 
-    # Any of a field, a property or a constant will do for these two.
-    player: str
-    """The seat to move."""
+    if TYPE_CHECKING:  # a real property would keep a subclass from making either a field
 
-    is_over: bool
+        @property
+        def player(self) -> str:
+            """The seat to move. A field, a property or a constant, as is `is_over`."""
+
+        @property
+        def is_over(self) -> bool: ...
 
     @classmethod
     @abstractmethod
