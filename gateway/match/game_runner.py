@@ -120,7 +120,7 @@ class GameRunner:
             lingering = [bot for bot, player in seated if not await player.finish(deadline)]
         if fault:
             result = GameResult(fixture.number, fixture.seed, [], 0, "")
-            return PlayedGame(result, self._recording(fixture, players), [], b"", fault)
+            return PlayedGame(result, self._recording(result, players), [], b"", fault)
         result, positions = _result(fixture, players, len(turns), offence), b""
         if conditions.exports_positions:
             positions = encode_rows(self._game, conditions.bots, result, turns)
