@@ -1,8 +1,10 @@
 """The bots that take part in a match: their names, and what their commands stand for."""
 
+import contextlib
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -16,6 +18,9 @@ from ..process.launch import split_command
 
 _RANDOM, _GREEDY = "builtin:random", "builtin:greedy"
 _PREFIX = re.compile(r"\s*([a-z]{2,}):(.*)", re.DOTALL)  # one letter is a drive
+_STARTS_THE_GATEWAY = re.compile(
+    rb"(?im)^(?![ \t]*(#|::|rem ))[^\n]*\b(xml_proxy|commands\.packed)\b[^\n]*(\$@|%\*)"
+)
 
 
 class Problem(Struct, frozen=True):
@@ -59,6 +64,14 @@ class Program(NamedTuple):
         names = [os.path.basename(word) for word in self.words]
         usual = ("start.sh", "start.bat", "logic.py", "xml_proxy")
         return any(name in usual or name.endswith(".jar") for name in names)
+
+    def recognised_in(self, folder: str) -> "Program":
+        """A script that passes its arguments to the gateway is a client, also without a prefix."""
+        for script in (word for word in self.words[:2] if word.endswith((".sh", ".bat"))):
+            with contextlib.suppress(OSError, ValueError):
+                if _STARTS_THE_GATEWAY.search(Path(folder, script).read_bytes()):
+                    return self._replace(is_client=True)
+        return self
 
     def with_arguments(self, arguments: Sequence[str]) -> list[str]:
         """They go at the end, except that all after xml_proxy's `--` belongs to its bot."""

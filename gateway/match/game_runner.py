@@ -16,6 +16,7 @@ import msgspec
 import trio
 
 from turnwire.adapters.ending import last_lines
+from turnwire.adapters.game import Player as Strategy
 from turnwire.adapters.host import HostOptions, ReportsFaults
 from turnwire.adapters.seat import SeatOptions
 from turnwire.codecs import Limits, Message
@@ -28,7 +29,7 @@ from ..process.child import CannotStart
 from ..server.server import new_host
 from ..session.local_game import LocalGame, Player
 from .client_player import ClientPlayer
-from .entrants import Program, read_command
+from .entrants import Entrant, Program, read_command
 from .folder import Forfeit, GameResult, Outcome, SeatResult
 from .line_player import LinePlayer
 from .opening import draw_opening
@@ -61,10 +62,16 @@ class GameRunner:
     def __init__(self, conditions: Conditions) -> None:
         self._conditions = conditions
         self._game = plugins.game(conditions.game)
-        self._bots = [read_command(bot.command, self._game) for bot in conditions.bots]
         self._bot_format = plugins.format(conditions.bot_format, self._game.protocol, Limits())
         usual = conditions.usual_folder
         self._usual_folder = usual if os.path.isdir(usual) and usual != os.getcwd() else ""
+        self._bots = [self._read_command(bot) for bot in conditions.bots]
+
+    def _read_command(self, bot: Entrant) -> Strategy | Program:
+        command = read_command(bot.command, self._game)
+        if isinstance(command, Program) and self._game.protocol.client_arguments:
+            return command.recognised_in(bot.folder or self._usual_folder)
+        return command
 
     async def play_batch(
         self, fixtures: Sequence[Fixture], seconds: float
