@@ -99,6 +99,7 @@ async def test_a_page_that_stalls_is_ended_although_a_write_to_it_waits(clock):
         async def flood():
             while True:
                 await socket.send_text("x" * 65536)
+                await trio.lowlevel.checkpoint()  # on a closed socket, Hypercorn's send has none
 
         try:
             await until_one_ends(flood)
