@@ -3,13 +3,17 @@
 import { html, put, useStyle } from "/static/kit.js";
 import { makeLobby } from "./lobby.js";
 import { makeRoom } from "./room.js";
-import { absentees, Room } from "./session.js";
+import { absentees, hasEndingFor, Room } from "./session.js";
 
 await useStyle(new URL("client.css", import.meta.url));
 
 const REFRESH = 1000;
 const RETRY = 2000;
 const BANNER = 3000;
+// A page can neither send pings nor see them, so after this many silent refreshes it asks for
+// the list of rooms, and then gives the connection up.
+const SILENCE_BEFORE_ASKING = 10;
+const SILENCE_BEFORE_GIVING_UP = 25;
 // Only the list of rooms tells who is there, and what the time limit is.
 const CHANGES_THE_LIST = ["USER_JOINED", "USER_LEFT", "ROOM_UPDATE", "FORFEIT"];
 
@@ -36,6 +40,9 @@ class Client {
   #name;
   /** The place to get back to, after a reload or a lost connection: {id, isPlayer}. */
   #wanted;
+  /** The place that we could not get back to, and `why`, while we ask how its game ended. */
+  #missed = null;
+  #silence = 0;
   #room = null;
   #screen = null;
   #lobby;
@@ -55,7 +62,7 @@ class Client {
     put(root, html("div", { class: "gomoku-client" }, this.#banner, this.#page));
     this.#showRoom(null);
     this.#connect();
-    setInterval(() => this.#room || this.#send("LIST_ROOMS"), REFRESH);
+    setInterval(() => this.#refresh(), REFRESH);
     setInterval(() => this.#screen.show(), REFRESH / 4);
   }
 
@@ -68,22 +75,36 @@ class Client {
       this.#send("LIST_ROOMS");
     };
     socket.onmessage = ({ data }) => this.#hear(JSON.parse(data));
-    socket.onclose = () => {
-      if (this.#room) this.#wanted = this.#place;
-      [this.#isEntering, this.#page.inert] = [false, true];
-      this.#announce("The connection to the server is lost. Trying to reconnect…", true);
-      setTimeout(() => this.#connect(), RETRY);
-    };
+    socket.onclose = () => this.#reconnect();
+  }
+
+  #reconnect() {
+    // A silent socket may take minutes to close, and must not be heard meanwhile.
+    Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
+    this.#wanted = this.#place ?? this.#missed ?? this.#wanted;
+    [this.#isEntering, this.#page.inert, this.#missed, this.#silence] = [false, true, null, 0];
+    this.#announce("The connection to the server is lost. Trying to reconnect…", true);
+    setTimeout(() => this.#connect(), RETRY);
+  }
+
+  #refresh() {
+    this.#silence++;
+    if (this.#silence === SILENCE_BEFORE_GIVING_UP) this.#reconnect();
+    else if (!this.#room || this.#silence === SILENCE_BEFORE_ASKING) this.#send("LIST_ROOMS");
   }
 
   get #place() {
-    return this.#room && { id: this.#room.id, isPlayer: Boolean(this.#room.color) };
+    return this.#room && { id: this.#room.id, isPlayer: this.#room.isPlayer };
   }
 
   #send(type, data = {}) {
     const isOpen = this.#socket.readyState === WebSocket.OPEN;
     if (isOpen) this.#socket.send(JSON.stringify({ type, data }));
     return isOpen;
+  }
+
+  #askForHistory(roomId) {
+    this.#send("ROOM_HISTORY", { room_id: roomId, player_name: this.#name });
   }
 
   #enter(type, name, roomId) {
@@ -97,12 +118,14 @@ class Client {
 
   #hear(message) {
     const { type, data } = message;
+    this.#silence = 0;
     if (type === "SUCCESS" || type === "ERROR") this.#isEntering = false;
     if (type === "SUCCESS" && !data.rematch_accepted) {
       this.#showRoom(data.room_id ? new Room(this.#name, data) : null);
       remember({ name: this.#name, place: this.#place });
       this.#announce(null);
       this.#send("LIST_ROOMS");
+      if (data.room_id) this.#askForHistory(data.room_id);
     } else if (this.#room) {
       this.#room.hear(message);
       if (CHANGES_THE_LIST.includes(type)) this.#send("LIST_ROOMS");
@@ -110,7 +133,8 @@ class Client {
     } else if (type === "ROOM_LIST") {
       this.#lobby.show(data.rooms);
       if (this.#wanted) this.#comeBack(data.rooms.find(({ room_id }) => room_id === this.#wanted.id));
-    } else if (type === "ERROR") this.#announce(data.message);
+    } else if (this.#missed) this.#showMissed(message);
+    else if (type === "ERROR") this.#announce(data.message);
   }
 
   #comeBack(summary) {
@@ -119,13 +143,27 @@ class Client {
     if (summary?.players.includes(this.#name)) {
       return this.#announce(`Waiting until the server gives up your old connection to ${id}…`, true);
     }
-    if (summary && (summary.status === "waiting" || absentees(summary).includes(this.#name))) {
+    const hasFreeSeat = summary && Object.keys(summary.ready_status).length < 2;
+    if (hasFreeSeat || (summary && absentees(summary).includes(this.#name))) {
       return this.#enter("JOIN_ROOM", this.#name, id);
     }
-    this.#wanted = null;
-    remember({ name: this.#name });
-    const closed = `${id} has closed, because nobody was left in it.`;
-    this.#announce(summary ? `Your seat in ${id} is no longer kept.` : closed, true);
+    const why = summary ? `Your seat in ${id} is no longer kept.` : `${id} has closed, because nobody was left in it.`;
+    [this.#wanted, this.#missed] = [null, { id, isPlayer, why }];
+    this.#askForHistory(id);
+  }
+
+  /** `answer` is a ROOM_HISTORY, or an ERROR if the server knows the room no more. */
+  #showMissed(answer) {
+    const missed = this.#missed;
+    this.#missed = null;
+    if (!hasEndingFor(answer.data, this.#name, missed.isPlayer)) {
+      remember({ name: this.#name });
+      return this.#announce(missed.why, true);
+    }
+    const room = Room.fromOutside(this.#name, missed);
+    room.hear(answer);
+    this.#announce(null);
+    this.#showRoom(room);
   }
 
   #showRoom(room) {
@@ -136,6 +174,7 @@ class Client {
     this.#lobby.show(null);
     screen.show();
     screen.focus();
+    scrollTo(0, 0);
   }
 
   #announce(text, stays = false) {

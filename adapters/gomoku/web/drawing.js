@@ -5,6 +5,12 @@ import { drawBoard, stone } from "./board.js";
 
 const COLORS = { B: "black", W: "white" };
 
+export const about = [
+  "Black and white take turns to place a stone, black first. Five or more in a row win: across, down or diagonally. " +
+    "A full board is a draw.",
+  "The numbers at the edges count rows and columns from 0. A player who runs out of time loses only the turn.",
+];
+
 export function draw(view) {
   const rows = each(view.state, "ROW").map(({ cells }) => [...cells].map((cell) => COLORS[cell] ?? null));
   const last = first(view.state, "LAST");

@@ -19,7 +19,8 @@ export function region(attributes, draw) {
   return { node, show };
 }
 
-export const button = (key, words, onclick, more) =>
-  html("button", { type: "button", "data-key": key, onclick, ...more }, words);
+/** It ignores the second click of a double click, which may meet a button that has taken its place. */
+export const button = (key, words, act, more) =>
+  html("button", { type: "button", "data-key": key, onclick: ({ detail }) => detail > 1 || act(), ...more }, words);
 
 export const secondsUntil = (time) => Math.max(0, Math.ceil((time - Date.now()) / 1000));

@@ -4,6 +4,7 @@ import { frame, html, put, svg } from "/static/kit.js";
 import { plate } from "/static/plate.js";
 import { drawBoard, emptyRows, stone } from "./board.js";
 import { makeChat } from "./chat.js";
+import { about as goal } from "./drawing.js";
 import { button, region, secondsUntil } from "./region.js";
 import { titled } from "./session.js";
 
@@ -13,28 +14,34 @@ const COLORS = ["black", "white"];
 const urgency = (seconds, orange, red) => (seconds <= red ? "red" : seconds <= orange ? "orange" : "green");
 const twoDigits = (number) => String(Math.floor(number)).padStart(2, "0");
 
+const waitingFor = (room) => (room.ready.size < 2 ? "Waiting for a player" : "Get ready");
+
 function headline(room) {
-  if (room.status === "finished") {
-    if (!room.ending) return "The game is over";
-    if (!room.color || !room.ending.winner) return room.ending.headline;
-    return room.ending.winner === room.color ? "You win!" : "You lose";
-  }
-  if (room.status === "waiting") return room.ready.size < 2 ? "Waiting for a player" : "Get ready";
+  const { ending, playedColor } = room;
+  if (ending && playedColor && ending.winner) return ending.winner === playedColor ? "You win!" : "You lose";
+  if (ending) return ending.headline;
+  if (room.status === "finished") return "The game is over";
+  if (room.status === "waiting") return waitingFor(room);
   if (room.isPaused) return "Paused";
   return room.isMyTurn ? "Your turn" : `${titled(room.turn)} to move`;
 }
 
 function player(room, color) {
   const name = room.nameOf(color);
-  const isFree = room.ready.size < 2 && (room.color || room.names.size || !room.ready.size);
+  const isFree = room.ready.size < 2 && (room.color || room.seats.size || !room.ready.size);
   return {
     seat: color,
     name: name ?? (isFree ? "Free seat" : titled(color)),
     note: (isFree || name !== undefined) && (room.away.has(name) ? `${color}, away` : color),
-    isMine: color === room.color,
+    isMine: color === room.playedColor,
     hasWon: room.ending?.winner === color,
     isToMove: room.status === "playing" && room.turn === color,
   };
+}
+
+function whereWeAre({ id, color, status, spectators, whyOutside }) {
+  const role = color ? `you are ${color}` : "Spectator";
+  return whyOutside ?? `${id} · ${role} · ${status}${spectators > 0 ? ` · ${spectators}\u00a0watching` : ""}`;
 }
 
 const drawReady = ([name, isReady]) =>
@@ -61,12 +68,18 @@ function drawAbsence([name, seconds, isOpponent]) {
   return html("div", { class: `absence ${urgency(seconds, 60, 30)}` }, html("p", {}, who, words), time);
 }
 
-function drawActions({ status, isPlayer, isReady, hasOpponent, asker, hasAsked }, send) {
+function drawActions({ status, isPlayer, isReady, isSurrendering, hasOpponent, asker, hasAsked }, send, askFirst) {
   const act = (words, type, more, data) => button(type === "READY" ? type : words, words, () => send(type, data), more);
   const leave = act("Leave", "LEAVE_ROOM", { class: "aside" });
   if (!isPlayer) return leave;
-  // Not where Ready and Accept were, or a double click would surrender.
-  if (status === "playing") return act("Surrender", "SURRENDER", { class: "aside" });
+  // Surrender is not where Ready and Accept were, and what takes its place does no harm.
+  if (isSurrendering)
+    return [
+      html("p", { class: "question" }, "Give up this game?"),
+      act("Yes, surrender", "SURRENDER"),
+      button("Surrender", "Play on", () => askFirst(false), { class: "primary aside" }),
+    ];
+  if (status === "playing") return button("Surrender", "Surrender", () => askFirst(true), { class: "aside" });
   if (status === "waiting")
     return [act(isReady ? "Cancel" : "Ready", "READY", { class: isReady ? null : "primary" }), leave];
   if (hasAsked) return [html("span", { class: "hint" }, "Waiting for an answer…"), leave];
@@ -95,24 +108,15 @@ function makeClock() {
 export function makeRoom(room, send) {
   const place = (x, y) => send("PLACE_STONE", { x, y });
   const plates = region({ class: "sides" }, (both) => both.map((one) => plate({ ...one, mark: stone(one.seat) })));
-  const board = region({}, ({ rows, last, color }) =>
+  const board = region({ class: "game" }, ({ rows, last, color }) =>
     frame("gomoku", drawBoard({ rows: rows ?? emptyRows(), last, color, place: color && place })),
   );
   const title = region({ role: "status" }, ([words, isMyTurn, reason]) => [
     html("h2", { class: isMyTurn ? "my-turn" : null }, words),
     reason && html("p", {}, reason),
   ]);
-  const about = region({ class: "hint about" }, ([id, role, status, names, watching]) => [
-    `${id} · ${role} · ${status}`,
-    watching > 0 && ` · ${watching}\u00a0watching`,
-    names.length > 0 &&
-      html(
-        "p",
-        {},
-        "Players: ",
-        names.map((name, index) => [index > 0 && " and ", html("bdi", {}, name)]),
-      ),
-  ]);
+  const about = region({ class: "hint about" }, (words) => words);
+  const nextGame = region({ class: "next-game" }, (words) => words && `Next game: ${words.toLowerCase()}`);
   const readiness = region(
     {},
     (players) => players.length > 0 && html("ul", { class: "readiness" }, players.map(drawReady)),
@@ -122,22 +126,29 @@ export function makeRoom(room, send) {
     {},
     (asked) => asked && html("p", { class: "rematch" }, html("bdi", {}, asked[0]), ` wants a rematch (${asked[1]} s)`),
   );
-  const actions = region({ class: "actions" }, (facts) => drawActions(facts, send));
+  const actions = region({ class: "actions" }, (facts) => drawActions(facts, send, askFirst));
   const clock = makeClock();
   const chat = makeChat("Game chat", room.color && ((message) => send("CHAT_MESSAGE", { message })));
-  const gallery = !room.color && makeChat("Spectator chat", (message) => send("SPECTATOR_CHAT", { message }));
+  const gallery =
+    !room.isPlayer && makeChat("Spectator chat", !room.whyOutside && ((message) => send("SPECTATOR_CHAT", { message })));
+  let isSurrendering = false;
 
+  function askFirst(isAsking) {
+    isSurrendering = isAsking;
+    show();
+  }
   function show() {
     const { status, color, rows, last, isMyTurn } = room;
     const rematch = room.rematch && secondsUntil(room.rematch.until) > 0 ? room.rematch : null;
     const hasAsked = Boolean(color) && rematch?.from === room.name;
     const asker = rematch && !hasAsked ? rematch.from : null;
     const hadFocus = actions.node.contains(document.activeElement);
+    isSurrendering &&= status === "playing";
     plates.show(COLORS.map((one) => player(room, one)));
     board.show({ rows, last, color: isMyTurn ? color : null });
     title.show([headline(room), isMyTurn, room.ending?.reason]);
-    const unplaced = room.names.size || color || status === "waiting" ? [] : [...room.ready.keys()];
-    about.show([room.id, color ? `you are ${color}` : "Spectator", status, unplaced, room.spectators]);
+    about.show(whereWeAre(room));
+    nextGame.show(status === "waiting" && room.ending && waitingFor(room));
     readiness.show(status === "waiting" ? [...room.ready] : []);
     absence.show(
       room.isPaused ? [...room.away].map(([name, until]) => [name, until && secondsUntil(until), Boolean(color)]) : [],
@@ -147,6 +158,7 @@ export function makeRoom(room, send) {
       status,
       isPlayer: Boolean(color),
       isReady: room.ready.get(room.name),
+      isSurrendering,
       hasOpponent: room.ready.size > 1,
       asker,
       hasAsked,
@@ -161,13 +173,20 @@ export function makeRoom(room, send) {
   const node = html(
     "div",
     { class: "room" },
-    html("div", { class: "game" }, plates.node, board.node),
+    plates.node,
+    board.node,
     html(
       "section",
       { class: "panel controls" },
-      [title, about, clock, readiness, absence, offer, actions].map((part) => part.node),
+      [title, about, clock, nextGame, readiness, absence, offer, actions].map((part) => part.node),
     ),
     html("div", { class: "chats" }, chat.node, gallery && gallery.node),
+    html(
+      "details",
+      { class: "goal hint" },
+      html("summary", {}, "About this game"),
+      goal.map((words) => html("p", {}, words)),
+    ),
   );
   return { node, show, focus };
 }

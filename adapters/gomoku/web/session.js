@@ -2,6 +2,10 @@
 
 const RECONNECT_TIME = 180;
 const MOST_LINES = 200;
+const RETURNS_LEFT = {
+  1: "You can come back once more in this game.",
+  0: "If you reload or lose the connection again, you forfeit this game.",
+};
 
 export const otherColor = (color) => (color === "black" ? "white" : "black");
 export const titled = (color) => (color === "black" ? "Black" : "White");
@@ -9,6 +13,12 @@ export const titled = (color) => (color === "black" ? "Black" : "White");
 /** A client over TCP can send any JSON as its chat line. */
 const textOf = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 const inSeconds = (seconds) => Date.now() + 1000 * seconds;
+
+const byColor = (players) => new Map(players.map(({ name, color }) => [color, name]));
+
+/** Whether the game in a ROOM_HISTORY has an ending that concerns this player or spectator. */
+export const hasEndingFor = ({ result, players }, name, isPlayer) =>
+  Boolean(result) && (!isPlayer || players.some((player) => player.name === name));
 
 /** The players whose seats are kept while they are not connected. */
 export const absentees = (summary) =>
@@ -19,14 +29,19 @@ export class Room {
   last = null;
   /** From a player's name to whether they are ready. */
   ready = new Map();
-  /** From a colour to its player's name. A spectator who comes in mid-game is not told. */
-  names = new Map();
+  /** From a colour to the name in that seat now, as far as we were told. */
+  seats = new Map();
+  /** From a colour to who has played it in the game on the board. They may have left since. */
+  players = new Map();
   /** From the name of a player who dropped to when their seat is lost, or to null if we do not know. */
   away = new Map();
   spectators = 0;
   timeLimit = null;
   timeLeft = null;
+  /** It stays, with its board, until we are ready for the next game or that begins. */
   ending = null;
+  /** Why we are not in the room, if we only look at how its game ended. */
+  whyOutside = null;
   rematch = null;
   chat = [];
   spectatorChat = [];
@@ -36,11 +51,23 @@ export class Room {
     this.id = room_id;
     this.name = name;
     this.color = your_color ?? null;
+    this.isPlayer = Boolean(your_color);
     this.rows = board ?? null;
     this.turn = current_turn ?? "black";
     this.status = status ?? game_status ?? "waiting";
     this.timeLeft = remaining_time ?? null;
     if (this.color) this.ready.set(name, false);
+  }
+
+  /** For somebody who cannot get back into the room. Its ROOM_HISTORY fills this. */
+  static fromOutside(name, { id, isPlayer, why }) {
+    return Object.assign(new Room(name, { room_id: id, status: "finished" }), { isPlayer, whyOutside: why });
+  }
+
+  /** Our colour in the game on the board, which need not be that of our seat now. */
+  get playedColor() {
+    const played = this.isPlayer && [...this.players].find(([, name]) => name === this.name);
+    return played ? played[0] : this.color;
   }
 
   get isPaused() {
@@ -52,13 +79,15 @@ export class Room {
   }
 
   nameOf(color) {
+    if (this.players.has(color)) return this.players.get(color);
     if (color === this.color) return this.name;
-    const other = this.color ? this.name : this.names.get(otherColor(color));
+    const other = this.color ? this.name : this.seats.get(otherColor(color));
     const deduced = other === undefined ? undefined : [...this.ready.keys()].find((name) => name !== other);
-    return this.names.get(color) ?? deduced;
+    return this.seats.get(color) ?? deduced;
   }
 
   hear({ type, data }) {
+    if (this.whyOutside && type !== "ROOM_HISTORY") return;
     if (Object.hasOwn(NEWS, type)) NEWS[type](this, data);
   }
 
@@ -70,13 +99,23 @@ export class Room {
   forget(name) {
     this.ready.delete(name);
     this.away.delete(name);
-    this.names = new Map([...this.names].filter(([, known]) => known !== name));
+    this.seats = new Map([...this.seats].filter(([, known]) => known !== name));
     this.rematch = null;
   }
 
-  reset(status) {
-    Object.assign(this, { status, rows: null, last: null, turn: "black", timeLeft: null, ending: null, rematch: null });
+  end({ winner, winner_name, reason = "Five in a row" }) {
+    const headline = winner ? `${winner_name ?? this.nameOf(winner) ?? titled(winner)} wins` : "A draw";
+    this.ending = { winner, headline, reason };
+  }
+
+  wait() {
+    Object.assign(this, { status: "waiting", timeLeft: null, rematch: null });
     this.away.clear();
+    if (!this.ending) this.clearBoard();
+  }
+
+  clearBoard() {
+    Object.assign(this, { rows: null, last: null, ending: null, players: new Map() });
   }
 }
 
@@ -84,7 +123,7 @@ const NEWS = {
   ROOM_LIST(room, { rooms }) {
     const summary = rooms.find(({ room_id }) => room_id === room.id);
     if (!summary) return;
-    if (summary.status === "waiting") room.reset("waiting"); // nothing says so when the last player leaves
+    if (summary.status === "waiting") room.wait(); // nothing says so when the last player leaves
     for (const name of room.ready.keys()) {
       if (!Object.hasOwn(summary.ready_status, name)) room.forget(name);
     }
@@ -92,8 +131,21 @@ const NEWS = {
     room.away = new Map(absentees(summary).map((name) => [name, room.away.get(name) ?? null]));
     Object.assign(room, { spectators: summary.spectator_count, timeLimit: summary.time_limit });
   },
+  ROOM_HISTORY(room, history) {
+    const { room_id, players = [], board, last_move, result, chat, returns_left } = history;
+    if (room_id !== room.id) return;
+    // What was said since we came in is in the history too.
+    const notices = room.chat.filter(({ sender }) => sender === undefined);
+    [room.chat, room.spectatorChat] = [[], []];
+    for (const line of chat) NEWS[line.type](room, line);
+    room.chat.push(...notices);
+    if (room.status === "playing" && returns_left in RETURNS_LEFT) room.say(RETURNS_LEFT[returns_left]);
+    if (room.status === "waiting" && !hasEndingFor(history, room.name, room.isPlayer)) return;
+    Object.assign(room, { players: byColor(players), rows: board ?? null, last: last_move ?? null });
+    if (result) room.end(result);
+  },
   USER_JOINED(room, { user_name, role, color }) {
-    if (color) room.names.set(color, user_name);
+    if (color) room.seats.set(color, user_name);
     room.say(role === "player" ? `${user_name} joined as ${color}.` : `${user_name} is watching.`);
   },
   USER_LEFT(room, { user_name, role }) {
@@ -101,17 +153,18 @@ const NEWS = {
     room.say(`${user_name} left.`);
   },
   ROOM_UPDATE(room) {
-    room.reset("waiting");
+    room.wait();
     room.ready = new Map([...room.ready.keys()].map((name) => [name, false]));
   },
   READY_STATUS(room, { ready_status }) {
     room.ready = new Map(Object.entries(ready_status));
+    if (room.isPlayer && room.ready.get(room.name)) room.clearBoard();
   },
   GAME_START(room, { current_turn, players, board }) {
-    room.reset("playing");
-    if (board) room.rows = board;
-    room.turn = current_turn;
-    room.names = new Map(players.map(({ name, color }) => [color, name]));
+    room.clearBoard();
+    room.away.clear();
+    Object.assign(room, { status: "playing", rows: board ?? null, turn: current_turn, rematch: null });
+    [room.players, room.seats] = [byColor(players), byColor(players)];
     room.color &&= players.find(({ name }) => name === room.name).color;
     room.say(`The game begins. ${room.nameOf(current_turn)} is ${current_turn}.`);
   },
@@ -126,11 +179,10 @@ const NEWS = {
   },
   TIME_UP: (room, { player }) =>
     room.say(`${room.nameOf(player) ?? titled(player)} ran out of time and loses the turn.`),
-  GAME_END(room, { winner, winner_name, reason = "Five in a row" }) {
-    if (winner && winner_name != null) room.names.set(winner, winner_name);
-    const headline = winner ? `${winner_name ?? titled(winner)} wins` : "A draw";
-    Object.assign(room, { status: "finished", timeLeft: null, ending: { winner, headline, reason } });
-    room.say(`${headline}. ${reason}.`);
+  GAME_END(room, result) {
+    Object.assign(room, { status: "finished", timeLeft: null });
+    room.end(result);
+    room.say(`${room.ending.headline}. ${room.ending.reason}.`);
   },
   CHAT_MESSAGE: (room, { sender, role, message }) => room.say(textOf(message), { sender, role }),
   SPECTATOR_CHAT: (room, { sender, message }) =>

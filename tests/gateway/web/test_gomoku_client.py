@@ -11,6 +11,7 @@ from tests.support.browser import PHONE, is_too_wide, url_of
 from .support import MARKUP
 
 ANN = "<i>Ann</i>"
+PHONE_ON_ITS_SIDE = {"width": 740, "height": 320}
 BREAK_AT_NEXT_STONE = """() => {
     const send = WebSocket.prototype.send;
     WebSocket.prototype.send = function (text) {
@@ -93,9 +94,8 @@ def test_two_pages_with_a_spectator_a_reconnect_and_a_rematch(stage, pages):
     expect(eve.button("Join")).to_be_disabled()
     eve.click("Watch")
     expect(eve.stones).to_have_count(2)
-    expect(eve.page.locator(".about")).to_contain_text(
-        f"playing · 1 watchingPlayers: {ANN} and Bob"
-    )
+    expect(eve.page.locator(".about")).to_contain_text("playing · 1 watching")
+    expect(eve.page.locator(".side b")).to_have_text([ANN, "Bob"])
     expect(eve.page.locator(".clock.green")).to_be_visible()
     eve.say("psst")
     expect(eve.page.get_by_role("log", name="Spectator chat")).to_have_text("Evespectatorpsst")
@@ -109,8 +109,13 @@ def test_two_pages_with_a_spectator_a_reconnect_and_a_rematch(stage, pages):
     bob.page.goto("about:blank")
     expect(ann.headline).to_have_text("Paused")
     expect(ann.page.locator(".absence.green b")).to_have_text(re.compile("0[123]:[0-5][0-9]"))
+    ann.say("still there?")
+    expect(ann.chat).to_contain_text("still there?")
     bob.page.goto(url)
     expect(bob.stones).to_have_count(2)
+    expect(bob.page.get_by_label("row 0, column 0: white, the last move")).to_be_visible()
+    expect(bob.chat.locator(".said")).to_have_text([MARKUP, "still there?"])
+    expect(bob.chat).to_contain_text("You can come back once more")
     for y in (4, 5, 6):
         ann.place(7, y)
         bob.place(0, y)
@@ -119,6 +124,9 @@ def test_two_pages_with_a_spectator_a_reconnect_and_a_rematch(stage, pages):
         expect(person.headline).to_have_text(words)
         expect(person.page.locator(".five")).to_have_count(1)
         assert not is_too_wide(person.page)
+    eve.page.reload()
+    expect(eve.headline).to_have_text(f"{ANN} wins")
+    expect(eve.page.get_by_role("log", name="Spectator chat")).to_have_text("Evespectatorpsst")
 
     ann.click("Rematch")
     expect(ann.page.get_by_text("Waiting for an answer")).to_be_visible()
@@ -128,10 +136,98 @@ def test_two_pages_with_a_spectator_a_reconnect_and_a_rematch(stage, pages):
     expect(bob.headline).to_have_text("Your turn")
     expect(eve.page.locator("[data-seat=black] b")).to_have_text("Bob")
     expect(eve.stones).to_have_count(0)
-    ann.click("Surrender", "Leave")
+    ann.button("Surrender").dblclick()
+    ann.click("Play on", "Surrender")
+    expect(ann.button("Play on")).to_be_focused()
+    expect(bob.headline).to_have_text("Your turn")
+    ann.button("Yes, surrender").dblclick()
+    expect(ann.headline).to_have_text("You lose")
+    expect(ann.button("Rematch")).to_be_enabled()
+    ann.click("Leave")
     expect(bob.chat).to_contain_text(f"Bob wins. {ANN} surrendered.")
-    expect(bob.headline).to_have_text("Waiting for a player")
+    expect(bob.page.get_by_text("Next game: waiting for a player")).to_be_visible()
+    expect(bob.headline).to_have_text("You win!")
     expect(ann.page.get_by_label("room_1")).to_contain_text("1/2 · Bob · 1 watching")
+    bob.click("Ready")
+    expect(bob.headline).to_have_text("Waiting for a player")
+    expect(eve.headline).to_have_text("Bob wins")
+
+
+@pytest.mark.parametrize("format", ["json", "pipe", "xml"])
+def test_the_ending_outlasts_a_reload_of_either_page_and_the_room(stage, pages, format):
+    club = Club(stage, pages, "--no-timeout", "--format", format)
+    ann, bob = club.visit("Ann"), club.visit("7")
+    ann.click("Create room", "Ready")
+    bob.click("Join", "Ready")
+    ann.place(7, 7)
+    bob.say("12")
+    bob.click("Surrender", "Yes, surrender")
+    expect(bob.headline).to_have_text("You lose")
+
+    def expect_ending(person, words):
+        expect(person.page.locator(".controls [role=status]")).to_have_text(f"{words}7 surrendered")
+        expect(person.page.get_by_label("row 7, column 7: black, the last move")).to_be_visible()
+        expect(person.page.locator(".side b")).to_have_text(["Ann", "7"])
+        expect(person.chat.locator(".said")).to_have_text(["12"])
+
+    bob.page.reload()
+    expect(ann.page.get_by_text("Next game: get ready")).to_be_visible()
+    expect_ending(ann, "You win!")
+    expect_ending(bob, "You lose")
+    bob.click("Leave")
+    expect(ann.page.get_by_text("Next game: waiting for a player")).to_be_visible()
+    ann.page.reload()
+    expect(ann.page.locator(".about")).to_contain_text("room_1 has closed")
+    expect_ending(ann, "You win!")
+    ann.click("Leave")
+    expect(ann.page.get_by_text("No rooms yet")).to_be_visible()
+
+
+def test_a_bot_that_loses_and_leaves_takes_nothing_off_the_screen(stage, pages):
+    club = Club(stage, pages, "--no-timeout")
+    ann, peer = club.against_tcp()
+    ann.page.set_viewport_size(PHONE_ON_ITS_SIDE)
+    for y in range(5):
+        ann.place(14, y)
+        peer.through("BOARD_UPDATE")
+        send(peer, "PLACE_STONE", x=0, y=y)
+    send(peer, "LEAVE_ROOM")
+    expect(ann.chat).to_contain_text(f"{MARKUP} left.")
+    expect(ann.headline).to_have_text("You win!")
+    expect(ann.stones).to_have_count(9)
+    for part in (ann.page.locator(".goban"), ann.headline):
+        expect(part).to_be_in_viewport(ratio=0.99)
+    assert not is_too_wide(ann.page)
+
+    newcomer = club.visit("Cy")
+    expect(newcomer.page.get_by_text("Five or more in a row win")).to_be_visible()
+    newcomer.click("Join")
+    newcomer.say("hello")
+    expect(newcomer.chat).to_contain_text("hello")
+    expect(newcomer.headline).to_have_text("Get ready")
+    expect(newcomer.stones).to_have_count(0)
+    newcomer.page.get_by_text("About this game").click()
+    expect(newcomer.page.get_by_text("Five or more in a row win")).to_be_visible()
+
+    count = newcomer.page.locator(".count")
+    expect(count).to_have_text("0/50")
+    newcomer.page.get_by_placeholder("Say something").press_sequentially("x" * 51)
+    expect(count).to_have_text("A message holds at most 50 characters")
+
+
+@pytest.mark.parametrize("winner_stays", [True, False])
+def test_a_player_who_comes_back_too_late_is_told_who_won(stage, pages, winner_stays):
+    ann, peer = Club(stage, pages, "--no-timeout", "--reconnect-time", 0.1).against_tcp()
+    url = ann.page.url
+    expect(ann.headline).to_have_text("Your turn")
+    ann.page.goto("about:blank")
+    peer.through("GAME_END")
+    if not winner_stays:
+        send(peer, "LEAVE_ROOM")
+        peer.through("Left room")
+    ann.page.goto(url)
+    expect(ann.page.locator(".controls [role=status]")).to_have_text(f"You lose{ANN} forfeited")
+    expect(ann.button("Ready")).to_have_count(int(winner_stays))
 
 
 def test_a_tcp_player_shares_the_room_and_forfeits_by_staying_away(stage, pages):
@@ -163,8 +259,12 @@ def test_a_lost_connection_is_made_again_and_a_new_tab_reconnects_by_name(stage,
     ann.place(2, 2)
     peer.through("TURN_CHANGE")
     ann.page.close()
-    again = club.visit(ANN)
-    again.click("Reconnect")
+    again = club.visit("Somebody")
+    expect(again.page.get_by_label("room_1")).to_contain_text(f"A seat is kept for {ANN}.")
+    again.page.get_by_label("Your name").fill(ANN)
+    expect(again.page.get_by_text("Your seat in room_1 is kept")).to_be_visible()
+    expect(again.button("Reconnect")).to_be_enabled()
+    again.page.keyboard.press("Enter")
     expect(again.page.get_by_label("row 2, column 2: black")).to_be_visible()
 
 
@@ -185,11 +285,11 @@ def told(stage, pages):
     def tell(kind, **data):
         sockets[0].send(json.dumps({"type": kind, "data": data}))
 
-    return page, tell
+    return page, tell, sockets
 
 
 def test_the_countdowns_change_colour_and_run_out(told):
-    page, tell = told
+    page, tell, _ = told
     tell("ERROR", message="Room not found")
     expect(page.get_by_role("alert")).to_have_text("Room not found")
     page.clock.run_for(3000)
@@ -220,6 +320,25 @@ def test_the_countdowns_change_colour_and_run_out(told):
     expect(page.get_by_role("button", name="Accept")).to_be_visible()
     page.clock.fast_forward(30_000)
     expect(page.get_by_role("button", name="Accept")).to_have_count(0)
+
+
+def test_a_page_asks_a_silent_server_and_then_makes_a_new_connection(told):
+    page, tell, sockets = told
+    asked = []
+    tell("SUCCESS", room_id="room_1", your_color="black", game_status="playing")
+    expect(page.locator(".controls h2")).to_have_text("Your turn")
+    sockets[0].on_message(lambda text: asked.append(json.loads(text)["type"]))
+    page.clock.run_for(24_000)
+    tell("TIMER_UPDATE", remaining_time=9)
+    expect(page.locator(".clock")).to_have_text("9 s")
+    assert asked[-1] == "LIST_ROOMS"
+    page.clock.run_for(24_000)
+    expect(page.get_by_role("alert")).to_be_empty()
+    page.clock.run_for(1000)
+    expect(page.get_by_role("alert")).to_contain_text("The connection to the server is lost")
+    page.clock.run_for(2000)
+    expect(page.get_by_role("alert")).to_be_empty()
+    assert len(sockets) == 2
 
 
 def test_the_countdown_follows_the_servers_reconnect_time(stage, pages):
