@@ -29,7 +29,11 @@ public class Bot {
             for (String field : text.substring(text.indexOf('|') + 1).split(";")) {
                 if (!field.startsWith(key + ":")) continue;
                 String value = field.substring(key.length() + 1).replace("+", "%2B");
-                return URLDecoder.decode(value, StandardCharsets.UTF_8); // %3A means ":"
+                try {
+                    return URLDecoder.decode(value, "UTF-8"); // %3A means ":"
+                } catch (UnsupportedEncodingException impossible) {
+                    throw new UncheckedIOException(impossible);
+                }
             }
             return "";
         }
@@ -55,7 +59,7 @@ public class Bot {
     }
 
     static void play(InputStream in, OutputStream out) throws IOException {
-        var source = new BufferedReader(new InputStreamReader(in, StandardCharsets.UTF_8));
+        BufferedReader source = new BufferedReader(new InputStreamReader(in, StandardCharsets.UTF_8));
         State state = new State();
         List<Line> moves = new ArrayList<>();
         String text, block = "";

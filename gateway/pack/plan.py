@@ -178,7 +178,7 @@ def _command_for(name: str, folder: Path, files: Files, say: Say) -> list[str]:
         files[built] = compilers.build_program(folder, name, files, say)
         return [f"./{built}"]
     if path.suffix == ".java":
-        return java.build(folder, name, files, say)
+        return java.build(name, files, say)
     if path.suffix == ".jar":
         return ["java", "-jar", name]
     if path.suffix == ".cs":
