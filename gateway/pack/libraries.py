@@ -105,6 +105,11 @@ def fetch(requirements: list[str], python: str, say: Say) -> Files:
         done = uv("compile", "-", "-o", pins, "--excludes", skip, stdin="\n".join(requirements))
         if done.returncode == 0:
             done = uv("install", "--no-deps", "-r", pins, "--target", target)
+        if done.returncode and "error sending request" in done.stderr:
+            raise Failure(
+                f"cannot reach the package index: {_last_cause(done.stderr)}. "
+                "Check the internet connection; behind a proxy, set HTTPS_PROXY"
+            )
         if done.returncode:
             advice = "Packing needs a package index, and packages with wheels for that system"
             if unfit := re.search(r"([\w.-]+)\S* has no (usable )?wheels", done.stderr):
@@ -120,6 +125,13 @@ def fetch(requirements: list[str], python: str, say: Say) -> Files:
                 say(f"packing {name} {version}, although you have {installed[name]}")
         unwanted = ("bin/", ".lock")  # launchers for this computer's Python, and uv's lock
         return {name: data for name, data in _walk(target) if not name.startswith(unwanted)}
+
+
+def _last_cause(complaint: str) -> str:
+    """uv lists each layer's error, from the outermost to the system's."""
+    url = re.search(r"for url \((\S+)\)", complaint)
+    cause = " ".join(complaint.partition("hint:")[0].rpartition("cause:")[2].split())
+    return f"{cause} ({url[1]})" if url else cause
 
 
 def _versions(path: list[str]) -> dict[str, str]:

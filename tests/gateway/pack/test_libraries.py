@@ -129,6 +129,15 @@ def test_the_network_settings_of_pip_apply(publish, tmp_path, monkeypatch, setti
     assert server.paths[0] == (f"{index}/top/" if setting == "proxy" else "/top/")
 
 
+def test_an_index_that_cannot_be_reached_is_named(publish, stage, monkeypatch):
+    index = f"http://127.0.0.1:{stage.reserve_port()}"
+    monkeypatch.delenv("PIP_NO_INDEX")
+    monkeypatch.setenv("PIP_INDEX_URL", index)
+    monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+    with pytest.raises(Failure, match=rf"^cannot reach the package index: [^:]+ \({index}/top/\)"):
+        fetched("top")
+
+
 def test_without_uv_the_install_command_is_named(monkeypatch):
     monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
     monkeypatch.setenv("PATH", "")
