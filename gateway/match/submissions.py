@@ -11,6 +11,7 @@ import tempfile
 import zipfile
 import zlib
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 
 from ..errors import Failure, describe
@@ -25,14 +26,20 @@ _IGNORED = (".", "__MACOSX", "__pycache__")
 _SEARCH_DEPTH = 3
 _MAIN_FILES = (*(["start.bat"] if sys.platform == "win32" else []), "start.sh", "*.jar", "logic.py")
 _join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+_LauncherFor = Callable[[bytes], list[str]]
 
 
 class _Unusable(Exception):
     """The arguments are those of a `Problem`."""
 
 
-def read_submissions(folder: str, protocol: str) -> list[Entrant]:
-    """All are clients of that protocol. One that cannot be unpacked or run has a `problem`."""
+def read_submissions(
+    folder: str, protocol: str, launcher_for: _LauncherFor = lambda _: []
+) -> list[Entrant]:
+    """All are clients of that protocol. One that cannot be unpacked or run has a `problem`.
+
+    `launcher_for` gets a start script, and returns words to put before its command.
+    """
     try:
         paths = sorted(filter(_is_entry, Path(os.path.abspath(folder)).iterdir()))
     except OSError as error:
@@ -42,7 +49,7 @@ def read_submissions(folder: str, protocol: str) -> list[Entrant]:
     stems = [path.name if path.is_dir() else path.stem for path in paths]
     counts = Counter(stems)
     return [
-        _entrant(path, stem if counts[stem] == 1 else path.name, protocol)
+        _entrant(path, stem if counts[stem] == 1 else path.name, protocol, launcher_for)
         for path, stem in zip(paths, stems, strict=True)
     ]
 
@@ -55,12 +62,12 @@ def _is_entry(path: Path) -> bool:
     return path.suffix.lower() in (".zip", *_OTHER_ARCHIVES)
 
 
-def _entrant(path: Path, name: str, protocol: str) -> Entrant:
+def _entrant(path: Path, name: str, protocol: str, launcher_for: _LauncherFor) -> Entrant:
     readable = os.fsencode(name).decode(errors="replace")
     try:
         if path.is_dir() and readable != name:
             raise _Unusable("its name is not valid UTF-8")
-        words, place = _command_in(path if path.is_dir() else _unpack(path))
+        words, place = _command_in(path if path.is_dir() else _unpack(path), launcher_for)
         return Entrant(readable, f"{protocol}:{_join(words)}", str(place))
     except _Unusable as error:
         return Entrant(readable, "", problem=Problem(*error.args))
@@ -117,7 +124,7 @@ def _extract(archive: zipfile.ZipFile, target: Path) -> None:
             os.chmod(archive.extract(member, target), 0o755)  # many ZIPs lack the execute bits
 
 
-def _command_in(root: Path) -> tuple[list[str], Path]:
+def _command_in(root: Path, launcher_for: _LauncherFor) -> tuple[list[str], Path]:
     """The words that start the bot, and the folder in which they run."""
     main = _main_file(root)
     if main.suffix == ".jar":
@@ -127,11 +134,11 @@ def _command_in(root: Path) -> tuple[list[str], Path]:
     if main.suffix == ".bat":
         return [main.name], main.parent
     script = main.read_bytes()
-    shell = "bash" if b"bash" in script.partition(b"\n")[0] else "sh"
+    shell = [*launcher_for(script), "bash" if b"bash" in script.partition(b"\n")[0] else "sh"]
     # The script of the contest's Python client names its files from the folder above.
     if os.fsencode(f"./{main.parent.name}/") in script:
-        return [shell, f"./{main.parent.name}/{main.name}"], main.parent.parent
-    return [shell, main.name], main.parent
+        return [*shell, f"./{main.parent.name}/{main.name}"], main.parent.parent
+    return [*shell, main.name], main.parent
 
 
 def _main_file(root: Path) -> Path:

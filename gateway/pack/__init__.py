@@ -7,7 +7,8 @@
 
 `plan` decides how the bot is started, using what `python_source` finds in its Python files, and
 `image` names the Docker image that this needs.
-In the contest, `parameters` separates the gateway's flags from the bot's.
+In the contest, `parameters` separates the gateway's flags from the bot's. In a class
+tournament, `missing_python` supplies the Python that a ZIP expects of its image.
 """
 
 Files = dict[str, bytes]

@@ -59,7 +59,7 @@ def _c_compiler(source: str, scratch: Path) -> tuple[str, list[str]]:
     suffix = PurePosixPath(source).suffix
     local, standard = ("cc", []) if suffix in _C else ("c++", ["-std=gnu++20"])
     problem = f"no installed compiler can build {source} for Linux"
-    if _is_like_the_contest() and shutil.which(local):
+    if is_like_the_contest() and shutil.which(local):
         (scratch / f"empty{suffix}").write_text("int main(void) { return 0; }\n")
         trial = [local, *standard, *_STATIC, "-o", "empty", f"empty{suffix}", "-lm"]
         if output_of(trial, scratch) is not None:
@@ -82,7 +82,7 @@ def _build_rust(folder: Path, source: str, program: Path, say: Say) -> None:
 
 def rust_target() -> tuple[str, list[str], str]:
     """The target and rustc's flags for a static program, and advice in case the build fails."""
-    if _is_like_the_contest():
+    if is_like_the_contest():
         libc = "gnu" if platform.libc_ver()[0] == "glibc" else "musl"
         flags = ["-Cstrip=symbols", "-Ctarget-feature=+crt-static"]
         return f"x86_64-unknown-linux-{libc}", flags, ""
@@ -90,7 +90,7 @@ def rust_target() -> tuple[str, list[str], str]:
     return _RUST_TARGET, ["-Cstrip=symbols", "-Clinker=rust-lld"], advice
 
 
-def _is_like_the_contest() -> bool:
+def is_like_the_contest() -> bool:
     return (platform.system(), platform.machine()) == ("Linux", "x86_64")
 
 

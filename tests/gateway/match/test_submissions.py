@@ -80,7 +80,14 @@ def test_what_each_kind_of_entry_is_started_with(tmp_path):
 
 
 @posix_only
-@pytest.mark.parametrize("script", ["sleep 60", "exit 1"])
+def test_our_own_start_script_is_a_client_without_the_prefix(tmp_path):
+    assert main(["new", "shell", str(tmp_path)]) == 0
+    [played] = play("piranhas", command(tmp_path / "start.sh"))
+    assert (played.result.forfeit, played.result.moves > 2) == (None, True)
+
+
+@posix_only
+@pytest.mark.parametrize("script", ["sleep 60", '# xml_proxy "$@"\nexit 1'])
 def test_a_start_script_without_the_prefix_gets_a_hint(tmp_path, script):
     (tmp_path / "start.sh").write_text(script)
     flags = ("--move-time", 0.1, "--startup-time", 0.1)

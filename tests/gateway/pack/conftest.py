@@ -3,6 +3,38 @@ import subprocess
 
 import pytest
 
+from turnwire.gateway.pack import libraries, own_python
+
+# dotnet leaves no server running and reports to nobody. The last two halve a build's work.
+DOTNET = {
+    "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
+    "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
+    "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
+    "MSBUILDDISABLENODEREUSE": "1",
+    "UseSharedCompilation": "false",
+    "RunAnalyzers": "false",
+    "DOTNET_TC_CallCounting": "0",
+}
+
+
+@pytest.fixture(scope="package", autouse=True)
+def dotnet_settings():
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in DOTNET.items():
+            patch.setenv(name, value)
+        yield
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """The current folder, `mine`, to be packed without fetching anything."""
+    monkeypatch.setattr(libraries, "fetch", lambda *_: {"fetched.py": b""})
+    monkeypatch.setattr(libraries, "own_files", lambda: {"turnwire/gateway/__init__.py": b""})
+    monkeypatch.setattr(own_python, "fetch", lambda version, _: {"bin/python3": version.encode()})
+    (tmp_path / "mine").mkdir()
+    monkeypatch.chdir(tmp_path / "mine")
+    return tmp_path / "mine"
+
 
 @pytest.fixture
 def island():
@@ -14,4 +46,5 @@ def island():
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         if holder.stdout.readline() != b"up\n":
             pytest.skip("this system allows no network namespace")
-        yield ["nsenter", "--target", holder.pid, "--user", "--net", "--preserve-credentials"]
+        nsenter = shutil.which("nsenter")  # the command may have a PATH of its own
+        yield [nsenter, "--target", holder.pid, "--user", "--net", "--preserve-credentials"]

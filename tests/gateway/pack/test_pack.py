@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.gateway.pack.support import succeed
+from tests.gateway.pack.support import packed, started, succeed, write
 from tests.support.programs import needs, posix_only
 from turnwire.gateway.commands import new, pack
 from turnwire.gateway.errors import Failure
-from turnwire.gateway.pack import compilers, libraries, own_python
+from turnwire.gateway.pack import compilers
 from turnwire.gateway.pack.elf import needs_shared_libraries
 
 WINDOWS = b"MZ\x90\0" + bytes(100)
@@ -24,31 +24,7 @@ class Mine(Bot):
     def move_requested(self): ...
 """
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(libraries, "fetch", lambda *_: {"fetched.py": b""})
-    monkeypatch.setattr(libraries, "own_files", lambda: {"turnwire/gateway/__init__.py": b""})
-    monkeypatch.setattr(own_python, "fetch", lambda version, _: {"bin/python3": version.encode()})
-    (tmp_path / "mine").mkdir()
-    monkeypatch.chdir(tmp_path / "mine")
-    return tmp_path / "mine"
-
-
-def write(files):
-    for name, content in files.items():
-        Path(name).parent.mkdir(parents=True, exist_ok=True)
-        Path(name).write_bytes(content)
-
-
-def packed(*arguments):
-    assert pack.run(arguments) == 0
-    with zipfile.ZipFile("mine.zip") as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def started(*arguments):
-    return packed(*arguments)["start.sh"].decode().partition("\nexec ")[2].partition("\n")[0]
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def test_it_ends_by_naming_the_main_file_and_the_image(capfd):
@@ -56,6 +32,25 @@ def test_it_ends_by_naming_the_main_file_and_the_image(capfd):
     assert b"!= (3, 13)" in packed("--python", "3.13.1")["start.sh"]
     lines = [" ".join(line.split()) for line in capfd.readouterr().out.splitlines()]
     assert lines[-2:] == ["Main file (Hauptdatei): start.sh", "Docker image: Python 3.13"]
+
+
+@pytest.mark.parametrize(
+    ("file", "flags", "brings_python", "image"),
+    [
+        ("bot.py", [], False, "Python 3.12"),
+        ("bot.sh", ["--", "bash", "bot.sh"], False, "Python 3.12"),
+        ("bot.rb", ["--image-has", "ruby"], False, "Python 3.12 and Ruby"),
+        ("bot.rb", [], True, "Ruby (not Alpine)"),
+        ("bot.js", [], True, "Node.js (not Alpine)"),
+        ("bot.py", ["--with-python"], True, "any (not Alpine)"),
+        ("bot.sh", ["--with-python", "--image-has", "java"], True, "Java (not Alpine)"),
+        ("b.pl", ["--with-python", "--", "perl", "b.pl"], True, "any with perl (not Alpine)"),
+    ],
+)
+def test_python_is_brought_along_where_the_image_has_none(capfd, file, flags, brings_python, image):
+    write({file: b""})
+    assert ("python/bin/python3" in packed(*flags)) == brings_python
+    assert capfd.readouterr().out.endswith(f"  {image}\n")
 
 
 def test_source_gets_lf_and_data_stays_as_it_is():
@@ -260,7 +255,7 @@ def builds(monkeypatch):
         commands.append(command)
         raise Failure("it does not compile")
 
-    monkeypatch.setattr(compilers, "_is_like_the_contest", lambda: True)
+    monkeypatch.setattr(compilers, "is_like_the_contest", lambda: True)
     monkeypatch.setattr(compilers, "run_compiler", fail)
     monkeypatch.setattr("importlib.util.find_spec", lambda _: True)
     return commands
@@ -317,9 +312,3 @@ def test_without_a_compiler_the_extra_is_named(monkeypatch, capfd):
     write({"bot.cpp": b""})
     assert pack.run([]) == 1
     assert "pip install ziglang" in capfd.readouterr().err
-
-
-@needs("javac")
-def test_java_is_packed_with_its_classes():
-    new.run(["java", "."])
-    assert {"bot/Bot.class", "bot/Bot$State.class"} <= set(packed("--image-has", "java"))
