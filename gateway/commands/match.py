@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -24,7 +25,7 @@ from ..match.report import Report
 from ..match.roster import is_roster, read_roster
 from ..match.schedule import Conditions, count_pairings
 from ..match.store import Store
-from ..match.submissions import read_submissions
+from ..match.submissions import UNPACKED, read_submissions
 from ..match.workers import Workers
 from ..server.server import new_host
 from . import common, running
@@ -243,7 +244,10 @@ def _bots_in(source: Entrant | str, options: argparse.Namespace, say: Say) -> li
             "give --bots a CSV file with the columns name, command and folder"
         )
     options.skip_broken = True
-    return read_submissions(source, protocol.name)
+    from ..pack.missing_python import MissingPythons  # slow to import
+
+    pythons = MissingPythons(Path(os.path.abspath(source), UNPACKED), say)
+    return read_submissions(source, protocol.name, pythons.launcher_for)
 
 
 def _bot(command: str) -> Entrant:
