@@ -43,7 +43,14 @@ class BotReport(Struct):
 class Forfeit(Struct, frozen=True):
     seat: str
     cause: str
+    """Such as crash; empty if it is not known."""
+
     reason: str
+
+    def in_words(self, name: str) -> str:
+        """`name` is the bot's, or empty."""
+        who = f"{name} as {self.seat}" if name else self.seat
+        return f"{who} forfeits{f' ({self.cause})' if self.cause else ''}: {self.reason}"
 
 
 class MatchGame(Struct, frozen=True):
@@ -96,13 +103,12 @@ class Ending(Struct):
             scores.setdefault(seat, Score(seat)).name = name
         if forfeit := game.forfeit:
             offender = scores.setdefault(forfeit.seat, Score(forfeit.seat))
-            offender.fault = forfeit.cause
-            who = f"{offender.name} as {forfeit.seat}" if offender.name else forfeit.seat
+            offender.fault = forfeit.cause or "forfeit"
             others = [seat for seat in scores if seat != forfeit.seat]
             # Only the offender's side of such a game is recorded.
             self.seat, self.is_over, self.outcome = forfeit.seat, True, "loss"
             self.winner = others[0] if len(others) == 1 else None
-            self.cause = f"{who} forfeits ({forfeit.cause}): {forfeit.reason}"
+            self.cause = forfeit.in_words(offender.name)
         self.scores = list(scores.values())
 
     def log_line(self) -> str:

@@ -25,6 +25,7 @@ _SENTENCES = {
     ),
     r"Das Spiel ist vorzeitig zu Ende\. '(.*)' hat keine Schafe mehr\.": r"\1 has no sheep left",
     r"Regelverletzung von ([^:]*): (.*)": r"\1 broke the rules: \2",
+    r"Ungültiger Zug von '(.*?)'\. (.*)": r"\1 broke the rules: \2",
     r"Missachtung des Spielablaufs von ([^:]*): .*": r"\1 moved out of turn",
     r"(.*) hat das Spiel verlassen(?:: RECEIVED_DISCONNECT)?": r"\1 left the game",
     r"(.*) hat das Spiel verlassen: LOST_CONNECTION": r"\1 lost its connection",

@@ -9,9 +9,10 @@ from turnwire.adapters.console import Console
 from ..errors import Failure
 from ..files import write_lines
 from ..log import Log
+from ..match.folder import game_recorded_in
 from ..review import printout
 from ..review.annotate import AnnotatedEvent, ClientState, annotate, turn_of
-from ..review.summary import Summary, match_of
+from ..review.summary import Summary
 from ..review.timeline import Timeline
 from . import common, reviewing, running
 from .arguments import Parser
@@ -69,7 +70,7 @@ class _Show:
 
     def lines(self) -> Iterator[str]:
         options, is_empty = self._options, True
-        summary = Summary(self._timeline, match_of(self._timeline))
+        summary = Summary(self._timeline, game_recorded_in(options.file))
         is_derived = options.leg == "bot" and "bot_format" not in self._timeline.header
         for item in annotate(self._timeline, legal_moves=is_derived and self._printer.lists_moves):
             self._remember("connections", item.event.connection)

@@ -17,6 +17,7 @@ from turnwire.codecs import Limits
 
 from .. import plugins, web
 from ..log import Log
+from ..match.folder import game_recorded_in
 from ..net.tcp import Address
 from ..server.server import new_host
 from ..session.seating import Local, Seating
@@ -58,7 +59,8 @@ def run(arguments: Sequence[str], log: Log) -> int:
 
 def _request(options: argparse.Namespace) -> Request:
     connections, limits = tuple(options.conn or ()), common.limits_of(options)
-    return Request(options.file, options.protocol, connections, limits.size, limits.depth)
+    match = game_recorded_in(options.file, options.with_details or not options.export)
+    return Request(options.file, options.protocol, connections, limits.size, limits.depth, match)
 
 
 async def _serve(options: argparse.Namespace, log: Log) -> None:

@@ -1,5 +1,8 @@
 """The files of a match's folder, and how to read them. docs/match.md describes the format."""
 
+import contextlib
+import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -32,6 +35,9 @@ class Forfeit(Struct, frozen=True):
     exit_status: int | None
     stderr: list[str]
 
+    def for_review(self) -> ending.Forfeit:
+        return ending.Forfeit(self.seat, self.cause, self.reason)
+
 
 class SeatResult(Struct, frozen=True):
     seat: str
@@ -55,9 +61,8 @@ class GameResult(Struct, frozen=True):
 
     def for_review(self, names: Sequence[str]) -> ending.MatchGame:
         """`names` are those of all bots of the match."""
-        bots, lost = {seat.seat: names[seat.bot] for seat in self.seats}, self.forfeit
-        forfeit = ending.Forfeit(lost.seat, lost.cause, lost.reason) if lost else None
-        return ending.MatchGame(bots, forfeit)
+        bots = {seat.seat: names[seat.bot] for seat in self.seats}
+        return ending.MatchGame(bots, self.forfeit.for_review() if self.forfeit else None)
 
 
 class Description(Struct, frozen=True, kw_only=True):
@@ -99,6 +104,28 @@ def read_match(folder: str | Path) -> tuple[Description, Iterator[GameResult]]:
 def recording_name(number: int) -> str:
     """The path of a game's recording, relative to the folder."""
     return f"{RECORDINGS}/game-{number:06}.jsonl.gz"
+
+
+def name_of(bot: Entrant, number: int, shows_commands: bool) -> str:
+    """A bot that was given no name goes by its command, or else by its number."""
+    is_command = bot.command and not bot.folder and not bot.name.startswith("builtin:")
+    return f"Bot {number}" if is_command and not shows_commands else bot.name
+
+
+def game_recorded_in(recording: str | Path, shows_commands: bool = True) -> ending.MatchGame:
+    """What the match says in whose folder this file lies; nothing for any other file."""
+    path = Path(os.path.abspath(recording))
+    # It may have been unpacked where it lies.
+    name = re.fullmatch(r"game-([0-9]+)\.jsonl(\.gz)?", path.name)
+    if name and path.parent.name == RECORDINGS:
+        with contextlib.suppress(Failure):
+            description, results = read_match(path.parent.parent)
+            bots = enumerate(description.bots, 1)
+            names = [name_of(bot, number, shows_commands) for number, bot in bots]
+            for result in results:
+                if result.number == int(name[1]):
+                    return result.for_review(names)
+    return ending.MatchGame()
 
 
 def _read_description(path: Path) -> Description:

@@ -127,13 +127,13 @@ class GameRunner:
             lingering = [bot for bot, player in seated if not await player.finish(deadline)]
         if fault:
             result = GameResult(fixture.number, fixture.seed, [], 0, "")
-            return PlayedGame(result, self._recording(result, players), [], b"", fault)
+            return PlayedGame(result, self._recording(fixture, players), [], b"", fault)
         result, positions = _result(fixture, players, len(turns), offence), b""
         if conditions.exports_positions:
             positions = encode_rows(self._game, conditions.bots, result, turns)
         if offence:
-            return PlayedGame(result, self._recording(result, [offence.player]), [], positions)
-        recording = self._recording(result, players) if conditions.records_all else None
+            return PlayedGame(result, self._recording(fixture, [offence.player]), [], positions)
+        recording = self._recording(fixture, players) if conditions.records_all else None
         return PlayedGame(result, recording, lingering, positions)
 
     def _opening(self, options: HostOptions) -> list[Message]:
@@ -190,7 +190,7 @@ class GameRunner:
     def _seat_options(self, name: str, conditions: Conditions) -> SeatOptions:
         return SeatOptions(self._bot_format.spell_move, conditions.move_time, seat=name)
 
-    def _recording(self, result: GameResult, players: Sequence[MatchPlayer]) -> bytes:
+    def _recording(self, fixture: Fixture, players: Sequence[MatchPlayer]) -> bytes:
         conditions, game = self._conditions, self._game
         rules = {name: conditions.options.get(name) for name in game.recorded_options}
         rules |= {"position": conditions.position} if conditions.position else {}
@@ -200,10 +200,9 @@ class GameRunner:
             "protocol": game.protocol.name,
             "format": "native",
             "game": game.name,
-            "seed": result.seed,
+            "seed": fixture.seed,
             "options": {"move_time": move_time, **rules},
             "bot_format": conditions.bot_format,
-            "match": result.for_review([bot.name for bot in conditions.bots]),
         }
         transcripts = [player.transcript for player in players]
         return write_recording(transcripts, header, game, self._bot_format.codec)

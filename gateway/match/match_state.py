@@ -115,9 +115,9 @@ class MatchState:
         return str(folder / result.recording) if folder and result.recording else None
 
     def _announce(self, result: GameResult, forfeit: Forfeit) -> None:
-        who = f"{self.description.bots[forfeit.bot].name} as {forfeit.seat}"
+        name = self.description.bots[forfeit.bot].name
         status = "none, as it was stopped" if forfeit.exit_status is None else forfeit.exit_status
-        self._say(f"game {result.number}: {who} forfeits ({forfeit.cause}): {forfeit.reason}")
+        self._say(f"game {result.number}: {forfeit.for_review().in_words(name)}")
         is_repeated = forfeit.stderr and forfeit.stderr == self._last_stderr.get(forfeit.bot)
         for line in ["the same as in its last forfeit"] if is_repeated else forfeit.stderr:
             self._say(f"  stderr: {line}")

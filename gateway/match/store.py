@@ -20,7 +20,7 @@ _LONGEST_RESULT = 1024 * 1024
 
 
 class Store:
-    """The folder of `--out`. Without one, only recordings are kept, in a temporary folder.
+    """The folder of `--out`. Without one, only recorded games are kept, in a temporary folder.
 
     It keeps the file of `--export` in step with the results.
     """
@@ -80,21 +80,24 @@ class Store:
 
         A game without a result is left out of the results, so a resumed match plays it again.
         """
+        is_kept = self._is_wanted or bool(recording)
+        if is_kept and not self.path:
+            with self._writing():
+                self.path = Path(tempfile.mkdtemp(prefix="turnwire-match-"))
         # Only with the first result, so that a mistyped command does not claim the folder.
-        if self.path and self._is_wanted and description != self.earlier:
+        if self.path and is_kept and description != self.earlier:
             content = msgspec.json.format(msgspec.json.encode(description)) + b"\n"
             write_output(str(self.path / folder.DESCRIPTION), [content])
             self.earlier = description
         if self._positions:
             self._positions.append(positions)
         with self._writing():
-            if recording:
-                self.path = self.path or Path(tempfile.mkdtemp(prefix="turnwire-match-"))
+            if self.path and recording:
                 name = folder.recording_name(result.number)
                 (self.path / folder.RECORDINGS).mkdir(exist_ok=True)
                 (self.path / name).write_bytes(recording)
                 result = msgspec.structs.replace(result, recording=name)
-            if self.path and self._is_wanted and result.seats:
+            if self.path and is_kept and result.seats:
                 self._results = self._results or self._open_results(self.path / folder.RESULTS)
                 write_all(self._results, msgspec.json.encode(result) + b"\n")
         return result

@@ -4,9 +4,7 @@ import heapq
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
-import msgspec
-
-from turnwire.adapters.ending import BotReport, Ending, MatchGame, last_lines
+from turnwire.adapters.ending import BotReport, Ending, Forfeit, MatchGame, last_lines
 from turnwire.adapters.moves import is_move
 from turnwire.codecs import Message
 
@@ -51,6 +49,9 @@ class PlayedGame:
 @dataclass
 class _OpenGame:
     played: PlayedGame
+    seats: tuple[str, ...] = ()
+    """Empty unless the game always has the same ones."""
+
     move: MoveTime | None = None
     last_move: MoveTime | None = None
     bot_asked: float | None = None
@@ -75,11 +76,13 @@ class Summary:
     _open: dict[ClientState, _OpenGame] = field(default_factory=dict)
     _with_bot_leg: set[ClientState] = field(default_factory=set)
     _now: float | None = None
+    _is_of_match: bool = False
 
     def add(self, item: AnnotatedEvent) -> MoveTime | None:
         """Takes the next event, and returns the move that it completes, answered or not."""
         client, event, done = item.client, item.event, None
         self._now = event.time
+        self._is_of_match |= event.seed is not None
         if event.leg == "bot":
             self._with_bot_leg.add(client)
         # Without a witness, as in most plugins, only the bot's leg says what happens.
@@ -123,7 +126,8 @@ class Summary:
                 self._end(game)
             name = client.game.name if client.game else self.timeline.protocol.name
             played = PlayedGame(client.number, name, client.turn, Ending(client.seat))
-            self._open[client] = _OpenGame(played)
+            seats = client.game.seats if client.game and not client.game.seats_with else ()
+            self._open[client] = _OpenGame(played, seats)
 
     def _is_evidence(self, item: AnnotatedEvent, message: Message, played: PlayedGame) -> bool:
         """A derived conversation blames the server for any ending without a result."""
@@ -190,11 +194,9 @@ class Summary:
 
     def _end(self, game: _OpenGame) -> MoveTime | None:
         played, ending = game.played, game.played.ending
-        ending.add_match(self.match)
+        ending.add_match(self.match if self.match.bots else self._match_from_traffic(game))
         if not (ending.is_over or played.closed):
-            when = "" if played.turn is None else f" in turn {played.turn}"
-            where = f", {self.timeline.cut}" if self.timeline.cut else ""
-            ending.cause = f"the file ends{when} without a result{where}"
+            ending.cause = self.timeline.end_of_file(played.turn)
         if game.stderr.strip() and ending.outcome != "win":
             stderr = last_lines(game.stderr.rstrip().splitlines())
             ending.reports.append(BotReport("the bot", stderr=stderr))
@@ -202,12 +204,12 @@ class Summary:
         self.outcomes[ending.outcome] += 1
         return self._finish_move(game)
 
-
-def match_of(timeline: Timeline) -> MatchGame:
-    """What the header of a match's recording says; nothing for any other file."""
-    try:
-        return msgspec.convert(timeline.header.get("match", {}), MatchGame)
-    except msgspec.ValidationError:
+    def _match_from_traffic(self, game: _OpenGame) -> MatchGame:
+        """For a recording outside its folder. A match records one seat alone if that forfeits."""
+        ending = game.played.ending
+        is_alone = self._is_of_match and self.timeline.has_one_connection and len(game.seats) != 1
+        if is_alone and ending.seat and ending.is_over and ending.outcome == "unfinished":
+            return MatchGame(dict.fromkeys(game.seats, ""), Forfeit(ending.seat, "", ending.cause))
         return MatchGame()
 
 

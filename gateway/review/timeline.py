@@ -42,6 +42,9 @@ class Timeline:
         self.cut = ""
         """Where the file is cut off, if it is. Known once the events are read."""
 
+        self.has_one_connection = True
+        """In a recording, as far as it is read."""
+
         self._source = source
         self._warn = warn
         self._keeps_bytes = False
@@ -87,14 +90,14 @@ class Timeline:
         return self.is_log or self._recording is not None
 
     @property
-    def end_of_file(self) -> str:
-        """The cause to give for a game that is still open once the events are read."""
-        return f"the file ends without a result{', ' * bool(self.cut)}{self.cut}"
-
-    @property
     def ambiguity(self) -> str:
         """Describes the first line read so far that could belong to several connections."""
         return self._log.connections.ambiguity if self._log else ""
+
+    def end_of_file(self, turn: int | None = None) -> str:
+        """The cause to give for a game that is still open once the events are read."""
+        when = "" if turn is None else f" in turn {turn}"
+        return f"the file ends{when} without a result{', ' * bool(self.cut)}{self.cut}"
 
     def format_named(self, name: str) -> Format:
         return plugins.format(name, self.protocol, self.limits)
@@ -210,7 +213,7 @@ class Timeline:
             yield self._as_end_of_file(Event("close", time, number, number, "server", True, line))
 
     def _as_end_of_file(self, event: Event) -> Event:
-        return structs.replace(event, is_end_of_file=True, text=self.end_of_file)
+        return structs.replace(event, is_end_of_file=True, text=self.end_of_file())
 
     def _note_cut(self, place: str) -> None:
         self.cut = place
@@ -223,6 +226,7 @@ class Timeline:
         for entry, _ in recording.entries():
             if (leg := self._legs.get(entry.leg)) is None:
                 continue
+            self.has_one_connection &= entry.conn == 0
             if entry.continues is not None:
                 clients[entry.conn] = entry.continues
                 if len(clients) > MOST_CONNECTIONS:

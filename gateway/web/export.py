@@ -46,7 +46,7 @@ class Export:
 
     def __init__(self, folder: str, request: Request, has_details: bool, say: Say) -> None:
         self._folder = Path(folder)
-        self._request = msgspec.structs.replace(request, shows_commands=has_details)
+        self._request = request
         self._has_details = has_details
         self._say = say
         self._drawn_games: set[str] = set()
@@ -57,7 +57,7 @@ class Export:
             if source.is_dir():
                 self._write_match(source.resolve())
             else:
-                events = self._read(source)
+                events = self._read(source, self._request.match)
                 if not any(event["event"] == "source" for event in events):
                     raise Failure(events[-1]["text"])
                 self._clear()
@@ -87,15 +87,15 @@ class Export:
         ]
         with progress_bar("exporting", 0, len(games)) as advance:
             for game, path in games:
-                name, title = _GAME_PAGE.format(game.number), title_of(game, table.names)
-                events = self._read(path, game.for_review(table.names))
-                self._write_viewer(name, title, _INDEX, events)
+                match = game.for_review(table.names)
+                name, title = _GAME_PAGE.format(game.number), title_of(game.number, match)
+                self._write_viewer(name, title, _INDEX, self._read(path, match))
                 advance()
         if len(games) < len(table.games):
             counts = f"{len(games)} of the {len(table.games)} games"
             self._say(f"hint: {counts} were recorded; match --record-all records every game")
 
-    def _read(self, path: Path, match: MatchGame | None = None) -> list[Event]:
+    def _read(self, path: Path, match: MatchGame) -> list[Event]:
         output = io.BytesIO()
         request = msgspec.structs.replace(self._request, path=str(path), match=match)
         ViewerWorker(request, output).run()

@@ -1,6 +1,5 @@
 """Shows a match's folder as a table of games, each of which opens in the viewer."""
 
-import contextlib
 from pathlib import Path
 
 import msgspec
@@ -10,10 +9,8 @@ from starlette.requests import HTTPConnection
 from starlette.routing import BaseRoute
 from starlette.websockets import WebSocket
 
-from turnwire.adapters.ending import MatchGame
-
 from ..errors import Failure
-from ..match.folder import read_match
+from ..match.folder import game_recorded_in, read_match
 from .feed import Feed
 from .match_table import MatchTable, recording_of, title_of
 from .pages import PageHandler, event, page, send_events
@@ -49,16 +46,6 @@ class MatchPages:
         """Reads the folder again for each page, because the match may still be running."""
         return msgspec.json.encode(MatchTable(self._folder, MOST_ROWS).as_event("/game/{}"))
 
-    def _look_up(self, number: int) -> tuple[str, MatchGame | None]:
-        """The game's title, and what the match knows about it."""
-        with contextlib.suppress(Failure):
-            description, results = read_match(self._folder)
-            for result in results:
-                if result.number == number:
-                    names = [bot.name for bot in description.bots]
-                    return title_of(result, names), result.for_review(names)
-        return f"Game {number}", None
-
     def _game(self, request: HTTPConnection) -> PageHandler:
         number = request.path_params["number"]
         if (path := recording_of(self._folder, number)) is None:
@@ -69,11 +56,9 @@ class MatchPages:
                 await feed.run()
 
         async def serve_page(socket: WebSocket) -> None:
-            title, game = await trio.to_thread.run_sync(
-                self._look_up, number, abandon_on_cancel=True
-            )
+            game = await trio.to_thread.run_sync(game_recorded_in, path, abandon_on_cancel=True)
             wanted = msgspec.structs.replace(self._request, path=str(path), match=game)
-            feed = Feed(title, wanted, "/")
+            feed = Feed(title_of(number, game), wanted, "/")
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(read, feed)
                 await feed.serve_page(socket)

@@ -1,16 +1,18 @@
 """What the page of a match shows: standings, cross-table, skipped bots and games."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from turnwire.adapters.ending import MatchGame
+
 from ..errors import Failure
 from ..match.entrants import Entrant, Problem
-from ..match.folder import GameResult, read_match, recording_name
+from ..match.folder import GameResult, name_of, read_match, recording_name
 from ..match.standings import Standings
 
 
@@ -25,7 +27,7 @@ class MatchTable:
         self._has_details = has_details
         self._description, results = read_match(folder)
         bots = self._description.bots
-        self.names = [self._name(bot, number) for number, bot in enumerate(bots, 1)]
+        self.names = [name_of(bot, number, has_details) for number, bot in enumerate(bots, 1)]
         self.problem: str | None = None
         self._standings = Standings(len(bots), self._description.schedule())
         self.games = heapq.nsmallest(
@@ -73,14 +75,11 @@ class MatchTable:
         except Failure as failure:
             self.problem = str(failure)
 
-    def _name(self, bot: Entrant, number: int) -> str:
-        is_command = bot.command and not bot.folder and not bot.name.startswith("builtin:")
-        return f"Bot {number}" if is_command and not self._has_details else bot.name
-
     def _skipped(self, bot: Entrant, number: int) -> dict[str, Any]:
         problem = bot.problem or Problem()
         details = problem.details if self._has_details else ()
-        return {"name": self._name(bot, number), "reason": problem.reason, "details": details}
+        name = name_of(bot, number, self._has_details)
+        return {"name": name, "reason": problem.reason, "details": details}
 
     def _row(self, game: GameResult, link: str) -> dict[str, Any]:
         if game.forfeit and not self._has_details:
@@ -90,9 +89,9 @@ class MatchTable:
         return msgspec.structs.asdict(game) | {"recording": address}
 
 
-def title_of(game: GameResult, names: Sequence[str]) -> str:
-    players = ", ".join(f"{names[seat.bot]} as {seat.seat}" for seat in game.seats)
-    return f"Game {game.number}: {players}"
+def title_of(number: int, game: MatchGame) -> str:
+    players = ", ".join(f"{name} as {seat}" for seat, name in game.bots.items())
+    return f"Game {number}: {players}" if players else f"Game {number}"
 
 
 def recording_of(folder: Path, number: int) -> Path | None:

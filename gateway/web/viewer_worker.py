@@ -23,7 +23,7 @@ from ..recording.decompression import Bomb
 from ..recording.source import Source, open_source
 from ..review.annotate import ClientState, annotate
 from ..review.printout import place_of
-from ..review.summary import Summary, match_of
+from ..review.summary import Summary
 from ..review.timeline import Timeline
 from .game_events import Trace
 
@@ -41,11 +41,7 @@ class Request(Struct, frozen=True):
     connections: tuple[int, ...] = ()
     size: int = Limits.size
     depth: int = Limits.depth
-    match: MatchGame | None = None
-    """In place of what the recording's header says, which older ones leave out."""
-
-    shows_commands: bool = True
-    """If not, the header's names of bots are left out, as they may be commands."""
+    match: MatchGame = MatchGame()
 
 
 _MOST_PROBLEMS = 20
@@ -90,7 +86,7 @@ class ViewerWorker:
     def _write_traces(self, timeline: Timeline) -> None:
         request, numbers = self._request, itertools.count()
         is_live, is_recorded = request.path is None, "bot_format" in timeline.header
-        match, is_full = self._match(timeline), False
+        is_full = False
         # Not the header itself: its seed would give away hidden cards.
         about = {
             "protocol": timeline.protocol.name,
@@ -111,7 +107,7 @@ class ViewerWorker:
                     later = f"each game that begins in {place_of(item, None)} or later"
                     self._warn(_TOO_MUCH.format(later))
                 else:
-                    summary = Summary(timeline, match)
+                    summary = Summary(timeline, request.match)
                     self._traces[client] = Trace(number, client.number, summary, self._write)
             if client in self._traces:
                 self._traces[client].add(item)
@@ -124,12 +120,6 @@ class ViewerWorker:
                 return
             elif is_full and not self._traces:
                 return
-
-    def _match(self, timeline: Timeline) -> MatchGame:
-        match = match_of(timeline)
-        if not self._request.shows_commands:
-            match = MatchGame(dict.fromkeys(match.bots, ""), match.forfeit)
-        return self._request.match or match
 
     def _warn(self, text: str) -> None:
         if self._problems < _MOST_PROBLEMS:

@@ -48,6 +48,7 @@ def ending_after(*messages):
             "BLUE has no sheep left",
         ),
         (r"A\1 hat am meisten Punkte erzielt.", r"A\1 scored the most points"),
+        ("Ungültiger Zug von 'Unknown'.\nit is too far", "BLUE broke the rules: it is too far"),
         ("Ein Spieler ist im Ziel", "Ein Spieler ist im Ziel"),
     ],
 )

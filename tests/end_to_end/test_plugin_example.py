@@ -1,6 +1,7 @@
 """The example plugin, of today and of 0.1.0, installed as a package next to a broken one."""
 
 import os
+import re
 import shutil
 import sys
 
@@ -35,7 +36,9 @@ def env(release, tmp_path_factory):
     return os.environ | {"PYTHONPATH": str(folder / "site")}
 
 
-def test_it_works_through_the_commands_and_the_broken_one_is_only_reported(stage, env, release):
+def test_it_works_through_the_commands_and_the_broken_one_is_only_reported(
+    stage, env, release, tmp_path
+):
     listed = run([*TURNWIRE, "list"], env=env)
     assert (listed.returncode, listed.stderr.count("broken: ZeroDivisionError")) == (0, 3)
     assert all(f"\n  {name} " in listed.stdout for name in ("nim", "arrays", "sheep", "pipe"))
@@ -45,7 +48,10 @@ def test_it_works_through_the_commands_and_the_broken_one_is_only_reported(stage
     assert run([sys.executable, "-c", checks], env=env).returncode == 0
     converted = run([*TURNWIRE, "convert", "--to", "arrays"], input='<protocol><a b="1"/>', env=env)
     assert converted.stdout == '["a", {"b": "1"}]\n'
-    assert "game over" in run([*TURNWIRE, "play", "nim", "--", *RANDOM_BOT], env=env).stderr
+    log = run([*TURNWIRE, "play", "nim", "--record", tmp_path / "r", "--", *RANDOM_BOT], env=env)
+    outcome, seat, cause = re.search(r"game over: (\w+) for (\w+) \((.+)\)", log.stderr).groups()
+    summary = run([*TURNWIRE, "show", tmp_path / "r", "--summary"], env=env).stdout
+    assert re.match(rf"#0 nim, seat {seat}: {outcome}.*\n +Cause: {re.escape(cause)}\n", summary)
     move, board = ("1\n", "17 left") if release == "today" else ("sticks:1\n", "PILE sticks:16")
     typed = run([*TURNWIRE, "play", "nim", "--human", "--seed", 1], input=move, env=env)
     assert board in typed.stdout

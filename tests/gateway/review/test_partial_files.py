@@ -46,6 +46,26 @@ def test_the_end_of_a_file_is_blamed_on_nobody(content, more):
     assert errors(content) == [f"the file ends without a result{more}"]
 
 
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (STATE, "in turn 7 without a result"),
+        (
+            STATE + STATE[:50],
+            "in turn 7 without a result, inside the message that begins in line 3",
+        ),
+        (LOG[:-4], "in turn 0 without a result, in the middle of line 3"),
+    ],
+    ids=range(3),
+)
+def test_the_summary_says_where_the_file_ends(tmp_path, capfd, content, cause):
+    (path := tmp_path / "file").write_bytes(content)
+    assert show.run([str(path), "--summary"]) == 0
+    summary = capfd.readouterr().out
+    assert f"Cause: the file ends {cause}" in summary
+    assert "closed" not in summary.lower()
+
+
 def test_a_recorded_hang_up_is_still_the_servers():
     lines = recording("socha", (0, "server", f"<protocol>{STATE.decode()}"), (0, "server", None))
     assert errors(lines) == ["the server closed the connection without a result"]

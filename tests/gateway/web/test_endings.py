@@ -1,15 +1,19 @@
 """What the pages say when a game ends, in Chromium."""
 
+import base64
 import gzip
-import json
+import os
 import re
 import shlex
+import shutil
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, is_too_wide, url_of
+from tests.support.captures import DATA
 from tests.support.programs import TURNWIRE, python_bot, run
+from tests.support.reviewed import dump, load
 from turnwire.gateway.commands.turnwire import main
 
 from .support import MARKUP, record
@@ -30,6 +34,7 @@ for line in sys.stdin:
             sys.stderr.write("a move\\n" * 9000)
             raise ValueError({MARKUP!r})
 """
+RELEASED_MATCH = DATA / "matches/version-1"
 HANGER = python_bot("import sys; print('loading', file=sys.stderr, flush=True); sys.stdin.read()")
 
 
@@ -89,27 +94,23 @@ def test_your_own_bot_hangs(play_against):
 
 @pytest.fixture(scope="module")
 def forfeited(tmp_path_factory):
-    """A match whose one game Anna forfeits."""
+    """The temporary folder of a match without --out, whose one game Anna forfeits."""
     folder = tmp_path_factory.mktemp("forfeited")
     (folder / "crasher.py").write_text(CRASHER)
     command = shlex.join([HANGER[0], str(folder / "crasher.py")])
     (folder / "bots.csv").write_text(f"name,command\nAnna,{command}\nBen,builtin:random\n")
-    flags = ["--games", 1, "--jobs", 1, "--move-time", 60, "--out", folder / "match"]
-    done = run([*TURNWIRE, "match", "piranhas", "--bots", folder / "bots.csv", *flags])
+    flags = ["--games", 1, "--jobs", 1, "--move-time", 60, "--bots", folder / "bots.csv"]
+    done = run([*TURNWIRE, "match", "piranhas", *flags], env=os.environ | {"TMPDIR": str(folder)})
     assert done.returncode == 0, done.stderr
-    return folder / "match"
-
-
-def expect_forfeit(page):
-    expect(page.locator("#outcome h3")).to_have_text("TWO wins: Ben")
-    expect(page.locator(".outcome > p")).to_contain_text("Anna as ONE forfeits (crash): the bot")
-    expect(page.locator("#outcome td")).to_have_text([re.compile("ONE Anna.*crash"), "TWO Ben"])
+    return next(folder.glob("turnwire-match-*"))
 
 
 def test_a_forfeit_has_its_result_and_its_traceback(view, forfeited):
     [recording] = forfeited.glob("recordings/*")
     page = view(recording)
-    expect_forfeit(page)
+    expect(page.locator("#outcome h3")).to_have_text("TWO wins: Ben")
+    expect(page.locator(".outcome > p")).to_contain_text("Anna as ONE forfeits (crash): the bot")
+    expect(page.locator("#outcome td")).to_have_text([re.compile("ONE Anna.*crash"), "TWO Ben"])
     box = page.locator("#stderr pre")
     assert box.inner_text().rstrip().endswith(f"ValueError: {MARKUP}")
     assert box.evaluate("box => box.scrollHeight - box.scrollTop - box.clientHeight") < 2
@@ -120,27 +121,39 @@ def test_a_forfeit_has_its_result_and_its_traceback(view, forfeited):
     assert "Players: Anna as ONE; Ben as TWO\n" in shown
 
 
-def test_a_match_whose_recordings_do_not_hold_the_result(view, pages, forfeited, tmp_path):
-    """As the first release wrote them."""
-    (tmp_path / "old/recordings").mkdir(parents=True)
-    for path in filter(lambda path: path.is_file(), forfeited.rglob("*")):
-        content = path.read_bytes()
-        if path.suffix == ".gz":
-            header, _, rest = gzip.decompress(content).partition(b"\n")
-            header = {key: value for key, value in json.loads(header).items() if key != "match"}
-            content = gzip.compress(json.dumps(header).encode() + b"\n" + rest)
-        (tmp_path / "old" / path.relative_to(forfeited)).write_bytes(content)
-    assert main(["view", str(tmp_path / "old"), "--export", str(tmp_path / "site")]) == 0
-    for page in view(tmp_path / "old"), pages.open((tmp_path / "site/index.html").as_uri()):
-        page.get_by_role("link", name="Game 1").click()
-        expect_forfeit(page)
+def test_a_forfeit_is_known_outside_its_folder(forfeited, tmp_path, capfd):
+    assert main(["show", shutil.copy(*forfeited.glob("recordings/*"), tmp_path), "--summary"]) == 0
+    assert "loss in turn 2\n    Cause: ONE forfeits: the bot crashed" in capfd.readouterr().out
 
 
-def test_an_exported_recording_keeps_its_forfeit_but_not_the_names(pages, forfeited, tmp_path):
-    assert main(["view", str(*forfeited.glob("recordings/*")), "--export", str(tmp_path)]) == 0
-    page = pages.open((tmp_path / "index.html").as_uri())
-    expect(page.locator("#outcome h3")).to_have_text("TWO wins")
-    assert "Anna" not in page.content()
+def test_a_game_that_breaks_off_for_every_seat_is_no_forfeit(forfeited, tmp_path, capfd):
+    """As after a fault in a plugin's rules."""
+    header, *entries = load(*forfeited.glob("recordings/*"))
+    both = [entry | {"conn": conn} for entry in entries for conn in (0, 1)]
+    (tmp_path / "r").write_bytes(dump([header, *both]))
+    assert main(["show", str(tmp_path / "r"), "--summary"]) == 0
+    assert re.findall("no result|forfeits", capfd.readouterr().out) == ["no result"] * 2
+
+
+def test_a_match_of_the_first_release_has_its_forfeit(view):
+    page = view(RELEASED_MATCH)
+    page.get_by_role("link", name="Game 1").click()
+    expect(page.locator("#outcome h3")).to_have_text("white wins: builtin:greedy")
+    expect(page.locator(".outcome > p")).to_contain_text("./bot as black forfeits (crash): the bot")
+
+
+@pytest.mark.parametrize(
+    ("source", "name"), [("", "game-1.html"), ("recordings/game-000001.jsonl.gz", "index.html")]
+)
+def test_an_export_has_the_forfeit_without_commands_or_stderr(pages, tmp_path, source, name):
+    assert main(["view", str(RELEASED_MATCH / source), "--export", str(tmp_path)]) == 0
+    page = pages.open((tmp_path / name).as_uri())
+    expect(page.locator("#outcome h3")).to_have_text("white wins: builtin:greedy")
+    expect(page.locator(".outcome > p")).to_contain_text("Bot 1 as black forfeits (crash): the bot")
+    events = gzip.decompress(base64.b64decode(page.locator("#saved-events").text_content()))
+    assert re.findall(rb"\./bot|out of ideas|Bot 1 as black forfeits", events) == [
+        b"Bot 1 as black forfeits"
+    ]
 
 
 def test_fallback_moves_are_marked(pages, tmp_path):
