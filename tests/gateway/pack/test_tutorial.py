@@ -8,6 +8,7 @@ import sys
 import zipfile
 
 from tests.end_to_end.test_install import copy_of_the_project
+from tests.gateway.match.support import saved
 from tests.support.programs import ROOT, posix_only
 
 FENCE = re.compile(r"^(?:<!-- exit status (\d) -->\n)?```(\w+)\n(.*?)^```", re.S | re.M)
@@ -72,3 +73,7 @@ def test_the_commands_run_as_written(tmp_path):
         assert b"--fallback-after 1.7" in archive.read("start.sh")
         assert "lib/turnwire/gateway/commands/packed.py" in archive.namelist()
         assert any("cpython-312-x86_64-linux-gnu" in name for name in archive.namelist())
+    games = saved(project / "results")
+    assert [sorted(seat["bot"] for seat in game["seats"]) for game in games] == [[0, 1]] * 2
+    assert "skipped" not in done.stdout
+    assert re.search("(?s)Anna.*Ben|Ben.*Anna", (project / "site/index.html").read_text("utf-8"))
