@@ -106,10 +106,7 @@ def fetch(requirements: list[str], python: str, say: Say) -> Files:
         if done.returncode == 0:
             done = uv("install", "--no-deps", "-r", pins, "--target", target)
         if done.returncode and "error sending request" in done.stderr:
-            raise Failure(
-                f"cannot reach the package index: {_last_cause(done.stderr)}. "
-                "Check the internet connection; behind a proxy, set HTTPS_PROXY"
-            )
+            raise network_failure("cannot reach the package index", done.stderr)
         if done.returncode:
             advice = "Packing needs a package index, and packages with wheels for that system"
             if unfit := re.search(r"([\w.-]+)\S* has no (usable )?wheels", done.stderr):
@@ -127,11 +124,14 @@ def fetch(requirements: list[str], python: str, say: Say) -> Files:
         return {name: data for name, data in _walk(target) if not name.startswith(unwanted)}
 
 
-def _last_cause(complaint: str) -> str:
-    """uv lists each layer's error, from the outermost to the system's."""
-    url = re.search(r"for url \((\S+)\)", complaint)
-    cause = " ".join(complaint.partition("hint:")[0].rpartition("cause:")[2].split())
-    return f"{cause} ({url[1]})" if url else cause
+def network_failure(problem: str, complaint: str) -> Failure:
+    """uv and rattler list each layer's error; only the last and the address tell a user much."""
+    causes = re.split("cause:|Caused by:", complaint.partition("hint:")[0])
+    cause = " ".join(causes[-1].split())
+    if (url := re.search(r"for url \((\S+)\)", complaint)) and url[1] not in cause:
+        cause += f" ({url[1]})"
+    advice = "Check the internet connection; behind a proxy, set HTTPS_PROXY"
+    return Failure(f"{problem}: {cause}. {advice}")
 
 
 def _versions(path: list[str]) -> dict[str, str]:

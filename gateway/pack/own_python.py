@@ -26,6 +26,7 @@ from ..files import replacing
 from ..log import Say
 from . import Files, elf
 from .image import GLIBC
+from .libraries import network_failure
 
 if TYPE_CHECKING:
     import rattler
@@ -126,11 +127,8 @@ async def _packages(version: str, scratch: Path) -> list[_Package]:
             "choose another with --python"
         ) from None
     except Exception as error:  # rattler's errors have no other base class in common
-        reason = " ".join(str(error).split())
-        raise Failure(
-            f"cannot download Python {version} from {_CHANNEL}: {reason}. "
-            "Check the internet connection; behind a proxy, set HTTPS_PROXY"
-        ) from None
+        problem = f"cannot download Python {version} from {_CHANNEL}"
+        raise network_failure(problem, str(error)) from None
 
 
 async def _download(

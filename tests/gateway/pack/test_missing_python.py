@@ -28,7 +28,7 @@ def start_class(folder, version):
 
 def test_it_is_fetched_once(tmp_path, monkeypatch):
     (folder := tmp_path / "Jürgen's class").mkdir()
-    python = {"bin/python3": b'#!/bin/sh\n[ $1 != -V ] || echo fetched'}
+    python = {"bin/python3": b"#!/bin/sh\n[ $1 != -V ] || echo fetched"}
     monkeypatch.setattr(own_python, "fetch", lambda *_: python)
     printed, said = start_class(folder, "3.99")
     assert (printed, len(said)) == (["fetched\n"] * 2, 1)
