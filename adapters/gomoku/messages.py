@@ -166,6 +166,7 @@ class RoomHistory(Struct):
     board: Board | UnsetType = UNSET
     last_move: PlaceStone | UnsetType = UNSET
     result: GameEnd | UnsetType = UNSET
+    forfeit_reason: str | UnsetType = UNSET
     chat: list[PastChat] | UnsetType = UNSET
     returns_left: int | UnsetType = UNSET
 

@@ -33,6 +33,8 @@ class History:
                 self._game = {key: data[key] for key in ("players", "board") if key in data}
             case "BOARD_UPDATE":
                 self._game.update(board=data["board"], last_move={"x": data["x"], "y": data["y"]})
+            case "FORFEIT":
+                self._game["forfeit_reason"] = data["reason"]
             case "GAME_END":
                 self._game["result"] = data
             case "CHAT_MESSAGE" | "SPECTATOR_CHAT" if isinstance(text := data["message"], str):

@@ -111,9 +111,9 @@ export function makeRoom(room, send) {
   const board = region({ class: "game" }, ({ rows, last, color }) =>
     frame("gomoku", drawBoard({ rows: rows ?? emptyRows(), last, color, place: color && place })),
   );
-  const title = region({ role: "status" }, ([words, isMyTurn, reason]) => [
+  const title = region({ role: "status" }, ([words, isMyTurn, ending]) => [
     html("h2", { class: isMyTurn ? "my-turn" : null }, words),
-    reason && html("p", {}, reason),
+    ending && html("p", {}, ending.reason, ending.detail && `: ${ending.detail}`),
   ]);
   const about = region({ class: "hint about" }, (words) => words);
   const nextGame = region({ class: "next-game" }, (words) => words && `Next game: ${words.toLowerCase()}`);
@@ -132,6 +132,7 @@ export function makeRoom(room, send) {
   const gallery =
     !room.isPlayer && makeChat("Spectator chat", !room.whyOutside && ((message) => send("SPECTATOR_CHAT", { message })));
   let isSurrendering = false;
+  let hadEnded = false;
 
   function askFirst(isAsking) {
     isSurrendering = isAsking;
@@ -146,7 +147,7 @@ export function makeRoom(room, send) {
     isSurrendering &&= status === "playing";
     plates.show(COLORS.map((one) => player(room, one)));
     board.show({ rows, last, color: isMyTurn ? color : null });
-    title.show([headline(room), isMyTurn, room.ending?.reason]);
+    title.show([headline(room), isMyTurn, room.ending]);
     about.show(whereWeAre(room));
     nextGame.show(status === "waiting" && room.ending && waitingFor(room));
     readiness.show(status === "waiting" ? [...room.ready] : []);
@@ -167,6 +168,9 @@ export function makeRoom(room, send) {
     chat.show(room.chat);
     if (gallery) gallery.show(room.spectatorChat);
     if (hadFocus && !actions.node.contains(document.activeElement)) focus();
+    // On a phone, the page may be scrolled to the chat.
+    if (room.ending && !hadEnded) title.node.scrollIntoView({ block: "nearest" });
+    hadEnded = Boolean(room.ending);
   }
   const focus = () =>
     (board.node.querySelector("[tabindex='0']") ?? board.node.firstChild).focus({ preventScroll: true });

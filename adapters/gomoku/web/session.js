@@ -40,6 +40,8 @@ export class Room {
   timeLeft = null;
   /** It stays, with its board, until we are ready for the next game or that begins. */
   ending = null;
+  /** The result says only that somebody forfeited, not why. */
+  forfeitReason = null;
   /** Why we are not in the room, if we only look at how its game ended. */
   whyOutside = null;
   rematch = null;
@@ -105,7 +107,7 @@ export class Room {
 
   end({ winner, winner_name, reason = "Five in a row" }) {
     const headline = winner ? `${winner_name ?? this.nameOf(winner) ?? titled(winner)} wins` : "A draw";
-    this.ending = { winner, headline, reason };
+    this.ending = { winner, headline, reason, detail: this.forfeitReason };
   }
 
   wait() {
@@ -115,7 +117,7 @@ export class Room {
   }
 
   clearBoard() {
-    Object.assign(this, { rows: null, last: null, ending: null, players: new Map() });
+    Object.assign(this, { rows: null, last: null, ending: null, forfeitReason: null, players: new Map() });
   }
 }
 
@@ -132,7 +134,7 @@ const NEWS = {
     Object.assign(room, { spectators: summary.spectator_count, timeLimit: summary.time_limit });
   },
   ROOM_HISTORY(room, history) {
-    const { room_id, players = [], board, last_move, result, chat, returns_left } = history;
+    const { room_id, players = [], board, last_move, result, forfeit_reason, chat, returns_left } = history;
     if (room_id !== room.id) return;
     // What was said since we came in is in the history too.
     const notices = room.chat.filter(({ sender }) => sender === undefined);
@@ -142,6 +144,7 @@ const NEWS = {
     if (room.status === "playing" && returns_left in RETURNS_LEFT) room.say(RETURNS_LEFT[returns_left]);
     if (room.status === "waiting" && !hasEndingFor(history, room.name, room.isPlayer)) return;
     Object.assign(room, { players: byColor(players), rows: board ?? null, last: last_move ?? null });
+    room.forfeitReason = forfeit_reason ?? null;
     if (result) room.end(result);
   },
   USER_JOINED(room, { user_name, role, color }) {
@@ -202,6 +205,7 @@ const NEWS = {
   GAME_RESUMED: (room) => room.status === "playing" && room.say("The game goes on."),
   FORFEIT(room, { player_name, reason }) {
     room.forget(player_name);
+    room.forfeitReason = reason;
     room.say(`${player_name} forfeits: ${reason}.`);
   },
   REMATCH(room, { requesting_player, message, timeout }) {

@@ -245,6 +245,12 @@ def test_the_history_has_the_latest_game_even_after_the_room_has_closed(game):
     assert game.refusal(OTHER, "ROOM_HISTORY", room_id="room_2") == "Room not found"
 
 
+def test_the_history_says_why_a_player_forfeited(game):
+    game.server.hang_up(WHITE)
+    game.server.wait(180)
+    assert game.history(OTHER)["forfeit_reason"] == "Disconnection timeout (3 minutes)"
+
+
 def test_a_rematch_replaces_the_game_in_the_history(game):
     game.ask(BLACK, "PLACE_STONE", x=3, y=4)
     for player, request in ((BLACK, "SURRENDER"), (BLACK, "REMATCH"), (WHITE, "REMATCH")):

@@ -106,9 +106,11 @@ def test_two_pages_with_a_spectator_a_reconnect_and_a_rematch(stage, pages):
     expect(ann.chat).not_to_contain_text("psst")
 
     url = bob.page.url
+    expect(ann.page.locator(".clock")).not_to_have_text("900 s")
     bob.page.goto("about:blank")
     expect(ann.headline).to_have_text("Paused")
     expect(ann.page.locator(".absence.green b")).to_have_text(re.compile("0[123]:[0-5][0-9]"))
+    time_left = ann.page.locator("progress").evaluate("bar => bar.value")
     ann.say("still there?")
     expect(ann.chat).to_contain_text("still there?")
     bob.page.goto(url)
@@ -116,6 +118,7 @@ def test_two_pages_with_a_spectator_a_reconnect_and_a_rematch(stage, pages):
     expect(bob.page.get_by_label("row 0, column 0: white, the last move")).to_be_visible()
     expect(bob.chat.locator(".said")).to_have_text([MARKUP, "still there?"])
     expect(bob.chat).to_contain_text("You can come back once more")
+    assert 0 < bob.page.locator("progress").evaluate("bar => bar.value") <= time_left < 900
     for y in (4, 5, 6):
         ann.place(7, y)
         bob.place(0, y)
@@ -226,7 +229,8 @@ def test_a_player_who_comes_back_too_late_is_told_who_won(stage, pages, winner_s
         send(peer, "LEAVE_ROOM")
         peer.through("Left room")
     ann.page.goto(url)
-    expect(ann.page.locator(".controls [role=status]")).to_have_text(f"You lose{ANN} forfeited")
+    why = f"{ANN} forfeited: Disconnection timeout (0.1 seconds)"
+    expect(ann.page.locator(".controls [role=status]")).to_have_text(f"You lose{why}")
     expect(ann.button("Ready")).to_have_count(int(winner_stays))
 
 
@@ -240,8 +244,14 @@ def test_a_tcp_player_shares_the_room_and_forfeits_by_staying_away(stage, pages)
     expect(ann.page.get_by_label("row 9, column 9: white, the last move")).to_be_visible()
     expect(ann.chat).to_contain_text('{"odd":"' + "x" * 99)
     expect(ann.page.locator(".clock")).to_be_hidden()
+    ann.page.set_viewport_size(PHONE_ON_ITS_SIDE)
+    ann.page.get_by_text("About this game").click()
+    ann.page.get_by_text("loses only the turn").scroll_into_view_if_needed()
+    expect(ann.headline).not_to_be_in_viewport()
     peer.close()
     expect(ann.headline).to_have_text("You win!")
+    expect(ann.headline).to_be_in_viewport(ratio=1)
+    expect(ann.page.locator(".controls")).to_contain_text("forfeited: Disconnection timeout")
     expect(ann.chat).to_contain_text(f"{MARKUP} forfeits")
     expect(ann.button("Rematch")).to_be_disabled()
 
@@ -259,10 +269,10 @@ def test_a_lost_connection_is_made_again_and_a_new_tab_reconnects_by_name(stage,
     ann.place(2, 2)
     peer.through("TURN_CHANGE")
     ann.page.close()
-    again = club.visit("Somebody")
+    again = club.visit("Somebody", viewport=PHONE_ON_ITS_SIDE)
     expect(again.page.get_by_label("room_1")).to_contain_text(f"A seat is kept for {ANN}.")
     again.page.get_by_label("Your name").fill(ANN)
-    expect(again.page.get_by_text("Your seat in room_1 is kept")).to_be_visible()
+    expect(again.page.get_by_text("Your seat in room_1 is kept")).to_be_in_viewport(ratio=1)
     expect(again.button("Reconnect")).to_be_enabled()
     again.page.keyboard.press("Enter")
     expect(again.page.get_by_label("row 2, column 2: black")).to_be_visible()
