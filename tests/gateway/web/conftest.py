@@ -6,7 +6,7 @@ from tests.support.browser import Pages, open_chromium
 
 
 # Not for the whole session: Playwright keeps an event loop running in this thread.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def chromium():
     with open_chromium() as running:
         yield running

@@ -66,7 +66,8 @@ class PageSocket:
         self._websocket = WSConnection(ConnectionType.CLIENT)
         self._unread = []
         headers = [(b"origin", (origin or f"http://{host or parts.netloc}").encode())]
-        self._send(Request(host or parts.netloc, f"{parts.path}?{parts.query}", [], headers))
+        target = f"{parts.path}?{parts.query}".removesuffix("?")
+        self._send(Request(host or parts.netloc, target, [], headers))
         self.is_accepted = isinstance(self._next(), AcceptConnection)
 
     def _send(self, event):

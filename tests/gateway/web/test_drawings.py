@@ -164,13 +164,21 @@ def test_kierki(played):
 
 def test_jaipur(played):
     steps, _ = played(
-        "jaipur", market=".market [role=img]", hand=".own .hand [role=img]", seals=".seal.won"
+        "jaipur",
+        market=".market [role=img]",
+        hand=".own .hand [role=img]",
+        seals=".seal.won",
+        other=".stall:not(.own) .hand small",
     )
+    assert any("openly" in drawn["other"][0] for _, drawn in steps)
     assert steps[-1][1]["scores"] == steps[-1][0].values("EARNED", "points")[-2:]
     for state, drawn in steps[:-1]:
         assert drawn["scores"] == state.values("PLAYER", "points")
         assert drawn["market"] == [GOODS[card] for card in state.items("TABLE", "market")]
         assert drawn["hand"] == [GOODS[card] for card in state.items("HAND", "cards")]
+        seen = state.values("PLAYER", "seen")[1]
+        openly = re.findall(r"(\d) taken openly", drawn["other"][0])
+        assert openly == ([str(len(seen.split(",")))] if seen else [])
         assert len(drawn["seals"]) == sum(map(int, state.values("PLAYER", "seals")))
         assert drawn["remark"][0][:1] == "".join(state.values("LAST", "seat"))
 
@@ -180,6 +188,7 @@ def test_poker(played):
         "board": ".middle [role=img]",
         "own": ".own .card-face[role]",
         "shown": "li [role=img]",
+        "others": ".players .card-face[role]:not([aria-label='hidden card'])",
     }
     steps, _ = played("poker", "--hands", 4, "--players", 4, **selectors)
     for state, drawn in steps:
@@ -187,6 +196,10 @@ def test_poker(played):
         assert drawn["board"] == card_names(state.items("TABLE", "board"))
         assert drawn["own"] == card_names(state.items("HAND", "cards"))
         assert drawn["shown"] == card_names(state.items("SHOWDOWN", "cards"))
+        is_showdown = state.values("HAND", "round") == ["showdown"]
+        face_up = set(drawn["shown"]) - {*drawn["board"], *drawn["own"]} if is_showdown else set()
+        assert set(drawn["others"]) == face_up
+    assert any(drawn["others"] for _, drawn in steps)
 
 
 def test_real_traffic_with_skips_is_drawn_from_first_to_last(survey):

@@ -113,6 +113,11 @@ def covered(move):
 def test_blokus_with_mouse_and_keys(sit):
     table = sit("blokus")
     field = table.board.locator(".field")
+    table.press("n")  # neither the pointer nor the focus has been on the board
+    held = shadow(table)
+    assert len(held) == 5
+    table.press("r")
+    assert shape(shadow(table)) == shape({(-y, x) for x, y in held}) != shape(held)
     field.click(position=square(table, 10, 10))
     expect(table.board.get_by_role("status")).to_have_text("No fit at 10, 10")
     field.hover(position=square(table, 0, 5))

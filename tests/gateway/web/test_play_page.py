@@ -1,5 +1,6 @@
 """The page around a person's game: between moves, in earlier positions and at the end."""
 
+import contextlib
 import itertools
 import os
 import re
@@ -10,13 +11,22 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, url_of
-from tests.support.programs import TURNWIRE, posix_only, python_bot
+from tests.support.programs import TURNWIRE, Program, posix_only, python_bot
 
 from .support import GAMES, play_from_the_list
 
 SILENT = ("--opponent", shlex.join(python_bot("import sys; sys.stdin.read()")))
 LEAVES_WHEN_ASKED = "import sys; any(line.startswith('MOVE_REQUEST') for line in sys.stdin)"
 HOLD_MOVES_BACK = "() => { WebSocket.prototype.send = () => {}; }"
+GOALS = {
+    "blokus": "Cover more squares",
+    "gomoku": re.compile("five", re.I),
+    "jaipur": "Win two rounds",
+    "kierki": "fewest points",
+    "piranhas": "heaviest swarm",
+    "poker": "all the chips",
+    "sheep": "more points after 60 turns",
+}
 
 
 @pytest.fixture
@@ -32,15 +42,38 @@ def sit(stage, pages):
     return asked_to_move
 
 
+@pytest.fixture(scope="module")
+def first_page():
+    """The address of one `turnwire view`, which starts any number of games."""
+    with contextlib.closing(Program([*TURNWIRE, "view", "--no-browser"])) as program:
+        yield url_of(program)
+
+
 @pytest.mark.parametrize("game", GAMES)
-def test_a_seat_that_has_moved_is_not_to_move(sit, game):
-    page = sit(game)
+def test_a_page_gives_the_goal_and_holds_still_after_a_move(first_page, pages, game):
+    page = pages.open(first_page, viewport=PHONE)
+    page.get_by_label(f"Play {game}").click()
+    expect(page.locator("#caption")).to_contain_text("Your move")
+    expect(page.locator("#about p").first).to_contain_text(GOALS[game])
+    expect(page.locator("#about p").nth(1)).to_be_visible()
     marks = page.locator("#board").get_by_text(re.compile("^to move$", re.I))
     expect(marks.first).to_be_visible()
+    top = "document.getElementById('stepper').offsetTop"
+    before = page.evaluate(top)
+
     page.evaluate(HOLD_MOVES_BACK)
     play_from_the_list(page)
     expect(page.locator("#caption")).to_contain_text("Waiting")
     assert marks.count() == 0
+    assert page.evaluate(top) == pytest.approx(before, abs=1)
+
+
+def test_a_game_that_is_gone_leads_to_the_first_page(first_page, pages):
+    page = pages.open(f"{first_page}play/gone")
+    expect(page.get_by_role("main")).to_contain_text("This game is no longer here")
+    page.get_by_role("link", name="first page").click()
+    expect(page.get_by_label("Play sheep")).to_be_visible()
+    assert "404" in pages.errors.pop()
 
 
 def test_a_kierki_card_lies_on_the_table_at_once_and_after_a_reload(sit):
@@ -63,18 +96,6 @@ def test_the_list_stays_open_and_keeps_the_focus(sit):
         expect(page.locator("#caption")).to_contain_text("Your move")
         expect(page.get_by_role("button", name="Play this move")).to_be_focused()
         page.keyboard.press("Enter")
-
-
-@pytest.mark.parametrize("game", GAMES)
-def test_the_controls_under_the_board_stay_put_after_a_move(sit, game):
-    page = sit(game, viewport=PHONE)
-    page.evaluate(HOLD_MOVES_BACK)
-    expect(page.locator("#stepper")).to_be_visible()
-    top = "document.getElementById('stepper').offsetTop"
-    before = page.evaluate(top)
-    play_from_the_list(page)
-    expect(page.locator("#caption")).to_contain_text("Waiting")
-    assert page.evaluate(top) == pytest.approx(before, abs=1)
 
 
 def test_the_second_click_of_a_double_click_makes_no_move(sit):
@@ -104,7 +125,7 @@ def test_an_earlier_position_says_that_a_move_is_due_and_leads_back(sit):
 
 
 def test_the_clock_runs_on_through_a_reload_and_a_refusal_and_runs_out(sit):
-    page = sit("gomoku", limit=900)
+    page = sit("gomoku", limit=900, viewport=PHONE | {"height": 500})
 
     def time_left():
         expect(page.locator("#caption")).to_contain_text("Your move")
@@ -123,7 +144,8 @@ def test_the_clock_runs_on_through_a_reload_and_a_refusal_and_runs_out(sit):
         }"""
     )
     play_from_the_list(page)
-    expect(page.locator("#notices")).not_to_be_empty()
+    expect(page.locator("#notices p")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("scrollY") > 100
     assert time_left() < 898_000
     page.clock.fast_forward(900_000)
     expect(page.locator("#clock")).to_have_text("Your time is up")

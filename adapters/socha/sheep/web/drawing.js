@@ -7,12 +7,11 @@ import { at, HOME_RADIUS, HOMES, meadow, PLACES, polar } from "./map.js";
 await useStyle(new URL("drawing.css", import.meta.url));
 
 export const about = [
-  "Have more points after 60 turns, by taking flowers and enemy sheep home. A side with no sheep left loses at " +
-    "once.",
+  "Have more points after 60 turns, by taking flowers and enemy sheep home. A side with no sheep left loses.",
   "A sheep goes as far as one of the dice shows, and takes all that it lands on. Its arrow points to its home. " +
     "On a fenced node it is safe, except from a sheep with the active dog (a star).",
-  "A sheep's badges count captured animals (top, 8 points each) and flowers (bottom, 2 each; a mushroom is " +
-    "minus one flower). At home they count double and are banked for good.",
+  "Its badges count captured sheep (top, 8 points each) and collected flowers (bottom, 2 each; a mushroom is " +
+    "minus one flower). At home they are stolen and eaten: they count double, and are banked for good.",
 ];
 
 const TURNS = 60;
