@@ -47,6 +47,11 @@ def test_a_recording_is_shown_verified_and_replayed():
     turnwire("replay", RECORDING, "--", sys.executable, BOT)
 
 
+def test_gomoku_rooms_with_the_returns_and_rematches_of_that_release_are_verified():
+    checked = turnwire("verify", RELEASE / "gomoku-rooms.jsonl.gz")
+    assert "2 games, 2 moves, 11 states, 2 results. Our engine agrees." in checked
+
+
 def test_a_match_is_resumed_and_its_recordings_are_whole(tmp_path):
     def games():
         return [json.loads(line) for line in results.read_text().splitlines()]
