@@ -109,7 +109,11 @@ def read_entries(path: str) -> Iterator[Entry]:
 def is_blank(path: str) -> bool:
     """Whether the file is empty, or a recording without entries, and so safe to overwrite."""
     try:
-        return os.path.getsize(path) == 0 or next(read_entries(path), None) is None
+        if os.path.getsize(path) == 0:
+            return True
+        with open_source(path) as source:
+            recording = Recording(source)
+            return next(recording.entries(), None) is None and not recording.cut
     except Failure:
         return False
 
