@@ -15,7 +15,8 @@ from .text import FORBIDDEN_REFERENCE, FORBIDDEN_WARNING, to_text, xml_to_text
 
 def xml_to_json(document: bytes, limits: Limits, warn: Warn) -> bytes:
     """Raises ProtocolError, with the line, as does `json_to_xml`."""
-    text = xml_to_text(document, document, warn)
+    # A pasted document may have blank lines above its declaration. Moving them keeps the numbers.
+    text = re.sub(r"\A(\s+)(<\?xml\s[^<>]*>)", r"\2\1", xml_to_text(document, document, warn))
     try:
         _inspect(text, limits, warn)
     except ProtocolError:

@@ -32,7 +32,7 @@ def to_text(data: bytes, warn: Callable[[str], None] | None = None) -> str:
 
 def xml_to_text(data: bytes, start: bytes, warn: Callable[[str], None]) -> str:
     """In the encoding that the declaration at the `start` of its document names, if that fits."""
-    if declaration := _XML_DECLARATION.match(start):
+    if declaration := _XML_DECLARATION.match(start.lstrip()):
         with contextlib.suppress(etree.XMLSyntaxError, LookupError, ValueError):
             encoding = etree.fromstring(declaration[0] + b"<a/>").getroottree().docinfo.encoding
             return data.decode(encoding)
@@ -42,19 +42,21 @@ def xml_to_text(data: bytes, start: bytes, warn: Callable[[str], None]) -> str:
 class Recoder:
     """Turns a UTF-16 stream, as PowerShell's `>` writes it, into UTF-8. Others pass as is."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_bom: bool = False) -> None:
+        self._bom = BOM if keeps_bom else b""
         self._start: bytes | None = b""  # held until it is clear whether it is a BOM
         self._utf_16: utf_16.IncrementalDecoder | None = None
 
     def feed(self, data: bytes) -> bytes:
+        bom = b""
         if self._start is not None:
             data, self._start = self._start + data, None
             if data in (b"", b"\xff", b"\xfe"):
                 self._start = data
                 return b""
             if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-                self._utf_16 = utf_16.IncrementalDecoder("replace")
-        return self._utf_16.decode(data).encode() if self._utf_16 else data
+                self._utf_16, bom = utf_16.IncrementalDecoder("replace"), self._bom
+        return bom + self._utf_16.decode(data).encode() if self._utf_16 else data
 
     def finish(self) -> bytes:
         """What is still held when the stream ends."""

@@ -40,6 +40,7 @@ class Framer:
         self.offset = 0  # of the buffer in the stream
         self.ended = False
         self.declaration = b""
+        self._has_bom = False  # which overrules the declaration
         self._parse = parse
         self._known = known
         self._limits = limits
@@ -118,6 +119,7 @@ class Framer:
         if self.offset == 0 and BOM.startswith(self.buffer[:3]):
             if len(self.buffer) < len(BOM):
                 return False
+            self._has_bom = True
             self.discard(len(BOM))
         if (space := _SPACE.match(self.buffer)) and space.end():
             self.discard(space.end())
@@ -163,7 +165,7 @@ class Framer:
 
     def _completes_message(self, markup: bytes) -> bool:
         if markup[1] in b"!?":
-            if not self._open and markup.startswith(b"<?xml "):
+            if not (self._open or self._has_bom) and markup.startswith(b"<?xml "):
                 self.declaration = markup
             if not self._open and markup.startswith(b"<!["):
                 raise Unreadable("there is text outside any message")

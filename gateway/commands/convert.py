@@ -20,7 +20,8 @@ from ..formats import Format
 from ..log import Log
 from ..proxy.conversion import Conversion, convert_recording, convert_stream
 from ..recording.reader import Recording, is_header
-from ..recording.source import Source, guess_format
+from ..recording.source import Source, guess_format, quoted
+from ..review import traffic_log
 from . import any_flags, common, reviewing, running
 from .arguments import Parser
 
@@ -63,6 +64,11 @@ def _convert(source: Source, options: argparse.Namespace, log: Log) -> Iterable[
     flags = any_flags.table(options, options.protocol or plugins.ANY)
     if is_header(first):
         return _convert_recording(source, flags, options, log)
+    if not (flags or options.source_format) and traffic_log.LINE.match(first.encode()):
+        raise UsageError(
+            f"{source.name} is a traffic log, which cannot be converted. "
+            f"`turnwire show` with --format {options.to} prints its messages"
+        )
     seen = options.source_format or guess_format(first)
     if flags:
         chosen = _by_flags(flags, source.peek(0), first, options)
@@ -119,8 +125,11 @@ def _by_flags(
 
 def _without_catalogue(seen: str, source: Source, options: argparse.Namespace) -> Conversion:
     if seen == "native" and not options.source_format:
+        if not (first := source.first_line()):
+            raise UsageError(f"{source.name} is empty")
         raise UsageError(
-            f"{source.name} is not a recording, nor does it start with JSON, XML or a pipe line. "
+            f"{source.name} is not a recording, nor does it start with JSON, XML or a pipe line, "
+            f"but with {quoted(first)}. "
             f"Name its protocol with --protocol {', '.join(plugins.names('protocols'))} or a "
             "FILE.toml, or its length prefix with --frame"
         )
@@ -144,7 +153,9 @@ def _convert_xml(source: Source, options: argparse.Namespace, log: Log) -> Itera
         if options.to == "json":
             return [_convert_document(source, options, log)]
         root = "".join(f"<{tag}>" for tag in protocol.playback().stream_roots[:1]).encode()
-        source = Source(source.name, iter([root + _whole(source).removeprefix(BOM)]))
+        document = _whole(source)
+        bom = BOM * document.startswith(BOM)
+        source = Source(source.name, iter([bom + root + document.removeprefix(bom)]))
     chosen = _conversion(protocol, "xml", options.to, options)
     if options.to == "json":
         chosen = Conversion(chosen.catalogue, chosen.source, _any_format("json", options))

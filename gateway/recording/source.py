@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 import stat
 import sys
 import zlib
@@ -16,6 +17,11 @@ from .decompression import CHUNK, in_chunks, unpack
 
 _LONGEST_LINE = 16 * 1024 * 1024
 _GZIP = b"\x1f\x8b"
+_ARCHIVE = re.compile(
+    rb"(?s)PK\x03\x04|7z\xbc\xaf|Rar!\x1a|\x1f\x8b|\xfd7zXZ|BZh[1-9]1AY|.{257}ustar[\0 ]"
+)
+_BARE_UTF_16 = re.compile(rb"\0?(?:[\t\r\n -~]\0){8}")
+_LONGEST_QUOTE = 40
 _T = TypeVar("_T")
 
 OnProgress = Callable[[int, int | None], None]
@@ -101,12 +107,17 @@ def open_source(path: str, on_progress: OnProgress = lambda done, size: None) ->
     except OSError as error:
         raise Failure(f"cannot read {name}: {describe(error)}") from None
     with file:
-        yield Source(name, filter(None, _recoded(_read(name, file, on_progress))))
+        yield Source(name, filter(None, _recoded(name, _read(name, file, on_progress))))
 
 
 def guess_format(first_line: str) -> str:
     """Names the format of a bare stream of messages."""
     return {"<": "xml", "{": "json"}.get(first_line[:1], "pipe" if "|" in first_line else "native")
+
+
+def quoted(first_line: str) -> str:
+    """The start of a file that was not recognised, for the error message."""
+    return repr(first_line.strip()[:_LONGEST_QUOTE])
 
 
 def _first_line(head: bytes) -> str | None:
@@ -119,8 +130,15 @@ def _first_line(head: bytes) -> str | None:
     return None
 
 
-def _recoded(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    recoder = Recoder()
+def _recoded(name: str, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(chunks, b"")
+    if _ARCHIVE.match(first):
+        raise Failure(f"{name} is an archive, or packed twice; unpack it first")
+    if _BARE_UTF_16.match(first):
+        raise Failure(f"{name} is UTF-16 without a byte order mark; save it as UTF-8")
+    # The BOM stays, since it overrules the encoding that an XML declaration names.
+    recoder = Recoder(keeps_bom=True)
+    yield recoder.feed(first)
     yield from map(recoder.feed, chunks)
     yield recoder.finish()
 

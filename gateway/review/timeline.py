@@ -18,13 +18,11 @@ from ..errors import Failure
 from ..formats import Format
 from ..log import Say
 from ..recording.reader import MOST_CONNECTIONS, MemoryBudget, Recording, is_header
-from ..recording.source import CutShort, Source, guess_format
+from ..recording.source import CutShort, Source, guess_format, quoted
 from . import traffic_log
 from .events import Direction, Event, Leg
 
 _HEAD = 64 * 1024
-_LONGEST_QUOTE = 40
-_ARCHIVES = (b"PK\x03\x04", b"7z\xbc\xaf", b"Rar!\x1a", b"\x1f\x8b")
 _LONGEST_MOVE_TIME = 10**12
 _BEGIN_GAME = re.compile(rb"(?://[^\n]*\n)*\W*(?:protocol\W+|type\W+)?BEGIN\W[^\n]{0,30}Game\b")
 ANY_CONVERSATION = conversation.catalogue({})
@@ -99,6 +97,11 @@ class Timeline:
         when = "" if turn is None else f" in turn {turn}"
         return f"the file ends{when} without a result{', ' * bool(self.cut)}{self.cut}"
 
+    @property
+    def unended_line(self) -> int:
+        """A log's last line, once it is read, if nothing shows whether it is whole."""
+        return self._log.unended_line if self._log else 0
+
     def format_named(self, name: str) -> Format:
         return plugins.format(name, self.protocol, self.limits)
 
@@ -140,13 +143,11 @@ class Timeline:
                 return candidate, "xml"
         if protocol:
             return protocol, format_name
-        if head.startswith(_ARCHIVES):
-            raise Failure(f"{self.name} is an archive, or packed twice; unpack it first")
         if not first:
             raise Failure(f"{self.name} is empty")
         raise Failure(
             f"{self.name} is not a recording, a contest replay or a traffic log: it begins with "
-            f"{first.strip()[:_LONGEST_QUOTE]!r}. For a server's bare messages, add --protocol"
+            f"{quoted(first)}. For a server's bare messages, add --protocol"
         )
 
     def _find_conversation(self, head: bytes) -> None:

@@ -47,7 +47,13 @@ def verify(timeline: Timeline) -> Tally:
             if event.is_torn and event.from_server:
                 tally.gap("messages that are cut off")
             for passed in filter(None, inputs):
-                referee.hear(passed)
+                try:
+                    referee.hear(passed)
+                except Disagreement:
+                    # The start of a message may be a valid message with another meaning.
+                    if not (event.message and 0 < event.line == timeline.unended_line):
+                        raise
+                    tally.gap("messages that are cut off")
         item = None
         referee.finish()
     except CannotVerify as reason:

@@ -31,6 +31,7 @@ class _Player:
     """One connection. The others at its table may have heard more or less so far."""
 
     seat: str | None = None
+    has_sent_junk: bool = False
     table: _TableRecord | None = None
     deal: DealRecord | None = None
     tricks_seen: int = 0
@@ -72,6 +73,7 @@ class KierkiReferee:
         except ValueError as error:
             if passed.from_server:
                 raise Disagreement(f"the server's message is malformed: {error}") from None
+            player.has_sent_junk = True
             return
         if passed.from_server:
             self._from_server(player, parsed)
@@ -94,7 +96,8 @@ class KierkiReferee:
         elif isinstance(parsed, Wrong):
             self._refusal(player, parsed)
         elif seat is None:
-            raise CannotVerify("a connection's IAM is not in it, so its seat is not known")
+            why = "is malformed" if player.has_sent_junk else "is not in it"
+            raise CannotVerify(f"a connection's IAM {why}, so its seat is not known")
         elif isinstance(parsed, Deal):
             self._new_deal(player, seat, parsed)
         elif isinstance(parsed, Score) and deal:

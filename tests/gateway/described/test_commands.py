@@ -20,12 +20,12 @@ PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
 
 @pytest.fixture
 def converted(tmp_path, capfd):
-    def call(data, *flags):
-        (tmp_path / "in").write_bytes(data.encode())
+    def call(data, *flags, encoding="utf-8", expected=0):
+        (tmp_path / "in").write_bytes(data.encode(encoding))
         status = convert.run([str(tmp_path / "in"), *flags, "-o", str(tmp_path / "out")])
         call.log = capfd.readouterr().err
-        assert status == 0, call.log
-        return (tmp_path / "out").read_bytes().decode()
+        assert status == expected, call.log
+        return None if status else (tmp_path / "out").read_bytes().decode()
 
     return call
 
@@ -93,6 +93,31 @@ def test_a_misspelt_key_of_the_envelope_earns_one_warning(converted, tmp_path, l
     (tmp_path / "d.toml").write_bytes(f'# mine{line_end}type = "Type"{line_end}'.encode())
     converted('{"type":"a"}\n' * 2, "--to", "pipe", "--protocol", str(tmp_path / "d.toml"))
     assert converted.log.count('type = "Type"; its keys are: type') == 1
+
+
+@pytest.mark.parametrize("to", ["json", "pipe"])
+@pytest.mark.parametrize(
+    ("above", "encoding"), [("", "latin2"), ("\r\n ", "latin2"), ("", "utf-16"), ("", "utf-8-sig")]
+)
+def test_a_declared_encoding_holds_unless_a_bom_overrules_it(converted, above, encoding, to):
+    document = f"{above}<?xml version='1.0' encoding='ISO-8859-2'?>\n<town>Łódź</town>"
+    assert "Łódź" in converted(document, "--to", to, encoding=encoding)
+    assert converted.log == ""
+
+
+@pytest.mark.parametrize(
+    ("data", "status", "said"),
+    [
+        ("[::1:4000,::1:2000,2026-01-05T10:00:00.000] IAMN\r\n", 2, "is a traffic log"),
+        ("", 2, "is empty"),
+        ("Startup\n<a/>", 2, "but with 'Startup'"),
+        ("PK\x03\x04a|b:1\n", 1, "is an archive"),
+    ],
+    ids=range(4),
+)
+def test_what_cannot_be_converted_is_named(converted, data, status, said):
+    converted(data, "--to", "pipe", expected=status)
+    assert said in converted.log
 
 
 def test_mixed_content_earns_a_warning(converted):

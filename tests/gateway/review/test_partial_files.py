@@ -1,6 +1,7 @@
 """Files that hold only a part of a game: they are cut off, or have only the client's side."""
 
 import gzip
+import tarfile
 
 import pytest
 
@@ -96,9 +97,12 @@ def test_a_recording_says_where_it_is_cut(tail, cut):
         (2 * (b"<protocol>" + STATE + b"</protocol>"), 0, "after its closing tag"),
         (2 * dump(recording("socha", (0, "server", "<p>"))), 1, "second recording from line 3"),
         (gzip.compress(gzip.compress(STATE)), 1, "packed twice"),
+        (b"PK\x03\x04" + STATE, 1, "is an archive"),
+        (gzip.compress(tarfile.TarInfo("game.xml").tobuf() + STATE), 1, "is an archive"),
+        (STATE.decode().encode("utf-16-le"), 1, "UTF-16 without a byte order mark"),
         (b"```xml\n" + STATE, 1, "it begins with '```xml'"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_what_is_wrong_with_the_file_is_said_of_the_file(tmp_path, capfd, content, status, said):
     (path := tmp_path / "file").write_bytes(content)

@@ -116,6 +116,50 @@ def test_a_missing_iam_is_reported_with_the_line_that_needs_it():
         verified(content)
 
 
+def test_a_malformed_iam_is_not_called_missing():
+    with pytest.raises(UsageError, match="line 5: a connection's IAM is malformed"):
+        verified(log(capture("wrong")).replace(b"IAM", b"IAM ", 1))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement"),
+    [
+        (rb"(\[[^,]*,[^,]*,)(.*\] SCORE.*)\r\n\1.*\] ", rb"\1\2\r\n"),
+        (rb"(\[[^,]*,[^,]*,)(.*\] SCORE.*)\r\n\1.*\] ", rb"\1\2\\r\\n"),
+        (rb"\] ", b"]\n"),
+        (rb"(.*\] )IAM.\r\n", rb"\g<0>\1\n"),
+    ],
+    ids=["two in one write", "with a spelled line end", "below the addresses", "empty entries"],
+)
+def test_an_entry_may_hold_more_or_less_than_one_message(pattern, replacement):
+    clean = b"".join(log(only(capture("wrong"), number)) for number in range(4))
+    content, count = re.subn(pattern, replacement, clean)
+    assert count >= 4
+    assert read(content) == read(clean)
+
+
+@pytest.mark.parametrize(
+    ("replacement", "line"),
+    [(rb"\g<0>\1", 2), (rb"\1\g<0>", 1), (rb"\g<0>waiting\nTRICK1\n", 2)],
+    ids=["echo after", "echo before", "other output"],
+)
+def test_debug_output_is_skipped_and_its_first_line_named(replacement, line):
+    clean = log(capture("wrong"))
+    messages, [warning] = read(re.sub(rb".*\] (.*\n)", replacement, clean))
+    assert messages == read(clean)[0]
+    assert f"line {line}: it is not part of the traffic log" in warning
+
+
+def test_a_last_line_that_is_cut_to_another_message_is_not_the_servers_fault():
+    clean = log(capture("wrong"))
+    cut = clean[: re.search(rb"TRICK1(?:\w+?[CDHS]){2}\r", clean).end() - 3]
+    assert "may be cut off" in read(cut)[1][0]
+    assert verified(cut).gaps["messages that are cut off"] == 1
+    with pytest.raises(Failure, match="it is the turn of"):
+        verified(cut + b"\r\n")
+    assert verified(clean.rstrip()) == verified(clean)
+
+
 def test_a_log_of_something_else_names_its_first_line():
     with pytest.raises(UsageError, match="line 1 is the first that holds no valid message"):
         verified(log(capture("wrong")).replace(b"] ", b"] sent: "))
