@@ -28,8 +28,8 @@ RULES_FILES = "TURNWIRE_RULES"
 _T = TypeVar("_T")
 _LARGEST_DESCRIPTION = 1024 * 1024
 _HINT = (
-    'what is not a line of JSON in our envelope, {"type": ..., "data": {...}}. Hint: name its own '
-    "keys with --type-key and --data-key, and a length prefix or another delimiter with --frame"
+    'data that is not a line of JSON in our envelope, {"type": ..., "data": {...}}. Hint: name its '
+    "own keys with --type-key and --data-key, and a length prefix or another delimiter with --frame"
 )
 _NOUNS = {
     "codecs": "format",

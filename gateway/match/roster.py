@@ -19,16 +19,19 @@ _COLUMNS = ("name", "command", "folder", "move_time")
 _SECONDS = re.compile(r"([0-9]*[.,]?[0-9]+(?:e[-+]?[0-9]+)?) ?(ms|s|)", re.IGNORECASE)
 _MOVE_TIME = re.compile(r"move[ _-]?time(?: ?[(\[]s(?:econds)?[)\]])?")
 _SEPARATORS = ",;\t|"
+_SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 
 
 def read_roster(path: str, say: Say = lambda _: None) -> list[Entrant]:
     """Folders are relative to the file, whose own folder is the default."""
     try:
-        text = to_text(Path(path).read_bytes())
+        content = Path(path).read_bytes()
     except OSError as error:
         raise Failure(f"cannot read {path}: {describe(error)}") from None
+    if content.startswith(_SPREADSHEETS):
+        raise Failure(f"{path} is a spreadsheet or a ZIP; save it as CSV, or name a folder of ZIPs")
     entrants: dict[str, Entrant] = {}
-    for line, cells in _rows(text, path, say):
+    for line, cells in _rows(to_text(content), path, say):
         name, command, folder, time = (cells.get(column, "") for column in _COLUMNS)
         if not (name and command):
             raise Failure(f"line {line} of {path} has no {'command' if name else 'name'}")

@@ -123,6 +123,12 @@ def test_a_comment_that_looks_like_a_bot_gets_a_warning(tmp_path):
     assert f"line 2 of {path} starts with #, so #1 Team does not play" in warning
 
 
+def test_a_spreadsheets_own_file_is_named(tmp_path):
+    (path := tmp_path / "class.xlsx").write_bytes(b"PK\x03\x04\x14\0")
+    with pytest.raises(Failure, match="save it as CSV"):
+        read_roster(str(path))
+
+
 def test_move_times_as_people_write_them(tmp_path):
     path = tmp_path / "bots"
     path.write_text("name;command;Move time\nA;x;0,5\nB;x;.5 s\nC;x;500ms\nD;x;5E-01\nE;x;\n")
