@@ -14,7 +14,7 @@ export const about = [
     "tokens of their pile. A round ends when three piles are gone or the deck runs out.",
   "A token's number is its points, and the next tokens are listed below it. Selling 3, 4, or 5 and more earns a" +
     " bonus token, and the larger herd gets 5 at the end. A trader's large number is this round's points, without" +
-    " the bonuses that are still secret.",
+    " the bonuses that are still secret. The result adds up all rounds.",
   "The other trader's cards lie face up only if they were taken openly from the market.",
 ];
 

@@ -93,7 +93,7 @@ export function recap({ state }) {
   return html(
     "div",
     { class: "poker-showdown" },
-    html("h3", {}, `Shown in hand ${shown[0].hand}`, html("span", { class: "hint" }, " · own cards are raised")),
+    html("h3", {}, `Shown in hand ${shown[0].hand}`, html("span", { class: "hint" }, " · own cards outlined")),
     html("ul", {}, shown.map(row)),
   );
 }

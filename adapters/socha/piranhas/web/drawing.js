@@ -9,8 +9,8 @@ export const about = [
   "Build the heaviest swarm: fish of yours that touch, also diagonally. The game ends once a team has all its " +
     "fish in one swarm at the end of a round, or after 30 rounds. A team that cannot move loses.",
   "A fish swims as many squares as there are fish on its whole line. It cannot pass an enemy, but eats one that" +
-    " it lands on.",
-  "The number on a fish is its weight. A team's score is the weight of its heaviest swarm.",
+    " it lands on. It cannot land on a squid.",
+  "The number on a fish is its weight. A team's score, the swarm size, is the weight of its heaviest swarm.",
 ];
 
 const SIZE = 10;
