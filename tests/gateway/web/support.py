@@ -9,10 +9,13 @@ from playwright.sync_api import expect
 from wsproto import ConnectionType, WSConnection
 from wsproto.events import AcceptConnection, CloseConnection, Request, TextMessage
 
-from tests.support.programs import TIMEOUT, TURNWIRE, python_bot, run
+from tests.support.programs import TIMEOUT, python_bot
+from turnwire.gateway.commands.turnwire import main
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 GAMES = ("blokus", "gomoku", "jaipur", "kierki", "piranhas", "poker", "sheep")
+# The pauses between the built-in players' moves would only make the tests long.
+NO_PAUSES = "{ let now = 0; performance.now = () => (now += 550); }"
 TALKER = python_bot(f"""
 import sys, time
 for line in sys.stdin:
@@ -32,8 +35,7 @@ for line in sys.stdin:
 
 def record(path, game, *flags):
     words = ["play", game, "--seed", 3, "--move-time", 60, "--record", path, *flags]
-    done = run([*TURNWIRE, *words])
-    assert done.returncode == 0, done.stderr
+    assert main(list(map(str, words))) == 0
     return path
 
 
@@ -42,6 +44,10 @@ def play_from_the_list(page):
     if not page.get_by_label("Legal moves").is_visible():
         page.get_by_text("Choose from a list").click()
     page.get_by_role("button", name="Play this move").click()
+
+
+def is_cut_off(table):
+    return table.evaluate("({ parentNode: box }) => box.scrollWidth > box.clientWidth")
 
 
 def get(url, path=None, **headers):

@@ -6,15 +6,16 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import url_of
+from tests.support.browser import PHONE, is_too_wide, url_of
 from tests.support.captures import KEPT
 from turnwire.engines.blokus.pieces import SHAPES
 
-from .support import record
+from .support import is_cut_off, record
 
 SURVEY = """(selectors) => {
     const words = (node) => node.getAttribute("aria-label") ?? node.textContent;
-    const all = (selector) => document.querySelectorAll(`:is(#board, #recap) ${selector}`);
+    const boxes = ":is(#board, #recap, #outcome)";
+    const all = (selector) => document.querySelectorAll(`${boxes} ${selector}`);
     const found = (selector) => [...all(selector)].map(words);
     const count = Number(document.querySelector("#stepper input").max) + 1;
     return Array.from({ length: count }, () => {
@@ -23,6 +24,13 @@ SURVEY = """(selectors) => {
         return Object.fromEntries(drawn);
     });
 }"""
+COMMON = {
+    "drawing": ".drawing",
+    "ranked": ".outcome table b",
+    "remark": ".remark",
+    "scores": ".score",
+    "winner": ".winner .who b",
+}
 # In place of drawing.js: the first and the last position are drawn for an observer as well.
 ALSO_OBSERVED = """import * as real from "./drawing.js?real";
 export * from "./drawing.js?real";
@@ -61,8 +69,10 @@ def card_names(cards):
 
 @pytest.fixture
 def survey(stage, pages):
+    """What the viewer draws of each position on a phone, where it opens on the result."""
+
     def of_file(path, **selectors):
-        page = pages.open("about:blank")
+        page = pages.open("about:blank", PHONE, color_scheme="dark")
         page.route(
             re.compile(r"drawing\.js$"),
             lambda route: route.fulfill(body=ALSO_OBSERVED, content_type="text/javascript"),
@@ -70,9 +80,15 @@ def survey(stage, pages):
         page.goto(url_of(stage.turnwire("view", path, "--no-browser")))
         expect(page.locator("#caption")).to_contain_text("final position")
         expect(page.locator("#board .drawing")).to_be_visible()
+        expect(page.locator("#outcome")).to_be_in_viewport(ratio=0.99)
+        assert not is_cut_off(page.locator("#outcome table"))
+        assert not is_too_wide(page)
         page.keyboard.press("Home")
-        common = {"scores": ".score", "remark": ".remark", "winner": ".winner .who b"}
-        return page.evaluate(SURVEY, common | selectors)
+        expect(page.locator("#outcome")).to_be_empty()
+        steps = page.evaluate(SURVEY, COMMON | selectors)
+        assert all(drawn["drawing"] for drawn in steps)
+        expect(page.locator(".counter")).to_have_text(f"{len(steps)} / {len(steps)}")
+        return steps
 
     return of_file
 
@@ -92,6 +108,7 @@ def played(survey, tmp_path):
             seat[0] for seat in result.values("WINNER", "seat")
         ]
         assert drawn[0]["winner"] == []
+        assert drawn[-1]["ranked"] == result.values("SCORE", "seat")
         return list(zip(map(Block, states), drawn, strict=True)), result
 
     return of_game

@@ -1,7 +1,6 @@
 """`turnwire view FILE` in Chromium."""
 
 import gzip
-import json
 import re
 import shlex
 
@@ -12,13 +11,7 @@ from tests.support.browser import PHONE, is_too_wide, url_of
 from tests.support.captures import KEPT
 from tests.support.programs import RANDOM_BOT, TURNWIRE, python_bot, run
 
-from .support import GAMES, MARKUP, TALKER, record
-
-SHORT = {
-    "jaipur": ["--turn-limit", 10],
-    "kierki": ["--deals", KEPT / "kierki" / "wrong.deals.txt"],
-    "poker": ["--hands", 3],
-}
+from .support import MARKUP, TALKER, is_cut_off, record
 
 
 @pytest.fixture(scope="module")
@@ -34,39 +27,6 @@ def view(stage, pages):
     return open_page
 
 
-def is_cut_off(table):
-    return table.evaluate("({ parentNode: box }) => box.scrollWidth > box.clientWidth")
-
-
-@pytest.mark.parametrize("game", GAMES)
-def test_a_recording_of_each_game_can_be_stepped_through(view, tmp_path, game):
-    path = record(tmp_path / "game.jsonl", game, "-a", *SHORT.get(game, []))
-    entries = map(json.loads, path.read_text(encoding="utf-8").splitlines())
-    told = "".join(e.get("text", "") for e in entries if e.get("leg") == "bot")
-    count = told.count("BEGIN|GameState")
-    page = view(path, viewport=PHONE, color_scheme="dark")
-    expect(page.locator("#caption")).to_contain_text("final position")
-    expect(page.locator(".counter")).to_have_text(f"{count} / {count}")
-    expect(page.locator("#outcome table b")).to_have_count(told.count("\nSCORE|"))
-    assert not is_cut_off(page.locator("#outcome table"))
-    expect(page.locator("#board svg").first).to_be_visible()
-    last = page.locator("#board").inner_html()
-    assert not is_too_wide(page)
-    page.keyboard.press("Home")
-    expect(page.locator("#outcome")).to_be_empty()
-    assert page.locator("#board").inner_html() != last
-    undrawn = page.evaluate(
-        """(count) => Array.from({ length: count }, (_, step) => step).filter(() => {
-            const isDrawn = document.querySelector("#board svg");
-            document.querySelector("[aria-label='Next position']").click();
-            return !isDrawn;
-        })""",
-        count,
-    )
-    assert undrawn == []
-    expect(page.locator(".counter")).to_have_text(f"{count} / {count}")
-
-
 def test_keys_slider_and_playing(view, talkative):
     page = view(talkative)
     caption = page.locator("#caption")
@@ -74,8 +34,8 @@ def test_keys_slider_and_playing(view, talkative):
     for key, turn in [("Home", 0), ("ArrowRight", 1), ("Shift+ArrowRight", 11), ("ArrowLeft", 10)]:
         page.keyboard.press(key)
         expect(caption).to_contain_text(f"Turn {turn} ")
-    page.get_by_role("slider").fill("50")
-    expect(caption).to_contain_text("Turn 50 ")
+    page.get_by_role("slider").fill("56")
+    expect(caption).to_contain_text("Turn 56 ")
     page.get_by_label("Speed").select_option("8")
     page.get_by_role("button", name="Play").click()
     expect(caption).to_contain_text("final position")
