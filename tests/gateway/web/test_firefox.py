@@ -10,7 +10,8 @@ import os
 import pytest
 
 from tests.support.browser import PHONE, WIDE, url_of
-from tests.support.programs import TIMEOUT, TURNWIRE, needs, run
+from tests.support.programs import TIMEOUT, needs
+from turnwire.gateway.commands.turnwire import main
 
 from .support import GAMES, PageSocket, record
 
@@ -82,23 +83,30 @@ class Firefox:
 
     def find(self, selector, text="", then="(node) => node"):
         """Waits for a visible element that has this text."""
-        arguments = json.dumps([selector, text, TIMEOUT / 2])
+        arguments = json.dumps([selector, text, TIMEOUT - 5])
         return self.evaluate(f"({FIND})(...{arguments}).then({then})")
 
     def click(self, selector, text=""):
-        scroll = "(node) => (node.scrollIntoView({ block: 'center' }), node)"
-        element = {"sharedId": self.find(selector, text, scroll)["sharedId"]}
-        origin = {"type": "element", "element": element}
-        move = {"type": "pointerMove", "x": 0, "y": 0, "origin": origin}
+        """By its place, since a page may draw the element anew at any moment."""
+        middle = """(node) => {
+            node.scrollIntoView({ block: "center" });
+            const { x, y, width, height } = node.getBoundingClientRect();
+            return [x + width / 2, y + height / 2];
+        }"""
+        x, y = (round(part["value"]) for part in self.find(selector, text, middle)["value"])
+        move = {"type": "pointerMove", "x": x, "y": y}
         press = [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
         self._act("pointer", [move, *press])
 
-    def follow(self, selector):
-        """Clicks something that opens another page."""
-        self.find(selector)
-        before = len(self._events(LOADED))
+    def follow(self, selector, path):
+        """Clicks something that opens a page with `path` in its address."""
+
+        def loads():
+            return sum(path in event["url"] for event in self._events(LOADED))
+
+        before = loads()
         self.click(selector)
-        while len(self._events(LOADED)) == before:
+        while loads() == before:
             self._socket.receive()
 
     def type(self, keys):
@@ -131,7 +139,7 @@ def play_a_move_in_each_drawing(firefox, stage):
     url = url_of(stage.turnwire("view", "--no-browser"))
     for game in GAMES:
         firefox.open(url)
-        firefox.follow(f"[aria-label='Play {game}']")
+        firefox.follow(f"[aria-label='Play {game}']", "/play/")
         firefox.find("#caption", "Your move")
         before = firefox.find("#stepper input", then="(node) => node.max")["value"]
         for selector in clicks[game]:
@@ -152,7 +160,7 @@ def finish_a_game_on_a_phone(firefox, stage):
 
 def step_through_a_recording_and_its_export(firefox, stage, folder):
     path = record(folder / "game.jsonl", "piranhas", "-a")
-    assert run([*TURNWIRE, "view", path, "--export", folder / "site"]).returncode == 0
+    assert main(["view", str(path), "--export", str(folder / "site")]) == 0
     served = url_of(stage.turnwire("view", path, "--no-browser"))
     for url in (served, (folder / "site/index.html").as_uri()):
         firefox.open(url)
@@ -181,6 +189,7 @@ def play_gomoku_in_a_room(firefox, stage):
             pass
         if y < 4:
             bob.send({"type": "PLACE_STONE", "data": {"x": 0, "y": y}})
+            firefox.find(f"[aria-label^='row 0, column {y}: white']")
     firefox.find("h2", "You win")
 
 
