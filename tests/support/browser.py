@@ -7,25 +7,12 @@ import pytest
 
 from .programs import TIMEOUT
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The first has no windows to set up, so a page costs half as much.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
+CHROMIUM = next(filter(None, map(shutil.which, _PROGRAMS)), None)
 WIDE, PHONE = {"width": 1360, "height": 860}, {"width": 375, "height": 740}
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-# Each of these starts a process for every new context, which doubles the cost of opening a page.
-_UNUSED = ["SpareRendererForSitePerProcess", "WebUIOmniboxAimPopup", "WebUIOmniboxPopup"]
-# Chromium reads only the last --disable-features, so ours repeats what matters of Playwright's.
-_PLAYWRIGHTS = [
-    "AimEnabled",
-    "AvoidUnnecessaryBeforeUnloadCheckSync",
-    "HttpsUpgrades",
-    "MediaRouter",
-]
-_PLAYWRIGHTS += ["DestroyProfileOnBrowserClose", "NetworkTimeServiceQuerying", "OptimizationHints"]
-_PLAYWRIGHTS += ["PaintHolding", "PreconnectToSearch"]
-_FLAGS = [
-    *_OFFLINE,
-    "--disable-gpu",  # an emulated GPU is much slower than none
-    f"--disable-features={','.join(_UNUSED + _PLAYWRIGHTS)}",
-]
+_FLAGS = [*_OFFLINE, "--disable-gpu"]  # an emulated GPU is much slower than none
 
 
 @contextlib.contextmanager
@@ -48,13 +35,15 @@ class Pages:
         self._chromium = chromium
         self._contexts = []
 
-    def open(self, url, viewport=WIDE, **options):
-        """`options` are those of Playwright's new_context, such as color_scheme="dark"."""
+    def open(self, url, viewport=WIDE, script=None, **options):
+        """`script` runs before the page's own. `options` are those of Playwright's new_context."""
         context = self._chromium.new_context(viewport=viewport, **options)
         self._contexts.append(context)
         context.set_default_timeout(TIMEOUT * 1000)
         context.on("console", self._hear)
         context.on("weberror", lambda error: self.errors.append(error.error.stack))
+        if script:
+            context.add_init_script(script)
         page = context.new_page()
         page.goto(url)
         return page

@@ -2,7 +2,8 @@ import contextlib
 
 import pytest
 
-from tests.support.browser import Pages, open_chromium
+from tests.support.browser import Pages, open_chromium, url_of
+from tests.support.programs import TURNWIRE, Program
 
 
 # Not for the whole session: Playwright keeps an event loop running in this thread.
@@ -10,6 +11,13 @@ from tests.support.browser import Pages, open_chromium
 def chromium():
     with open_chromium() as running:
         yield running
+
+
+@pytest.fixture(scope="package")
+def first_page():
+    """The address of one `turnwire view`, which starts any number of games."""
+    with contextlib.closing(Program([*TURNWIRE, "view", "--no-browser"])) as program:
+        yield url_of(program)
 
 
 @pytest.fixture

@@ -148,8 +148,8 @@ def test_blokus(played):
         assert all(f"laid {kind}." in drawn["remark"][0] for kind in state.values("LAST", "kind"))
 
 
-def test_blokus_pieces_are_the_engines(stage, pages):
-    page = pages.open(url_of(stage.turnwire("view", "--no-browser")))
+def test_blokus_pieces_are_the_engines(first_page, pages):
+    page = pages.open(first_page)
     pieces = "import('/games/blokus/pieces.js')"
     drawn = page.evaluate(f"async (kinds) => kinds.map((await {pieces}).shapeOf)", list(SHAPES))
     assert drawn == [

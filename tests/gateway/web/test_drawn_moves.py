@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, is_too_wide, url_of
 
+from .support import NO_PAUSES
+
 
 class Table:
     """A page that plays, and the moves that it has sent."""
@@ -51,7 +53,7 @@ class Table:
 def sit(stage, pages):
     def at_table(game, *flags, **options):
         words = ("play", game, "--human", "--web", 0, "--seed", 3, "--no-timeout", *flags)
-        return Table(pages.open(url_of(stage.turnwire(*words)), **options))
+        return Table(pages.open(url_of(stage.turnwire(*words)), script=NO_PAUSES, **options))
 
     return at_table
 

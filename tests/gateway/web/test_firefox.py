@@ -126,7 +126,7 @@ def firefox(stage, tmp_path_factory):
     return Firefox(stage, tmp_path_factory.mktemp("firefox"))
 
 
-def play_a_move_in_each_drawing(firefox, stage):
+def play_a_move_in_each_drawing(firefox, first_page):
     clicks = {
         "blokus": ["[data-key='Next fit']", "[data-key=place]"],
         "gomoku": ["[data-key='3,4']"],
@@ -136,9 +136,8 @@ def play_a_move_in_each_drawing(firefox, stage):
         "poker": ["[data-key=call]"],
         "sheep": ["[data-key^=sheep]", ".target"],
     }
-    url = url_of(stage.turnwire("view", "--no-browser"))
     for game in GAMES:
-        firefox.open(url)
+        firefox.open(first_page)
         firefox.follow(f"[aria-label='Play {game}']", "/play/")
         firefox.find("#caption", "Your move")
         before = firefox.find("#stepper input", then="(node) => node.max")["value"]
@@ -193,9 +192,9 @@ def play_gomoku_in_a_room(firefox, stage):
     firefox.find("h2", "You win")
 
 
-def test_the_main_flows(firefox, stage, tmp_path):
+def test_the_main_flows(firefox, stage, first_page, tmp_path):
     """One test, because Firefox takes longer to start than a flow takes."""
-    play_a_move_in_each_drawing(firefox, stage)
+    play_a_move_in_each_drawing(firefox, first_page)
     finish_a_game_on_a_phone(firefox, stage)
     step_through_a_recording_and_its_export(firefox, stage, tmp_path)
     play_gomoku_in_a_room(firefox, stage)

@@ -1,6 +1,5 @@
 """The page around a person's game: between moves, in earlier positions and at the end."""
 
-import contextlib
 import itertools
 import os
 import re
@@ -11,9 +10,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, url_of
-from tests.support.programs import TURNWIRE, Program, posix_only, python_bot
+from tests.support.programs import TURNWIRE, posix_only, python_bot
 
-from .support import GAMES, play_from_the_list
+from .support import GAMES, NO_PAUSES, play_from_the_list
 
 SILENT = ("--opponent", shlex.join(python_bot("import sys; sys.stdin.read()")))
 LEAVES_WHEN_ASKED = "import sys; any(line.startswith('MOVE_REQUEST') for line in sys.stdin)"
@@ -29,31 +28,38 @@ GOALS = {
 }
 
 
+def when_asked(page):
+    expect(page.locator("#caption")).to_contain_text("Your move")
+    expect(page.locator("#board .drawing")).to_be_visible()
+    return page
+
+
 @pytest.fixture
 def sit(stage, pages):
     def asked_to_move(game, *flags, limit=None, **options):
         timing = ("--move-time", limit) if limit else ("--no-timeout",)
         program = stage.turnwire("play", game, "--human", "--web", 0, "--seed", 3, *timing, *flags)
-        page = pages.open(url_of(program), **options)
-        expect(page.locator("#caption")).to_contain_text("Your move")
-        expect(page.locator("#board .drawing")).to_be_visible()
-        return page
+        script = None if limit else NO_PAUSES
+        return when_asked(pages.open(url_of(program), script=script, **options))
 
     return asked_to_move
 
 
-@pytest.fixture(scope="module")
-def first_page():
-    """The address of one `turnwire view`, which starts any number of games."""
-    with contextlib.closing(Program([*TURNWIRE, "view", "--no-browser"])) as program:
-        yield url_of(program)
+@pytest.fixture
+def choose(first_page, pages):
+    """Cheaper than `sit`, for a test that needs no seed and no flags."""
+
+    def asked_to_move(game, **options):
+        page = pages.open(first_page, script=NO_PAUSES, **options)
+        page.get_by_label(f"Play {game}").click()
+        return when_asked(page)
+
+    return asked_to_move
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_a_page_gives_the_goal_and_holds_still_after_a_move(first_page, pages, game):
-    page = pages.open(first_page, viewport=PHONE)
-    page.get_by_label(f"Play {game}").click()
-    expect(page.locator("#caption")).to_contain_text("Your move")
+def test_a_page_gives_the_goal_and_holds_still_after_a_move(choose, game):
+    page = choose(game, viewport=PHONE)
     expect(page.locator("#about p").first).to_contain_text(GOALS[game])
     expect(page.locator("#about p").nth(1)).to_be_visible()
     marks = page.locator("#board").get_by_text(re.compile("^to move$", re.I))
@@ -88,8 +94,8 @@ def test_a_kierki_card_lies_on_the_table_at_once_and_after_a_reload(sit):
         page.reload()
 
 
-def test_the_list_stays_open_and_keeps_the_focus(sit):
-    page = sit("gomoku")
+def test_the_list_stays_open_and_keeps_the_focus(choose):
+    page = choose("gomoku")
     play_from_the_list(page)
     for count in (3, 5):
         expect(page.locator(".counter")).to_have_text(f"{count} / {count}")
@@ -131,10 +137,11 @@ def test_the_clock_runs_on_through_a_reload_and_a_refusal_and_runs_out(sit):
         expect(page.locator("#caption")).to_contain_text("Your move")
         return page.evaluate("document.querySelector('#clock progress').value")
 
-    expect(page.locator("#clock")).to_have_text(re.compile(r"8([0-8]\d|9[0-6]) s"))
+    expect(page.locator("#clock")).to_have_text(re.compile(r"8\d\d s"))
+    before = time_left()
     page.clock.install()
     page.reload()
-    assert time_left() < 898_000
+    assert time_left() < before
     page.evaluate(
         """() => {
             const send = WebSocket.prototype.send;
@@ -146,7 +153,7 @@ def test_the_clock_runs_on_through_a_reload_and_a_refusal_and_runs_out(sit):
     play_from_the_list(page)
     expect(page.locator("#notices p")).to_be_in_viewport(ratio=1)
     assert page.evaluate("scrollY") > 100
-    assert time_left() < 898_000
+    assert time_left() < before
     page.clock.fast_forward(900_000)
     expect(page.locator("#clock")).to_have_text("Your time is up")
 
@@ -163,8 +170,8 @@ def test_no_link_outlasts_the_command(sit):
         expect(each.get_by_role("link")).to_have_count(0)
 
 
-def test_the_values_of_jaipurs_piles_stand_apart_on_a_phone(sit):
-    piles = sit("jaipur", viewport=PHONE).locator(".tokens > [title] > small")
+def test_the_values_of_jaipurs_piles_stand_apart_on_a_phone(choose):
+    piles = choose("jaipur", viewport=PHONE).locator(".tokens > [title] > small")
     boxes = [pile.bounding_box() for pile in piles.all()]
     gaps = [right["x"] - left["x"] - left["width"] for left, right in itertools.pairwise(boxes)]
     assert len(gaps) == 5

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.support.browser import PHONE, is_too_wide, url_of
 from tests.support.captures import KEPT
 
-from .support import play_from_the_list
+from .support import NO_PAUSES, play_from_the_list
 
 PLAY_UNTIL = """async (selector) => {
     const isAsked = () => document.querySelector("#caption.asked");
@@ -20,8 +20,6 @@ PLAY_UNTIL = """async (selector) => {
         await new Promise((resolve) => setTimeout(resolve, 10));
     }
 }"""
-# The pauses between the built-in players' moves would only make these tests long.
-NO_PAUSES = "{ let now = 0; performance.now = () => (now += 550); }"
 
 
 @pytest.fixture
@@ -30,9 +28,7 @@ def after_a_round(stage, pages):
 
     def of_game(game, *flags):
         words = ("play", game, "--human", "--web", 0, "--seed", 3, "--move-time", 9000, *flags)
-        page = pages.open("about:blank", viewport=PHONE)
-        page.add_init_script(NO_PAUSES)
-        page.goto(url_of(stage.turnwire(*words)))
+        page = pages.open(url_of(stage.turnwire(*words)), PHONE, NO_PAUSES)
         expect(page.locator("#board .drawing")).to_be_visible()
         page.evaluate(PLAY_UNTIL, "main:has(#recap *) .asked")
         expect(page.locator("#recap")).to_be_in_viewport(ratio=0.99)

@@ -1,5 +1,6 @@
 """`turnwire view FILE` in Chromium."""
 
+import contextlib
 import gzip
 import re
 import shlex
@@ -9,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, is_too_wide, url_of
 from tests.support.captures import KEPT
-from tests.support.programs import RANDOM_BOT, TURNWIRE, python_bot, run
+from tests.support.programs import RANDOM_BOT, TURNWIRE, Program, python_bot, run
 
 from .support import MARKUP, TALKER, is_cut_off, record
 
@@ -17,6 +18,12 @@ from .support import MARKUP, TALKER, is_cut_off, record
 @pytest.fixture(scope="module")
 def talkative(tmp_path_factory):
     return record(tmp_path_factory.mktemp("web") / "game.jsonl", "sheep", "--", *TALKER)
+
+
+@pytest.fixture(scope="module")
+def served(talkative):
+    with contextlib.closing(Program([*TURNWIRE, "view", talkative, "--no-browser"])) as program:
+        yield url_of(program)
 
 
 @pytest.fixture
@@ -27,8 +34,8 @@ def view(stage, pages):
     return open_page
 
 
-def test_keys_slider_and_playing(view, talkative):
-    page = view(talkative)
+def test_keys_slider_and_playing(pages, served):
+    page = pages.open(served)
     caption = page.locator("#caption")
     expect(caption).to_contain_text("final position")
     for key, turn in [("Home", 0), ("ArrowRight", 1), ("Shift+ArrowRight", 11), ("ArrowLeft", 10)]:
@@ -42,8 +49,8 @@ def test_keys_slider_and_playing(view, talkative):
     expect(page.get_by_role("button", name="Play")).to_be_visible()
 
 
-def test_messages_stderr_search_and_chart(view, talkative):
-    page = view(talkative)
+def test_messages_stderr_search_and_chart(pages, served):
+    page = pages.open(served)
     expect(page.locator("#outcome")).to_contain_text("RED")
     expect(page.locator("#chart .move")).to_have_count(30)
     expect(page.locator("#chart")).to_contain_text("limit 60 s")
@@ -153,8 +160,8 @@ def test_the_chart_has_its_size_when_it_is_first_drawn(stage, pages, talkative):
     assert page.evaluate("firstScale") == pytest.approx(1, abs=0.05)
 
 
-def test_keys_on_the_slider_and_in_a_wide_message(view, talkative):
-    page = view(talkative)
+def test_keys_on_the_slider_and_in_a_wide_message(pages, served):
+    page = pages.open(served)
     caption = page.locator("#caption")
     expect(caption).to_contain_text("final position")
     for key, turn in [
