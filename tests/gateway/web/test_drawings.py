@@ -18,6 +18,7 @@ SURVEY = """(selectors) => {
     const all = (selector) => document.querySelectorAll(`${boxes} ${selector}`);
     const found = (selector) => [...all(selector)].map(words);
     const count = Number(document.querySelector("#stepper input").max) + 1;
+    document.querySelector("main").hidden = true; // laying out each position would double the cost
     return Array.from({ length: count }, () => {
         const drawn = Object.entries(selectors).map(([key, selector]) => [key, found(selector)]);
         document.querySelector("[aria-label='Next position']").click();

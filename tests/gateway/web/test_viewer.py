@@ -146,16 +146,14 @@ for line in sys.stdin:
     expect(rows).to_have_count(2)
 
 
-def test_the_chart_has_its_size_when_it_is_first_drawn(stage, pages, talkative):
-    url = url_of(stage.turnwire("view", talkative, "--no-browser"))
-    page = pages.open("about:blank")
-    page.add_init_script(
-        """new MutationObserver(() => {
+def test_the_chart_has_its_size_when_it_is_first_drawn(pages, served):
+    page = pages.open(
+        served,
+        script="""new MutationObserver(() => {
             const chart = document.querySelector(".chart");
             if (chart) window.firstScale ??= chart.clientWidth / chart.viewBox.baseVal.width;
-        }).observe(document, { childList: true, subtree: true })"""
+        }).observe(document, { childList: true, subtree: true })""",
     )
-    page.goto(url)
     expect(page.locator(".chart")).to_be_visible()
     assert page.evaluate("firstScale") == pytest.approx(1, abs=0.05)
 
