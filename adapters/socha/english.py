@@ -14,12 +14,12 @@ _SENTENCES = {
     r"(.*) hat zuerst alle Fische einer Farbe vereinigt": r"\1 was first to unite all its fish",
     r"(.*) hat den Gegner blockiert, .*": r"\1 blocked the opponent, who has no move left",
     r"Das Rundenlimit wurde erreicht\. Sieg nach Punkten\.": (
-        "The last round is over: won on points"
+        "The last round is over: points decide"
     ),
     r"Das Rundenlimit wurde erreicht\. Gleichstand nach Punkten\.": (
         "The last round is over: level on points"
     ),
-    r"Das Spiel wurde beendet\. Sieg nach Punkten\.": "The game was stopped: won on points",
+    r"Das Spiel wurde beendet\. Sieg nach Punkten\.": "The game was stopped: points decide",
     r"Das Spiel wurde beendet\. Gleichstand nach Punkten\.": (
         "The game was stopped: level on points"
     ),

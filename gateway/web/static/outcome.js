@@ -73,6 +73,9 @@ export function drawEnding(given, isMine, ...extras) {
     [...new Set(said)].filter(Boolean).map((text) => html("p", {}, text)),
     ending.reports.map(drawReport),
     scores.length > 0 && scoreTable(ending),
+    scores.length > 0 &&
+      ending.part_names.includes("Win points") &&
+      html("small", { class: "hint" }, "Win points: 2 for a win, 1 for a draw."),
     extras,
   );
 }

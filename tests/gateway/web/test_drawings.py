@@ -82,6 +82,7 @@ def survey(stage, pages):
         expect(page.locator("#caption")).to_contain_text("final position")
         expect(page.locator("#board .drawing")).to_be_visible()
         expect(page.locator("#outcome")).to_be_in_viewport(ratio=0.99)
+        expect(page.locator("#outcome")).to_contain_text("2 for a win")
         assert not is_cut_off(page.locator("#outcome table"))
         assert not is_too_wide(page)
         page.keyboard.press("Home")
