@@ -1,6 +1,6 @@
 // Nim in the browser: the sticks, and a button for each legal move.
 
-import { first, frame, html, sides, svg } from "/static/kit.js";
+import { first, frame, html, remark, sides, svg } from "/static/kit.js";
 
 export const about = ["Take the last stick.", "A button says how many sticks it takes."];
 
@@ -16,6 +16,7 @@ export function draw(view) {
       { viewBox: "0 0 420 90", role: "img", "aria-label": `${sticks} sticks` },
       Array.from({ length: sticks }, stick),
     ),
+    remark(`Sticks left: ${sticks}`),
     html("div", { class: "actions" }, view.moves?.map(take)),
   );
 }
