@@ -218,6 +218,16 @@ def test_a_bot_that_loses_and_leaves_takes_nothing_off_the_screen(stage, pages):
     expect(count).to_have_text("A message holds at most 50 characters")
 
 
+def test_the_page_of_play_fits_a_phone_on_its_side_too(stage, pages):
+    gateway = stage.turnwire("play", "gomoku", "--human", "--web", 0, "--no-timeout")
+    page = pages.open(url_of(gateway), viewport=PHONE_ON_ITS_SIDE)
+    for part in (".goban", "#caption"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    page.locator("[data-key='14,14']").click()
+    expect(page.locator(".goban .stone")).to_have_count(2)
+    assert not is_too_wide(page)
+
+
 @pytest.mark.parametrize("winner_stays", [True, False])
 def test_a_player_who_comes_back_too_late_is_told_who_won(stage, pages, winner_stays):
     ann, peer = Club(stage, pages, "--no-timeout", "--reconnect-time", 0.1).against_tcp()
