@@ -8,7 +8,7 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, is_too_wide, url_of
+from tests.support.browser import PHONE, WIDE, is_too_wide, url_of
 from tests.support.captures import KEPT
 from tests.support.programs import RANDOM_BOT, TURNWIRE, Program, python_bot, run
 
@@ -146,9 +146,11 @@ for line in sys.stdin:
     expect(rows).to_have_count(2)
 
 
-def test_the_chart_has_its_size_when_it_is_first_drawn(pages, served):
+@pytest.mark.parametrize("viewport", [WIDE, PHONE])
+def test_the_chart_has_its_size_when_it_is_first_drawn(pages, served, viewport):
     page = pages.open(
         served,
+        viewport,
         script="""new MutationObserver(() => {
             const chart = document.querySelector(".chart");
             if (chart) window.firstScale ??= chart.clientWidth / chart.viewBox.baseVal.width;
