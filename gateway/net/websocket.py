@@ -19,10 +19,7 @@ from ..log import Say
 from .transport import Transport
 
 PING_INTERVAL = 20.0
-"""Seconds of silence before a ping, which keeps proxies from dropping the connection.
-
-A client of ours has as long again to answer it.
-"""
+"""Seconds of silence before a ping, which keeps proxies from dropping the connection."""
 
 _LONGEST_STALL = 10.0
 _ORDINARY_ENDS = (CloseCode.NORMAL_CLOSURE, CloseCode.NO_STATUS_RCVD)
@@ -46,7 +43,6 @@ class WebSocketTransport(Transport):
         self._fragments = bytearray()
         self._sending = trio.StrictFIFOLock()
         self._has_ended = False
-        self._awaits_pong = False
 
     @classmethod
     async def connect(
@@ -70,10 +66,7 @@ class WebSocketTransport(Transport):
         await self._flush()
 
     async def receive(self) -> bytes:
-        """Raises ProtocolError, once, if the peer breaks the protocol or the size limit.
-
-        Raises TimeoutError, once, if a client has gone silent.
-        """
+        """Raises ProtocolError, once, if the peer breaks the protocol or the size limit."""
         protocol = self._protocol
         while not (self._messages or self._has_ended):
             if protocol.close_rcvd or protocol.parser_exc or protocol.state is State.CLOSED:
@@ -109,10 +102,9 @@ class WebSocketTransport(Transport):
         protocol = self._protocol
         with trio.move_on_after(PING_INTERVAL) as silence:
             data = await self._inner.receive()
-            self._awaits_pong = False
             protocol.receive_data(data) if data else protocol.receive_eof()
         if silence.cancelled_caught and protocol.state is State.OPEN:
-            self._ping()
+            protocol.send_ping(b"")
         for event in protocol.events_received():
             if isinstance(event, Request) and isinstance(protocol, ServerProtocol):
                 protocol.send_response(protocol.accept(event))
@@ -125,15 +117,6 @@ class WebSocketTransport(Transport):
             # Shielded, because half a frame ruins the stream.
             with trio.move_on_after(_LONGEST_STALL, shield=True), contextlib.suppress(OSError):
                 await self._flush()
-
-    def _ping(self) -> None:
-        if self._awaits_pong and isinstance(self._protocol, ServerProtocol):
-            self._has_ended = True
-            problem = f"did not answer a ping within {PING_INTERVAL:g} s"
-            self._say(f"dropped a WebSocket client that {problem}")
-            raise TimeoutError(f"it {problem}")
-        self._awaits_pong = True
-        self._protocol.send_ping(b"")
 
     async def _flush(self) -> None:
         async with self._sending:

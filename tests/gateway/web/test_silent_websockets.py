@@ -113,28 +113,17 @@ async def test_a_page_that_stalls_is_ended_although_a_write_to_it_waits(clock):
             await has_ended.wait()
 
 
-async def test_a_program_is_kept_while_it_answers_pings_and_no_longer(clock):
-    """As a client of `proxy` or `replay`."""
-    said = []
+async def test_a_client_of_proxy_may_think_without_answering_pings(clock):
+    """Simple libraries answer only while they receive, and its real server may not mind."""
 
-    async def answer_pings():
-        client = await WebSocketTransport.connect(relay.client, "ws://localhost", Limits(), print)
-        await client.receive()
-
-    async def go_silent():
+    async def think_and_move(transport):
+        client = await WebSocketTransport.connect(transport, "ws://localhost", Limits(), print)
         await trio.sleep(90)
-        relay.drops = True
+        await client.send(b"move")
 
     with contextlib.ExitStack() as stack:
         async with trio.open_nursery() as nursery:
             ends = FarEnd(stack)
-            relay = Relay(nursery, stack, ends.transport)
-            nursery.start_soon(answer_pings)
-            nursery.start_soon(go_silent)
-            served = await WebSocketTransport.accept(ends.near, Limits(), said.append)
-            with trio.fail_after(200), pytest.raises(TimeoutError):
-                await served.receive()
-            assert 110 <= trio.current_time() <= 130
-            assert await served.receive() == b""
-            nursery.cancel_scope.cancel()
-    assert said == ["dropped a WebSocket client that did not answer a ping within 20 s"]
+            nursery.start_soon(think_and_move, ends.transport)
+            served = await WebSocketTransport.accept(ends.near, Limits(), print)
+            assert await served.receive() == b"move"
