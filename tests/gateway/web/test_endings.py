@@ -162,6 +162,7 @@ def test_fallback_moves_are_marked(pages, tmp_path):
     page = pages.open((tmp_path / "site/index.html").as_uri())
     expect(page.locator("#outcome")).to_contain_text("The gateway played 29 moves for the bot")
     expect(page.locator("#chart .move text")).to_have_text(["F"] * 29)
+    assert page.locator(".chart").bounding_box()["height"] < 100
     page.locator("#chart .move").nth(1).click()
     expect(page.locator("#caption")).to_contain_text(re.compile("Turn 2 .*fallback"))
     expect(page.locator("#outcome")).to_contain_text(re.compile(r"crashed.*played MOVE\|sheep"))
