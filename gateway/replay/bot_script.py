@@ -62,7 +62,7 @@ def bot_script(
     items = annotate(timeline, legal_moves=legal_moves, seat=seat, exact=timeline.has_conversation)
     builder = _ScriptBuilder(seat, from_turn, legal_moves)
     for item in without_withheld(chosen(items, connections, timeline.name)):
-        builder.add(item, timeline.has_conversation)
+        builder.add(item)
     script = builder.finish()
     if not any(step.action == "expect" for step in script.steps):
         turns = "" if builder.last_turn is None else f"; its last turn is {builder.last_turn}"
@@ -85,8 +85,8 @@ class _ScriptBuilder:
         self._current: dict[ClientState, _Conversation] = {}
         self._all: list[_Conversation] = []
 
-    def add(self, item: AnnotatedEvent, is_recorded: bool) -> None:
-        event = item.event
+    def add(self, item: AnnotatedEvent) -> None:
+        event, is_recorded = item.event, item.client.has_bot_leg
         if event.seed is not None:
             self._script.seeds[self._conversation(item, None).peer] = event.seed
         if event.leg == "bot" and event.from_server and event.kind in ("filler", "end"):

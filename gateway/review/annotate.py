@@ -35,6 +35,8 @@ class ClientState:
     witnesses: dict[int, Witness] = field(default_factory=dict)
     open_directions: set[tuple[int, str, bool]] = field(default_factory=set)
     has_left: bool = False
+    has_bot_leg: bool = False
+    """A bot's leg opens first. In a match, one seat may have it and another be a plain client."""
 
     def typed(self, message: Message) -> Message:
         """Gives a message of the conversation its numbers and lists, as a JSON bot gets them."""
@@ -54,7 +56,7 @@ class AnnotatedEvent:
     """The bot's messages as derived from this event on the server's leg."""
 
     conversation: Sequence[Message]
-    """The bot's messages as recorded, or `derived` if the bot's leg is not in the file."""
+    """The bot's messages as recorded, or `derived` if this client has no bot's leg."""
 
     sender: str
     receiver: str
@@ -99,7 +101,8 @@ def annotate(
                 client.witnesses[event.connection] = new_witness(options)
             derived = client.witnesses[event.connection].hear(passed)
         conversation = derived
-        if timeline.has_conversation:
+        client.has_bot_leg |= event.leg == "bot" and event.kind != "stderr"
+        if client.has_bot_leg:
             conversation = [event.message] if event.leg == "bot" and event.message else ()
         for message in derived or (conversation if event.from_server else ()):
             _follow(client, message)

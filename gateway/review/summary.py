@@ -74,7 +74,9 @@ class Summary:
     waiting_time: float = 0.0
     slowest: list[MoveTime] = field(default_factory=list)
     _open: dict[ClientState, _OpenGame] = field(default_factory=dict)
-    _with_bot_leg: set[ClientState] = field(default_factory=set)
+    _early_stderr: dict[int, str] = field(default_factory=dict)
+    """Of the latest client that wrote any before its game began."""
+
     _now: float | None = None
     _is_of_match: bool = False
 
@@ -83,8 +85,6 @@ class Summary:
         client, event, done = item.client, item.event, None
         self._now = event.time
         self._is_of_match |= event.seed is not None
-        if event.leg == "bot":
-            self._with_bot_leg.add(client)
         # Without a witness, as in most plugins, only the bot's leg says what happens.
         is_derived = self.timeline.has_server_leg and self.timeline.playback.witness is not None
         is_outer = event.leg == "server" or not is_derived
@@ -101,8 +101,9 @@ class Summary:
             done = self._follow(game, item) or done
             if client.has_left:
                 done = self._end(self._open.pop(client)) or done
-        if client.has_left:
-            self._with_bot_leg.discard(client)
+        elif event.kind == "stderr":
+            text = self._early_stderr.get(client.number, "") + event.text
+            self._early_stderr = {client.number: text[-_STDERR_SIZE:]}
         return done
 
     def finish(self) -> list[MoveTime]:
@@ -111,7 +112,8 @@ class Summary:
         self._open.clear()
         if self.match.forfeit and not self.games:  # a client that never joined
             name = str(self.timeline.header.get("game"))
-            self._end(_OpenGame(PlayedGame(0, name, None, Ending())))
+            stderr = self._early_stderr.get(0, "")
+            self._end(_OpenGame(PlayedGame(0, name, None, Ending()), stderr=stderr))
         return list(filter(None, moves))
 
     def ending_so_far(self, client: ClientState) -> Ending | None:
@@ -127,7 +129,8 @@ class Summary:
             name = client.game.name if client.game else self.timeline.protocol.name
             played = PlayedGame(client.number, name, client.turn, Ending(client.seat))
             seats = client.game.seats if client.game and not client.game.seats_with else ()
-            self._open[client] = _OpenGame(played, seats)
+            stderr = self._early_stderr.pop(client.number, "")
+            self._open[client] = _OpenGame(played, seats, stderr=stderr)
 
     def _is_evidence(self, item: AnnotatedEvent, message: Message, played: PlayedGame) -> bool:
         """A derived conversation blames the server for any ending without a result."""
@@ -135,7 +138,7 @@ class Summary:
             return True
         is_file_end = item.event.time is None or item.event.is_end_of_file
         is_guess = is_file_end or played.closed.startswith("the client")
-        return not (item.client in self._with_bot_leg or (is_guess and not item.event.message))
+        return not (item.client.has_bot_leg or (is_guess and not item.event.message))
 
     def _follow(self, game: _OpenGame, item: AnnotatedEvent) -> MoveTime | None:
         """Takes what is not a message."""

@@ -1,5 +1,8 @@
 """Every installed game, at a table in this process."""
 
+import sys
+from pathlib import Path
+
 import pytest
 
 from tests.support.captures import read_entries, stream
@@ -115,6 +118,25 @@ def test_a_replay_gives_a_bot_the_seed_that_it_had(tmp_path):
     [played] = play("sheep", bot(), flags=RECORD_ALL)
     (path := tmp_path / "game.jsonl.gz").write_bytes(played.recording)
     assert main(["replay", str(path), "--conn", "0", "--", *bot_words()]) == 0
+
+
+def test_a_clients_seat_replays_beside_a_line_bots(tmp_path, capfd):
+    client = command(sys.executable, "-S", Path(__file__).with_name("client.py"))
+    [played] = play("piranhas", f"socha:{client}", bot(), flags=RECORD_ALL)
+    (path := tmp_path / "game.jsonl.gz").write_bytes(played.recording)
+    main(["replay", str(path), "--conn", "0", "--keep-going", "--", *bot_words()])
+    moves = recorded(played, "client").count('class="move"')
+    assert f"Compared {moves} moves of the bot" in capfd.readouterr().out
+
+
+def test_a_client_that_never_joined_is_shown_with_its_stderr(tmp_path, capfd):
+    client = "socha:" + command(sys.executable, "-c", "1 / 0")
+    flags = ["--bot", client, "--bot", RANDOM, "--games", 1, "--jobs", 1, "--out", tmp_path]
+    assert run([*TURNWIRE, "match", "piranhas", *flags, *PATIENT]).returncode == 0
+    assert main(["show", str(tmp_path / "recordings/game-000001.jsonl.gz"), "--summary"]) == 0
+    summary = capfd.readouterr().out
+    assert "as ONE forfeits (crash)" in summary
+    assert summary.endswith("ZeroDivisionError: division by zero\n")
 
 
 def test_a_bot_has_a_moment_to_exit_and_no_more(tmp_path):
