@@ -31,8 +31,7 @@ export function drawChart(figure, times, limit, step, go) {
   const slowest = slowestOf(times);
   const moves = thinned(times);
   const ceiling = Math.max(limit ?? 0, slowest.total, 1e-4);
-  // The figure itself has no width while it is empty.
-  const width = Math.max(200, figure.parentNode.clientWidth - PADDING);
+  const width = Math.max(200, figure.clientWidth - PADDING);
   // Under a distant limit the axis has a break, so that quick moves can still be told apart.
   const hasBreak = slowest.total > 0 && slowest.total < ceiling / 4;
   const share = (seconds) =>
