@@ -31,8 +31,10 @@ _DEFAULT_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
 class CannotStart(Failure):
     """The system does not execute a program. The arguments are the program and the cause."""
 
+    WORDS = "cannot start "
+
     def __str__(self) -> str:
-        return "cannot start {}: {}".format(*self.args)
+        return self.WORDS + "{}: {}".format(*self.args)
 
 
 class StderrTail(Tap):

@@ -23,6 +23,7 @@ from .. import plugins
 from ..errors import Failure, describe
 from ..log import Say
 from ..match.display import progress_bar
+from ..process.child import CannotStart
 from ..recording.tap import FALLBACK_NOTE, OPENING_NOTE
 from . import files
 from .match_table import MatchTable, recording_of, title_of
@@ -150,7 +151,8 @@ def _without_details(events: Iterable[Event]) -> Iterator[Event]:
             case {"event": "stderr"}:
                 pass
             case {"event": "ending", "ending": ending}:
-                yield event | {"ending": ending | {"reports": []}}
+                said = {key: _without_command(ending[key]) for key in ("cause", "refusal")}
+                yield event | {"ending": ending | said | {"reports": []}}
             case {"event": "problem"}:
                 yield event | {"key": "problem", "text": "A part of this file cannot be shown."}
             case {"event": "message", "name": "note", "text": text}:
@@ -159,5 +161,12 @@ def _without_details(events: Iterable[Event]) -> Iterator[Event]:
             case {"event": "message", "side": "bot", "outgoing": True, "name": name}:
                 if name == "MOVE":  # the rest is debug output
                     yield event
+            case {"event": "message", "text": text}:
+                yield event | {"text": _without_command(text)}
             case _:
                 yield event
+
+
+def _without_command(text: str) -> str:
+    """Of the gateway's errors, only this one quotes a bot's command."""
+    return re.sub(f"({CannotStart.WORDS}the bot) .*", r"\1", text)

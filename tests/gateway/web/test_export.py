@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.gateway.match.classroom import PLAYING, play_class
 from tests.gateway.match.support import PATIENT, bot, play
 from tests.support.browser import PHONE, is_too_wide
-from tests.support.programs import posix_only
+from tests.support.programs import TURNWIRE, posix_only, run
 from turnwire.gateway.commands.turnwire import main
 
 from .support import GAMES
@@ -81,6 +81,15 @@ def test_each_game_has_its_drawing_and_its_styles(game, pages, tmp_path):
     page = pages.open((tmp_path / "site/index.html").as_uri(), offline=True)
     expect(page.locator("#board .drawing")).to_be_visible()
     assert page.evaluate("[...document.styleSheets].some(({ href }) => href.includes('/games/'))")
+
+
+def test_the_path_of_a_bot_that_cannot_start_is_a_detail(tmp_path):
+    flags = ["-a", "--opponent", "annas-bot", "--record", tmp_path / "r"]
+    assert run([*TURNWIRE, "play", "sheep", *flags]).returncode == 1
+    assert export(tmp_path / "r", tmp_path / "site") == 0
+    text = text_of(tmp_path / "site")
+    assert '"cause":"cannot start the bot"' in text
+    assert "annas-bot" not in text
 
 
 def test_details_are_exported_only_when_asked_for(tmp_path, capfd):
