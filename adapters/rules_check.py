@@ -1,7 +1,7 @@
 """What a game supplies for `turnwire check --rules`, and how a bot's answer is compared with it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
@@ -37,7 +37,7 @@ class RulesCase:
     name: str
     positions: Callable[[Random], Iterable[Any]]
     rule: str
-    """The rule that these positions were chosen for, as a reminder."""
+    """The rule that these positions were chosen for, as a reminder. It may be empty."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,17 @@ class RulesCheck:
     move_line: Callable[[Any], Message]
     result: Callable[[Any, Any], Mapping[str, Value]]
     """From the positions before and after a move to the keys that its LEGAL line must have."""
+
+    def starting_at(self, position: Any) -> "RulesCheck":
+        """With a user's position, and a random game from it, in place of the cases."""
+
+        def game(random: Random) -> Iterator[Any]:
+            now = position
+            while not now.is_over:
+                yield (now := now.after(now.random_move(random)))
+
+        given = RulesCase("the given position", lambda _: [position], "")
+        return replace(self, cases=(given, RulesCase("a game from there", game, "")))
 
     def compare(
         self, position: Any, answer: Iterable[Message], quote: Callable[[Message], str]

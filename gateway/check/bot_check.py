@@ -36,11 +36,14 @@ class BotCheck:
         self._slowest: tuple[float, bool] | None = None
         self._stray: str | None = None
         self._was_silent = False
+        self._seats = list(filter(self._gets_a_move, setup.game.seats))
 
     async def run(self) -> bool:
         """True if nothing failed."""
+        if not self._seats:
+            raise Failure("the game ended before the bot's first move; try another --seed")
         first = await self._try(cases.FIRST, self._patience)
-        others = cases.after_the_first(self._setup.game.seats)
+        others = cases.after_the_first(self._seats)
         if first.fault is None:
             self._add(cases.FIRST, first)
             for case in others:
@@ -50,16 +53,23 @@ class BotCheck:
             for case in others:
                 if case is not failed:
                     self._report.add(Finding(case.name, Verdict.NOT_CHECKED))
+        for seat in self._setup.game.seats:
+            if seat not in self._seats:
+                seen = "the game ends before its first move"
+                self._report.add(Finding(f"playing as {seat}", Verdict.NOT_CHECKED, seen))
         self._report.add(self._judge_stdout())
         self._report.add(self._judge_time())
         self._report.sum_up()
         return not self._report.has_failures
 
+    def _gets_a_move(self, seat: str) -> bool:
+        game = CheckedGame(self._setup, seat)
+        game.next_lines()
+        return game.is_playing
+
     async def _try(self, case: Case, patience: float) -> BotRun:
-        game = CheckedGame(self._setup, case.seat or self._setup.game.seats[0])
+        game = CheckedGame(self._setup, case.seat or self._seats[0])
         lines = game.next_lines()  # first, so that the bot gets no head start
-        if not game.is_playing:
-            raise Failure("the game ended before the bot's first move; try another --seed")
         async with open_bot(self._command, self._setup.bot_format, CheckedBot) as bot:
             run = BotRun(game, bot, patience, lines)
             try:

@@ -127,7 +127,8 @@ class _Run:
             outcome = rules.compare(position, answer, self._bot.quoted)
             if isinstance(outcome, Mistake):
                 drawing = rules.draw(position, outcome.move)
-                fix = f"{case.rule}. specs/{self._setup.game.name}.md has all the rules."
+                spec = f"specs/{self._setup.game.name}.md has all the rules."
+                fix = f"{case.rule}. {spec}" if case.rule else spec
                 self._fail(case, outcome.text, fix, drawing, request)
                 return
             self._repeats += outcome

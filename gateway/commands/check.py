@@ -23,7 +23,7 @@ from .arguments import Parser, server_address
 _LONGEST_USUAL_MOVE = 10.0
 _TIME_FOR_RULES = 10.0
 _CONTRACT_GAMES = 20
-_BOT_FLAGS = ("format", "move-time", "seed", "rules")
+_BOT_FLAGS = ("format", "move-time", "seed", "position", "from-turn", "rules")
 
 
 @running.command
@@ -36,6 +36,7 @@ def run(arguments: Sequence[str], log: Log) -> int:
     add("--format", metavar="F", help="pipe (the default), json or xml")
     add("--move-time", type=seconds, metavar="SECONDS", help="time for a move (the game's own)")
     common.add_seed(add)
+    common.add_position(add)
     add("--rules", action="store_true", default=None, help="compare its own rules with our engine")
     add = parser.add_argument_group("a server").add_argument
     add(
@@ -92,7 +93,8 @@ def _check_bot(game: Game, options: argparse.Namespace, log: Log) -> int:
     # The engine runs with its usual options and no clock, because the check times the moves.
     usual = argparse.ArgumentParser(add_help=False)
     game.add_host_options(usual)
-    engine = usual.parse_args([], argparse.Namespace(seed=options.seed, no_timeout=True))
+    given = {name: getattr(options, name) for name in ("seed", "position", "from_turn")}
+    engine = usual.parse_args([], argparse.Namespace(**given, no_timeout=True))
     host_options = common.host_options(game, engine, "")
     limit = options.move_time or game.protocol.move_time
     move_time = options.move_time or min(limit or _LONGEST_USUAL_MOVE, _LONGEST_USUAL_MOVE)
@@ -107,7 +109,10 @@ def _check_rules(game: Game, options: argparse.Namespace, log: Log) -> int:
         raise UsageError(f"there is no check of {game.name} rules, only of {', '.join(games)}")
     seed, patience = common.seed_of(options), options.move_time or _TIME_FOR_RULES
     bot_format = _bot_format(game, options)
-    setup = RulesSetup(game, game.rules_check(), bot_format, seed, patience, _folder(options))
+    rules = game.rules_check()
+    if position := common.position_of(game, options):
+        rules = rules.starting_at(position)
+    setup = RulesSetup(game, rules, bot_format, seed, patience, _folder(options))
     log.say(f"checking the bot's rules of {game.name}, with --seed {seed}")
     return running.run_until_stopped(lambda: check_rules(setup, options.bot, log.say))
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from turnwire.adapters.game import Game, GameProtocol
+from turnwire.adapters.game import Game, GameProtocol, Position
 from turnwire.adapters.host import HostOptions
 from turnwire.adapters.options import seconds, whole_number
 from turnwire.codecs import Encoder, Limits
@@ -116,11 +116,12 @@ def host_options(game: Game, options: argparse.Namespace, advice: str) -> HostOp
     if game.host is None:
         engines = ", ".join(plugins.games_with_engines())
         raise UsageError(f"there is no engine for {game.name}, only for {engines}{advice}")
-    move_time, position = move_time_of(options, game.protocol), _position_of(game, options)
-    return HostOptions(seed_of(options), move_time, time.time, vars(options), position)
+    move_time, position = move_time_of(options, game.protocol), position_of(game, options)
+    text = game.start().to_text(position) if position and game.start else None
+    return HostOptions(seed_of(options), move_time, time.time, vars(options), text)
 
 
-def _position_of(game: Game, options: argparse.Namespace) -> str | None:
+def position_of(game: Game, options: argparse.Namespace) -> Position | None:
     path, turn = getattr(options, "position", None), getattr(options, "from_turn", None)
     if path is None:
         if turn is not None:
@@ -128,9 +129,7 @@ def _position_of(game: Game, options: argparse.Namespace) -> str | None:
         return None
     from ..review.positions import load_start  # most games need nothing of the review
 
-    position = load_start(game, path, turn)
-    assert game.start
-    return game.start().to_text(position)
+    return load_start(game, path, turn)
 
 
 def refuse_position(options: argparse.Namespace) -> None:

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from tests.support.captures import DATA
 from tests.support.programs import RANDOM_BOT, ROOT, TURNWIRE, posix_only, python_bot, run
 from turnwire.gateway import plugins
 
@@ -48,6 +49,13 @@ def test_a_sound_bot_passes_every_case_in_every_game(game):
     assert done.stdout.endswith(f"\n{len(passed)} passed\n")
     assert f"playing as {plugins.game(game).seats[-1]}" in passed
     assert re.search(r"the slowest move: \d+ ms of the 30000 ms allowed", done.stdout)
+
+
+def test_from_a_position_only_a_seat_that_gets_a_move_is_checked():
+    replay = DATA / "captures/socha/official-blokus-replay.xml.gz"
+    done = check("blokus", RANDOM_BOT, "--position", replay, "--from-turn", 60)
+    assert (done.returncode, points(done, "not checked")) == (0, ["playing as TWO"]), done.stdout
+    assert "playing as ONE: a whole game, 4 moves" in done.stdout
 
 
 @pytest.mark.parametrize(("format", "code"), [("json", JSON_BOT), ("xml", XML_BOT)], ids=["j", "x"])

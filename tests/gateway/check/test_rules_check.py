@@ -8,6 +8,7 @@ from random import Random
 import pytest
 
 from tests.gateway.pack.support import succeed
+from tests.support.captures import DATA
 from tests.support.programs import RANDOM_BOT, needs, python_bot
 from turnwire.adapters.socha import BLOKUS
 from turnwire.gateway.commands import check, new
@@ -200,3 +201,13 @@ def test_a_game_without_such_a_check_names_those_with_one(checked):
     status, report = checked("sheep", RANDOM_BOT)
     assert status == 2
     assert "no check of sheep rules, only of blokus, piranhas" in report
+
+
+def test_a_given_position_and_a_game_from_it_replace_the_cases(checked):
+    flags = "--position", DATA / "captures/socha/piranhas-swarm.jsonl.gz", "--from-turn", 3
+    status, report = checked("piranhas", [*PIRANHAS_BOT, "jumps"], *flags)
+    assert status == 1
+    assert re.search("FAILED +the given position\n.*Surplus move", report), report
+    assert "Fix: specs/piranhas.md" in report
+    status, report = checked("piranhas", [*PIRANHAS_BOT, "long"], *flags)
+    assert re.search("FAILED +a game from there\n.*over should be true", report), report
