@@ -96,6 +96,10 @@ class ReportsFaults(Protocol):
     last_fault: str | None
 
 
+def fault_of(host: Host) -> str | None:
+    return host.last_fault if isinstance(host, ReportsFaults) else None
+
+
 @runtime_checkable
 class WaitingHost(Protocol):
     """A host whose clock runs before anybody has connected."""

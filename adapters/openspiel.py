@@ -160,6 +160,8 @@ def _kinds() -> dict[str, Any]:
 def _obstacle(kind: Any) -> str | None:
     if kind.dynamics == kind.Dynamics.MEAN_FIELD:
         return "it is a mean-field game, with a whole population in place of seats"
+    if kind.short_name == "morpion_solitaire":
+        return "OpenSpiel crashes when it copies a state of this game"
     if kind.action_structs_only:
         return "it does not list its legal moves"
     if not (kind.provides_observation_string or kind.provides_information_state_string):
@@ -186,7 +188,7 @@ def _checked(parameters: Mapping[str, Any]) -> dict[str, Any]:
             raise SetupError(f"{name} has no parameter {key}; it has {', '.join(known) or 'none'}")
         if _FILE.search(key):
             raise SetupError(f"{key} names a file, which a game's name must not lead to")
-        if isinstance(known[key], dict):
+        if isinstance(known[key], dict) or isinstance(value, dict):
             given[key] = _checked(value if isinstance(value, dict) else {"name": value})
         elif isinstance(known[key], float) and type(value) is int:
             given[key] = float(value)

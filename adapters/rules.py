@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import msgspec
+from . import rules_fields
+
+
+class RulesFault(Exception):
+    """Somebody's rules are at fault. The text begins with their file and line."""
 
 
 class Rules(ABC):
@@ -82,13 +86,12 @@ class Rules(ABC):
 
     def to_fields(self) -> dict[str, Any] | None:
         """The position as JSON values. None if bots get only its text, and so no `position`."""
-        fields = msgspec.json.encode(self, order="deterministic")
-        return msgspec.json.decode(fields, type=dict[str, Any])
+        return rules_fields.to_fields(self)
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> Self:
         """The reverse of `to_fields`."""
-        return msgspec.convert(fields, cls, str_keys=True)
+        return rules_fields.from_fields(cls, fields)
 
 
 @dataclass(frozen=True, kw_only=True)

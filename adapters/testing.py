@@ -6,9 +6,10 @@ from typing import Any
 
 from turnwire.codecs import Message
 
-from .rules import Rules
-from .rules_game.faults import RulesFault, broken, calling
-from .rules_game.notation import name_of
+from .rules import Rules, RulesFault
+from .rules_game.faults import broken, calling
+from .rules_game.notation import move_line, name_of
+from .rules_game.position import builtin_player
 from .rules_game.progress import Progress, check_class
 from .wording import first_difference
 
@@ -17,10 +18,10 @@ __all__ = ["check_rules"]
 _MOVES_TRIED_IN_A_TURN = 8
 
 
-def check_rules(rules: type[Rules], games: int = 20, must_end: bool = True) -> None:
+def check_rules(rules: type[Rules], games: int = 20) -> None:
     """Play random games, and raise AssertionError if the rules break their contract.
 
-    Without `must_end`, a game may run into its move limit.
+    A game may run into its move limit only if the class defines `scores_at_limit`.
     """
     try:
         check_class(rules)
@@ -29,14 +30,14 @@ def check_rules(rules: type[Rules], games: int = 20, must_end: bool = True) -> N
     for seed in range(games):
         played: list[str] = []
         try:
-            _check_game(rules, seed, must_end, played)
+            _check_game(rules, seed, played)
         except RulesFault as fault:
             moves = ("... | " if len(played) > 10 else "") + " | ".join(played[-10:])
             place = f"after the moves {moves}" if played else "before any move"
             raise AssertionError(f"{fault} (in test game {seed}, {place})") from fault.__cause__
 
 
-def _check_game(rules: type[Rules], seed: int, must_end: bool, played: list[str]) -> None:
+def _check_game(rules: type[Rules], seed: int, played: list[str]) -> None:
     """The game is played twice, side by side."""
     random, made_by = Random(seed), "start"
     game, twin = (Progress(rules, seed, rules.move_limit) for _ in range(2))
@@ -50,12 +51,16 @@ def _check_game(rules: type[Rules], seed: int, must_end: bool, played: list[str]
         names = list(game.moves)
         for name in random.sample(names, min(len(names), _MOVES_TRIED_IN_A_TURN)):
             _try_move(rules, game, twin, name)
+        if len(played) == seed:  # only once in a game, as a search is slow
+            for choose in rules.opponents.values():
+                moves = [move_line(name) for name in names]
+                builtin_player(rules, choose)(game.state(game.player), moves, Random(seed))
         played.append(random.choice(names))
         game.play(played[-1])
         twin.play(played[-1])
         made_by = "after"
-    if must_end and not game.position.is_over:
-        advice = "Raise move_limit if games are that long"
+    if rules.scores_at_limit is Rules.scores_at_limit and not game.position.is_over:
+        advice = "If it can be that long, raise move_limit or define scores_at_limit"
         raise broken(rules, "is_over", f"the game is not over after {len(played)} moves. {advice}")
     if not game.result() == game.result() == twin.result():
         raise broken(rules, "scores", "one game has different scores when they are asked again")

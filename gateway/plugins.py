@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from turnwire.adapters.game import Game, GameProtocol, SetupError
-from turnwire.adapters.rules import GameFamily, Rules
+from turnwire.adapters.rules import GameFamily, Rules, RulesFault
 from turnwire.codecs import Codec, Limits
 from turnwire.codecs.text import to_text
 
@@ -245,8 +245,6 @@ def _served(name: str, rules: type[Rules]) -> Game:
 
 @contextlib.contextmanager
 def _reporting_faults() -> Iterator[None]:
-    from turnwire.adapters.rules_game.faults import RulesFault
-
     try:
         yield
     except RulesFault as fault:

@@ -3,14 +3,11 @@
 import contextlib
 import inspect
 import os
+import sys
 import traceback
 from collections.abc import Iterator
 
-from ..rules import Rules
-
-
-class RulesFault(Exception):
-    """Somebody's rules are at fault. The text begins with their file and line."""
+from ..rules import Rules, RulesFault
 
 
 def describe(error: BaseException, files: set[str]) -> str | None:
@@ -38,9 +35,10 @@ def broken(rules: type[Rules], member: str, problem: str) -> RulesFault:
 
 @contextlib.contextmanager
 def calling(rules: type[Rules], member: str) -> Iterator[None]:
-    """Turns whatever their code raises into a RulesFault."""
+    """Turns whatever their code raises into a RulesFault, and sends what it prints to stderr."""
     try:
-        yield
+        with contextlib.redirect_stdout(sys.stderr):  # stdout may be a bot's, or hold JSON
+            yield
     except RulesFault:
         raise
     except (Exception, SystemExit) as error:

@@ -1,5 +1,7 @@
 """Runs a user's Python file, and finds the `Rules` class in it."""
 
+import ast
+import contextlib
 import hashlib
 import inspect
 import os
@@ -8,8 +10,8 @@ from types import ModuleType
 
 from turnwire.codecs.text import to_text
 
-from ..rules import Rules
-from .faults import RulesFault, describe
+from ..rules import Rules, RulesFault
+from .faults import describe
 
 
 def rules_in(path: str, content: bytes) -> type[Rules]:
@@ -22,7 +24,11 @@ def rules_in(path: str, content: bytes) -> type[Rules]:
     if folder not in sys.path:
         sys.path.append(folder)  # for the modules beside it
     try:
-        exec(compile(to_text(content), path, "exec", dont_inherit=True), vars(module))
+        tree = ast.parse(to_text(content), path)
+        # A bot that was named by mistake would wait for its input for ever.
+        if any(isinstance(node, ast.ClassDef) and node.bases for node in ast.walk(tree)):
+            with contextlib.redirect_stdout(sys.stderr):
+                exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         if isinstance(error, SyntaxError) and error.filename == path:
             raise RulesFault(f"{name}, line {error.lineno}: SyntaxError: {error.msg}") from None
@@ -38,6 +44,7 @@ def rules_in(path: str, content: bytes) -> type[Rules]:
     if len(games) != 1:
         found = " and ".join(rules.__name__ for rules in games) or "none"
         raise RulesFault(
-            f"{name} must define one subclass of turnwire.adapters.Rules, but has {found}"
+            f"to be a game, {name} must define one subclass of turnwire.adapters.Rules, "
+            f"but it has {found}"
         )
     return games[0]

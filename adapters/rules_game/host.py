@@ -7,9 +7,8 @@ from turnwire.codecs import Message, raw
 
 from ..conversation import error, line
 from ..host import Close, HostAction, HostOptions, Send, SetTimer
-from ..rules import Rules
+from ..rules import Rules, RulesFault
 from ..seat import Notice
-from .faults import RulesFault
 from .messages import Cause
 from .progress import Progress, game_seed
 

@@ -1,8 +1,9 @@
 """A move's name: making it from a move, and finding it in what a bot or a person wrote."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 from enum import Enum
+from typing import Any
 
 from turnwire.codecs import Message
 from turnwire.codecs.shapes import spell
@@ -18,7 +19,14 @@ def name_of(move: object) -> str:
         return move.name
     if isinstance(move, tuple | list) and type(move).__str__ is object.__str__:
         return " ".join(map(name_of, move))
+    if isinstance(move, Set):
+        return " ".join(sorted(map(name_of, move)))
     return " ".join(str(move).split())
+
+
+def in_order(moves: Iterable[Any]) -> Iterable[Any]:
+    """A set's own order differs from one run of Python to the next."""
+    return sorted(moves, key=name_of) if isinstance(moves, set | frozenset) else moves
 
 
 def move_line(move: object) -> Message:

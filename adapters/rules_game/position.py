@@ -10,8 +10,8 @@ from turnwire.engines.picking import pick_move
 
 from ..game import Player
 from ..rules import Rules
-from .faults import calling
-from .notation import move_line
+from .faults import broken, calling
+from .notation import in_order, move_line
 
 
 class RulesPosition:
@@ -37,7 +37,7 @@ class RulesPosition:
 
     def legal_moves(self) -> Sequence[Any]:
         if self.__moves is None:
-            self.__moves = () if self.is_over else tuple(self.__rules.legal_moves())
+            self.__moves = () if self.is_over else tuple(in_order(self.__rules.legal_moves()))
         return list(self.__moves)
 
     def count_moves(self) -> int:
@@ -84,6 +84,9 @@ def read_position(rules: type[Rules] | None, state: Message) -> RulesPosition:
 def builtin_player(rules: type[Rules], choose: Callable[[Any, Random], Any]) -> Player:
     def play(state: Message, moves: Sequence[Message], random: Random) -> Message:
         with calling(rules, "opponents"):
-            return move_line(choose(read_position(rules, state), random))
+            move = choose(read_position(rules, state), random)
+            if moves and move_line(move) not in moves:
+                raise broken(rules, "opponents", f"an opponent chose the illegal move {move!r}")
+            return move_line(move)
 
     return play

@@ -1,6 +1,7 @@
 """One game in progress. It calls the rules, holds them to their contract, and makes the lines."""
 
 import dataclasses
+import inspect
 import math
 import numbers
 from collections.abc import Mapping
@@ -15,7 +16,7 @@ from ..conversation import line
 from ..rules import Rules
 from .faults import broken, calling
 from .messages import HIGHEST_MOVE_LIMIT, Cause, Outcome, Result, Score
-from .notation import name_of
+from .notation import in_order, name_of
 
 _FORFEITS = {
     "RULE_VIOLATION": "made an illegal move",
@@ -33,6 +34,11 @@ def check_class(rules: type[Rules]) -> None:
     """What can be checked without a position. Raises RulesFault."""
     if missing := sorted(rules.__abstractmethods__):
         raise broken(rules, "", f"it has no method {' or '.join(missing)}")
+    if inspect.isfunction(inspect.getattr_static(rules, "start")):
+        raise broken(rules, "start", "write @classmethod above start(cls, random)")
+    for name in ("legal_moves", "scores"):
+        if isinstance(inspect.getattr_static(rules, name), property):
+            raise broken(rules, name, f"take away the @property above {name}")
     seats, limit, time = rules.seats, rules.move_limit, rules.move_time
     if not (
         isinstance(seats, tuple | list)
@@ -149,7 +155,7 @@ class Progress:
             seats = ", ".join(rules.seats)
             raise broken(rules, "player", f"player is {player!r}, and not one of the seats {seats}")
         with calling(rules, "legal_moves"):
-            for move in self.position.legal_moves():
+            for move in in_order(self.position.legal_moves()):
                 name = name_of(move)
                 if not name or " object at 0x" in name:
                     raise broken(rules, "legal_moves", f"the move {move!r} has no text")

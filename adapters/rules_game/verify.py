@@ -12,10 +12,9 @@ from turnwire.codecs import Message
 
 from ..game import FindRules
 from ..playback import CannotVerify, Disagreement, Passed, Tally
-from ..rules import Rules
+from ..rules import Rules, RulesFault
 from ..wording import first_difference, shortened
 from . import messages
-from .faults import RulesFault
 from .messages import Result, Score, Welcome
 from .progress import Progress, game_seed
 
@@ -115,10 +114,8 @@ class RulesReferee:
                 raise CannotVerify(f"there is a fault in the rules: {fault}") from None
 
     def _play_again(self, client: _Client, game: _Game, seed: int, result: Result | None) -> None:
-        progress, seat = (
-            Progress(client.rules, seed, client.welcome.move_limit),
-            client.welcome.seat,
-        )
+        seat = client.welcome.seat
+        progress = Progress(client.rules, seed, client.welcome.move_limit)
         names = result.moves if result else _visible_moves(client.turns)
         if result and len(client.turns) != len(names) + 1:
             states = len(client.turns)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from random import Random
 
 from turnwire.adapters.game import Game
-from turnwire.adapters.host import HostOptions, ReportsFaults
+from turnwire.adapters.host import HostOptions, fault_of
 from turnwire.adapters.seat import SeatOptions
 from turnwire.codecs import Message
 
@@ -73,8 +73,8 @@ class CheckedGame(Player):
         while self.is_playing and (player := self._game.player_to_move()) and player is not self:
             move = self._choose(player.state, player.legal_moves, self._randoms[player.name])
             self._game.submit(player, player.seat.desk.from_bot(move))
-        if isinstance(self._host, ReportsFaults) and self._host.last_fault:
-            raise Failure(f"the check cannot go on after {self._host.last_fault}")
+        if fault := fault_of(self._host):
+            raise Failure(f"the check cannot go on after {fault}")
         lines, self._lines = self._lines, []
         return lines
 

@@ -52,7 +52,7 @@ def run(arguments: Sequence[str], log: Log) -> int:
     if status:
         advice = "the same command resumes" if options.out else "to resume next time, add --out DIR"
         log.say(f"stopped; {advice}")
-    return status
+    return status or int(bool(match.state and match.state.standings.faults))
 
 
 def _check_outputs(options: argparse.Namespace) -> None:

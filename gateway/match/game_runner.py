@@ -17,7 +17,8 @@ import trio
 
 from turnwire.adapters.ending import last_lines
 from turnwire.adapters.game import Player as Strategy
-from turnwire.adapters.host import HostOptions, ReportsFaults
+from turnwire.adapters.host import HostOptions, fault_of
+from turnwire.adapters.rules import RulesFault
 from turnwire.adapters.seat import SeatOptions
 from turnwire.codecs import Limits, Message
 
@@ -118,8 +119,13 @@ class GameRunner:
                 await self._start_player(bot, seat, fixture.seed, stack)
                 for bot, seat in zip(fixture.bots, conditions.seats, strict=True)
             ]
-            turns, offence = await _play(LocalGame(host, players), opening, is_trial)
-            fault = host.last_fault if isinstance(host, ReportsFaults) else None
+            game = LocalGame(host, players)
+            try:
+                turns, offence = await _play(game, opening, is_trial)
+                fault = fault_of(host)
+            except RulesFault as error:  # in one of their own opponents
+                turns, offence, fault = [], None, f"a fault in the rules: {error}"
+                game.remove(players, fault)
             if not (offence or fault or is_trial):
                 _require_results(players)
             deadline = trio.current_time() + _TIME_TO_EXIT

@@ -30,4 +30,6 @@ def draw_opening(
                 raise Failure("--opening-moves needs a game that lists its legal moves")
             moves.append(random.choice(player.legal_moves))
             game.submit(player, player.seat.desk.from_bot(moves[-1]))
+    if failure := game.players[0].failure:
+        raise Failure(f"no opening can be drawn, as {failure}")
     raise Failure(f"{_TRIES} random games all ended within {length} moves; lower --opening-moves")
