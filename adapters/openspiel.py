@@ -226,9 +226,12 @@ def _rules(name: str) -> type[Rules]:
         text = re.sub(r"\s*([(),=])\s*", r"\1", name)
         parameters = _checked(pyspiel.game_parameters_from_string(text))
         game = _load(parameters)
+        game.new_initial_state()  # some games check their parameters only now
     except (pyspiel.SpielError, ValueError, IndexError) as error:
         raise SetupError(f"OpenSpiel says: {_one_line(str(error))[:300]}") from None
     kind = game.get_type()
+    if game.num_players() < 1:
+        raise SetupError("it has no players")
     is_open = (
         kind.information == kind.Information.PERFECT_INFORMATION
         and kind.chance_mode != kind.ChanceMode.SAMPLED_STOCHASTIC

@@ -12,6 +12,9 @@ from . import rules_fields
 class RulesFault(Exception):
     """Somebody's rules are at fault. The text begins with their file and line."""
 
+    def as_cause(self) -> str:
+        return f"a fault in the rules: {self}"
+
 
 class Rules(ABC):
     """A game. An instance is one position, and never changes: make the class a frozen dataclass.

@@ -160,7 +160,7 @@ class RulesHost:
         try:
             actions = step()
         except RulesFault as fault:
-            self.last_fault = text = f"a fault in the rules: {fault}"
+            self.last_fault = text = fault.as_cause()
             notice = Notice(f"game {game.number} ends without a result, after {text}")
             actions = [notice, *game.end(line("ABORT", message=text))]
         if game.is_over:

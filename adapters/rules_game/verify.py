@@ -111,7 +111,7 @@ class RulesReferee:
             try:
                 self._play_again(client, game, seed, result)
             except RulesFault as fault:
-                raise CannotVerify(f"there is a fault in the rules: {fault}") from None
+                raise CannotVerify(f"there is {fault.as_cause()}") from None
 
     def _play_again(self, client: _Client, game: _Game, seed: int, result: Result | None) -> None:
         seat = client.welcome.seat

@@ -124,7 +124,7 @@ class GameRunner:
                 turns, offence = await _play(game, opening, is_trial)
                 fault = fault_of(host)
             except RulesFault as error:  # in one of their own opponents
-                turns, offence, fault = [], None, f"a fault in the rules: {error}"
+                turns, offence, fault = [], None, error.as_cause()
                 game.remove(players, fault)
             if not (offence or fault or is_trial):
                 _require_results(players)

@@ -9,9 +9,11 @@ import trio
 
 from turnwire.adapters import conversation
 from turnwire.adapters.game import Game
+from turnwire.adapters.rules import RulesFault
 from turnwire.codecs import Limits, Message
 
 from ..formats import Format
+from ..log import Say
 from ..net.transport import Transport
 
 
@@ -51,8 +53,9 @@ class BuiltinBot(InProcessBot):
 
     is_person = False
 
-    def __init__(self, game: Game, format: Format, random: Random) -> None:
+    def __init__(self, game: Game, format: Format, random: Random, say: Say | None = None) -> None:
         super().__init__(game, format)
+        self._say = say
         self._player = game.player
         self._random = random
         self._encoder = format.encoder(conversation.FROM_BOT)
@@ -72,5 +75,13 @@ class BuiltinBot(InProcessBot):
         elif message.type == "LegalMoves":
             self._moves = message.lines
         elif message.type == "MOVE_REQUEST":
-            move = self._player(self._state, self._moves, self._random) if self._moves else None
+            move = self._choose() if self._moves else None
             self._answer.send_nowait(self._encoder.encode(move) if move else b"")
+
+    def _choose(self) -> Message | None:
+        try:
+            return self._player(self._state, self._moves, self._random)
+        except RulesFault as fault:
+            if self._say:
+                self._say(f"the built-in player leaves after {fault.as_cause()}")
+            return None

@@ -169,7 +169,7 @@ class Seating(SessionSetup):
                 bot = await stack.enter_async_context(open_child(local.opponent, tap, say))
             else:
                 random = Random(f"{local.host_options.seed} {self.seat}")
-                bot = BuiltinBot(local.game, self.builtin_format, random)
+                bot = BuiltinBot(local.game, self.builtin_format, random, server.say_fault)
             task_status.started()
             connect = functools.partial(_connect_in_process, server, self.seat)
             if not await self._run(bot, connect, tap, say, AbortRequest()):
