@@ -12,6 +12,7 @@ from ..game import Player
 from ..rules import Rules
 from .faults import broken, calling
 from .notation import in_order, move_line
+from .progress import leaders
 
 
 class RulesPosition:
@@ -34,6 +35,14 @@ class RulesPosition:
     @property
     def is_over(self) -> bool:
         return bool(self.__rules.is_over)
+
+    @property
+    def winner(self) -> Any:
+        """None in a draw and until the end, unless the class has a `winner` of its own."""
+        if hasattr(self.__rules, "winner"):
+            return self.__rules.winner
+        best = leaders(self.__rules.scores()) if self.is_over else []
+        return (best[0] or None) if len(best) == 1 else None
 
     def legal_moves(self) -> Sequence[Any]:
         if self.__moves is None:

@@ -30,6 +30,12 @@ def game_seed(seed: int, number: int) -> int:
     return Random(f"{seed} game {number}").randrange(10**15)
 
 
+def leaders(points: Mapping[str, float]) -> list[str]:
+    """The seats with the highest score. A single seat plays against a nameless one with 0."""
+    rivals = {**points, "": 0} if len(points) == 1 else points
+    return [seat for seat in rivals if rivals[seat] == max(rivals.values())]
+
+
 def check_class(rules: type[Rules]) -> None:
     """What can be checked without a position. Raises RulesFault."""
     if missing := sorted(rules.__abstractmethods__):
@@ -114,9 +120,7 @@ class Progress:
         else:
             is_over = self._is_over()
             points = self._scores("scores" if is_over else "scores_at_limit")
-            # A single seat plays against a nameless one that scores 0.
-            rivals = {**points, "": 0} if len(seats) == 1 else points
-            best = [seat for seat in rivals if rivals[seat] == max(rivals.values())]
+            best = leaders(points)
             reason = _why(best, len(seats))
             if not is_over:
                 reason = f"the game was stopped at the limit of {self._move_limit} moves"

@@ -1,0 +1,1 @@
+from tests.support.rules import no_named_files  # noqa: F401
