@@ -17,6 +17,7 @@ from .game import SetupError
 from .rules import GameFamily, Rules
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_FEN = re.compile(r"(?:[a-zA-Z1-8?~]+/){7}[a-zA-Z1-8?~]+(?=[ \[])")
 _SEEDS = ("seed", "rng_seed")
 _FILE = re.compile(r"file|_root$")
 _MOVES_IN_A_SEARCH = 30_000
@@ -91,7 +92,7 @@ class OpenSpielRules(Rules):
             text = self.state.observation_string(self._observer)
         else:
             text = self.state.information_state_string(self._observer)
-        return _COLOUR.sub("", text)
+        return "\n".join([_COLOUR.sub("", text), *_chess_board(text)])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self.state.history() == other.state.history()
@@ -120,6 +121,14 @@ class OpenSpielRules(Rules):
 
 def _one_line(name: str) -> str:
     return " ".join(_COLOUR.sub("", name).split())
+
+
+def _chess_board(observation: str) -> list[str]:
+    """Chess and its variants are observed as one line of FEN, from which no person can play."""
+    if not (fen := _FEN.match(observation)):
+        return []
+    ranks = re.sub(r"\d", lambda gap: "." * int(gap[0]), fen[0]).replace("~", "").split("/")
+    return [*(f"{8 - n} {' '.join(rank)}" for n, rank in enumerate(ranks)), "  a b c d e f g h"]
 
 
 def _tree_search(position: Any, random: Random) -> str:

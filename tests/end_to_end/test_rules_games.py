@@ -58,13 +58,8 @@ def test_a_python_bot_searches_and_its_recording_is_shown_verified_and_replayed(
     flags = ("--seed", 1, "--no-timeout", "--record", path)
     assert "game over: win" in turnwire("play", NIM, *flags, "--", *bot).stderr
     shown = turnwire("show", path).stdout
-    assert set(re.findall(r"POSITION\|sticks:(\d+);player:TWO", shown)) == {
-        "16",
-        "12",
-        "8",
-        "4",
-        "0",
-    }
+    left = re.findall(r"POSITION\|sticks:(\d+);player:TWO", shown)
+    assert left == ["16", "12", "8", "4", "0"]
     assert "--protocol FILE.py" in run([*TURNWIRE, "verify", path]).stderr
     assert "1 result. Our engine agrees" in turnwire("verify", path, "--protocol", NIM).stdout
     assert "no difference" in turnwire("replay", path, "--protocol", NIM, "--", *bot).stdout
@@ -139,9 +134,7 @@ def test_a_match_goes_on_after_a_fault_and_saves_only_results(tmp_path):
     saved = results_in(tmp_path / "out")
     assert len(saved) == 20 - faults
     assert {seat["outcome"] for game in saved for seat in game["seats"]} == {"win", "loss"}
-    assert (
-        json.loads(resumed.stdout)["bots"][0]["wins"] == json.loads(first.stdout)["bots"][0]["wins"]
-    )
+    assert json.loads(resumed.stdout)["cross_table"] == json.loads(first.stdout)["cross_table"]
     nim_with(tmp_path, "15, 21", "15, 20")
     assert "other rules in nim.py" in turnwire(*words, status=2).stderr
 

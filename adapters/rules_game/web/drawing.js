@@ -5,14 +5,16 @@ import { each, first, frame, html, put, remark, selection, sides, useStyle } fro
 await useStyle(new URL("drawing.css", import.meta.url));
 
 const MANY_MOVES = 30;
+const WIDEST_BOARD = 100;
 
 function drawBoard(state) {
   const rows = each(state, "TEXT").map(({ text }) => String(text ?? ""));
   const board = html("pre", { tabindex: 0, role: "group", "aria-label": "Board" }, rows.join("\n"));
   // The style sheet fits the letters to the room there is.
-  board.style.setProperty("--columns", Math.max(1, ...rows.map((row) => [...row].length)));
+  const columns = Math.max(1, ...rows.map((row) => [...row].length));
+  board.style.setProperty("--columns", columns);
   board.style.setProperty("--rows", Math.max(1, rows.length));
-  return html("div", { class: "text-board" }, board);
+  return html("div", { class: columns > WIDEST_BOARD ? "text-board long-lines" : "text-board" }, board);
 }
 
 function drawMoves(view) {

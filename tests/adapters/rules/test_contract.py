@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.coding import decode, encode
+from tests.support.programs import ROOT
 from tests.support.rules import CARDS, DICE, GRID, NIM, line_of, nim_with, rules_of
 from turnwire.adapters import rules_fields
 from turnwire.adapters.rules_game.messages import CATALOGUE, LINES
@@ -158,3 +159,7 @@ def test_a_position_survives_every_general_format(position):
         for format in ("pipe", "json", "xml"):
             [read] = decode(format, encode(format, [block], catalogue), catalogue)
             assert rules_fields.from_fields(Everything, read.lines[0].data) == position
+
+
+def test_the_guide_shows_the_example_as_it_is():
+    assert NIM.read_text("utf-8").split("\n", 2)[2] in (ROOT / "docs/plugins.md").read_text("utf-8")

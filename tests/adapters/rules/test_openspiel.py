@@ -113,6 +113,8 @@ def test_an_open_game_has_a_position():
         game.play(move)
     position = read_position(rules_of("openspiel:chess"), game.state("P0"))
     assert position.after("Qh4#").winner == game.player
+    rows = [line.data["text"] for line in game.state("P0").each("TEXT")]
+    assert (rows[0][:9], rows[5]) == ("rnbqkbnr/", "4 . . . . . . P .")
 
 
 @needs_openspiel
