@@ -1,8 +1,6 @@
-import shutil
-import subprocess
-
 import pytest
 
+from tests.gateway.pack.support import open_island
 from turnwire.gateway.pack import libraries, own_python
 
 # dotnet leaves no server running and reports to nobody. The last two halve a build's work.
@@ -38,13 +36,5 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def island():
-    """What to put before a command for a network of its own: only loopback, all ports free."""
-    if not all(map(shutil.which, ("unshare", "nsenter", "ip"))):
-        pytest.skip("unshare, nsenter or ip is not installed")
-    script = "ip link set lo up && echo up && exec cat"
-    command = ["unshare", "--map-root-user", "--net", "sh", "-c", script]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
-        if holder.stdout.readline() != b"up\n":
-            pytest.skip("this system allows no network namespace")
-        nsenter = shutil.which("nsenter")  # the command may have a PATH of its own
-        yield [nsenter, "--target", holder.pid, "--user", "--net", "--preserve-credentials"]
+    with open_island() as prefix:
+        yield prefix

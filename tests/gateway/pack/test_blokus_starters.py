@@ -9,7 +9,7 @@ import pytest
 
 from tests.gateway.pack.support import Starter, succeed
 from tests.support.coding import encode
-from tests.support.programs import TURNWIRE, benchmark, needs, posix_only, run
+from tests.support.programs import benchmark, needs, posix_only, run
 from turnwire.adapters.socha import BLOKUS
 from turnwire.adapters.socha.blokus.lines import write_state
 from turnwire.engines.blokus.chance import new_game
@@ -21,11 +21,6 @@ from turnwire.gateway.pack.starters import language_named
 def starter(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bots") / "Jürgen's bot"
     return Starter(language_named(request.param), folder, "--game", "blokus").build()
-
-
-def check(starter, *flags, bot_flags=()):
-    command = [*TURNWIRE, "check", "blokus", "--seed", 1, "--move-time", 60, *flags]
-    return succeed(*command, "--", *starter.command, *bot_flags, cwd=starter.folder).stdout
 
 
 def moves_of(starter, turns, *flags, limit=2000, seed=1):
@@ -42,12 +37,14 @@ def moves_of(starter, turns, *flags, limit=2000, seed=1):
     return done.stdout.split()
 
 
-def test_its_rules_are_right(starter):
-    assert check(starter, "--rules").endswith("\n8 passed\n")
+def test_its_rules_are_right(starter, capfd):
+    starter.check("blokus", "--rules")
+    assert capfd.readouterr().out.endswith("\n8 passed\n")
 
 
-def test_turnwire_check_finds_nothing_to_fix(starter):
-    assert re.search(r"\n\d+ passed\n$", check(starter, bot_flags=["--depth", 1]))
+def test_turnwire_check_finds_nothing_to_fix(starter, capfd):
+    starter.check("blokus", bot_flags=["--depth", 1])
+    assert re.search(r"\n\d+ passed\n$", capfd.readouterr().out)
 
 
 def test_seed_position_and_depth_decide_its_move(starter):

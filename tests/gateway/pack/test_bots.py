@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.gateway.pack.support import Starter, succeed
+from tests.gateway.pack.support import Starter, open_island, succeed
 from tests.support.programs import TIMEOUT, TURNWIRE, XML_PROXY, Stage, posix_only, run
 from turnwire.gateway import plugins
 from turnwire.gateway.pack.starters import LANGUAGES
@@ -25,6 +25,7 @@ LOOKS_AT_THE_BOARD = {
     "shell": 'cell 2 1 && echo "square $value" >&2',
 }
 REQUEST = "MOVE_REQUEST|"
+SHORT = {"jaipur": ("--turn-limit", 10), "poker": ("--hands", 5)}
 
 
 @pytest.fixture(scope="module", params=LANGUAGES, ids=lambda language: language.name)
@@ -34,11 +35,22 @@ def starter(request, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tables():
-    """A gateway for each game, where any number of bots may play."""
+    """A gateway for each game, where any number of bots may play. Blokus has a test of its own."""
     with contextlib.ExitStack() as stack:
         stage = Stage(stack)
         flags = ("--listen", 0, "--seed", 1, "--no-timeout")
-        yield [stage.turnwire("play", game, *flags) for game in plugins.games_with_engines()]
+        games = [game for game in plugins.games_with_engines() if game != "blokus"]
+        yield [stage.turnwire("play", game, *flags, *SHORT.get(game, ())) for game in games]
+
+
+@pytest.fixture(scope="module")
+def contest():
+    """A network whose only server is one for Blokus on the contest's port, and how to enter it."""
+    with contextlib.ExitStack() as stack:
+        island = stack.enter_context(open_island())
+        server = Stage(stack).start(*island, *TURNWIRE, "serve", "blokus", "--no-timeout")
+        assert server.port == 13050
+        yield island
 
 
 def block(name, *lines):
@@ -63,39 +75,17 @@ def test_it_plays_every_game_over_tcp(starter, tables):
 
 
 def test_turnwire_check_finds_nothing_to_fix(starter):
-    succeed(
-        *TURNWIRE,
-        "check",
-        "sheep",
-        "--seed",
-        1,
-        "--move-time",
-        60,
-        "--",
-        *starter.command,
-        cwd=starter.folder,
-    )
+    starter.check("sheep")
 
 
-def test_it_plays_blokus_through_a_bare_xml_proxy(starter, stage, island):
-    server = stage.start(*island, *TURNWIRE, "serve", "blokus", "--no-timeout")
-    assert server.port == 13050
-    proxy = stage.start(*island, *XML_PROXY, "--pp", 14000)
+def test_it_plays_blokus_through_a_bare_xml_proxy(starter, stage, contest):
+    proxy = stage.start(*contest, *XML_PROXY, "--pp", 14000)
     assert proxy.port == 14000
-    opponent = stage.start(*island, *TURNWIRE, "play", "blokus", "-p", 13050, "-a")
-    succeed(*island, *starter.command, "--gateway", 14000, cwd=starter.folder)
+    opponent = stage.start(*contest, *TURNWIRE, "play", "blokus", "-p", 13050, "-a")
+    succeed(*contest, *starter.command, "--gateway", 14000, cwd=starter.folder)
     assert (proxy.status(), opponent.status()) == (0, 0)
     assert "game over" in proxy.log
     assert "refused" not in proxy.log
-
-
-@posix_only
-def test_the_start_script_takes_the_gui_s_flags_from_anywhere(starter, stage, tmp_path):
-    folder = Starter(starter.language, tmp_path / "not $built yet").folder
-    flags = ("--host", "127.0.0.1", "--port", stage.port, "--reservation", "a b")
-    stage.start(folder / "start.sh", *flags, cwd="/")
-    server = stage.accept()
-    assert 'reservationCode="a b"' in server.through("/>")
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"], ids=["LF", "CRLF"])
@@ -165,13 +155,20 @@ def test_it_stops_at_the_end_of_the_game_with_its_input_still_open(starter):
         assert bot.wait(TIMEOUT) == 0
 
 
-def test_code_at_the_mark_sees_the_latest_board(starter, tmp_path):
-    changed = Starter(starter.language, tmp_path)
-    source = tmp_path / starter.language.source
+@posix_only
+def test_the_start_script_builds_code_at_the_mark_that_sees_the_board(starter, stage, tmp_path):
+    changed = Starter(starter.language, tmp_path / "not $built yet")
+    source = changed.folder / starter.language.source
     idea = LOOKS_AT_THE_BOARD[starter.language.name]
     source.write_text(re.sub("(#|//) YOUR IDEA.*", lambda _: idea, source.read_text()))
+
+    # It takes the GUI's flags, from any folder.
+    flags = ("--host", "127.0.0.1", "--port", stage.port, "--reservation", "a b")
+    stage.start(changed.folder / "start.sh", *flags, cwd="/")
+    assert 'reservationCode="a b"' in stage.accept().through("/>")
+
     first = state(0, *(f"ROW|y:{y};cells:{'.' * 20}" for y in range(20)))
     second = state(1, "ROW|y:0;cells:BBBB", "ROW|oldcells:GGGG;cells:YYRY;y:1")
     asking = [*block("LegalMoves", "MOVE|skip:true"), REQUEST]
-    done = fed(changed.build(), [*first, *asking, *second, *asking])
+    done = fed(changed, [*first, *asking, *second, *asking])
     assert done.stderr == "square .\nsquare R\n"

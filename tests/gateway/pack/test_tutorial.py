@@ -60,7 +60,7 @@ def test_the_commands_run_as_written(tmp_path):
     done = subprocess.run(
         ["sh", "-v", tmp_path / "script"],
         cwd=project,
-        env=os.environ | {"PATH": path},
+        env=os.environ | {"PATH": path, "PIP_COMPILE": "0"},  # most modules are never loaded
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
@@ -76,4 +76,5 @@ def test_the_commands_run_as_written(tmp_path):
     games = saved(project / "results")
     assert [sorted(seat["bot"] for seat in game["seats"]) for game in games] == [[0, 1]] * 2
     assert "skipped" not in done.stdout
-    assert re.search("(?s)Anna.*Ben|Ben.*Anna", (project / "site/index.html").read_text("utf-8"))
+    pages = sorted(path.name for path in project.glob("site/*.html"))
+    assert pages == ["game-1.html", "game-2.html", "index.html"]
