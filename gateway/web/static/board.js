@@ -1,6 +1,6 @@
 // Shows a position with its game's drawing, or as a tree, and what the drawing says about the game.
 
-import { html, put } from "./kit.js";
+import { first, html, put } from "./kit.js";
 import { byId, notice } from "./page.js";
 import { showRecap } from "./recap.js";
 import { drawTree } from "./tree.js";
@@ -34,11 +34,13 @@ export function loadDrawing(game) {
 }
 
 /**
- * `view` is what a drawing gets, less `memory` and `redraw`; null shows nothing. `states` are all of
- * the game's, up to the one in `view`.
+ * `view` is what a drawing gets, less what is added here; null shows nothing. `states` are all of the
+ * game's, up to the one in `view`. `ending` is the game's, if `view` is its last position.
  */
-export function showBoard(game, view, states) {
-  shown = view && { game, view, states };
+export function showBoard(game, view, states, ending) {
+  const isOver = Boolean(view?.result || ending);
+  const winner = first(view?.result, "WINNER")?.seat ?? ending?.winner ?? null;
+  shown = view && { game, view: { ...view, isOver, winner }, states };
   redraw();
 }
 

@@ -51,8 +51,8 @@ export function side(view, { seat, name = seat, ...more }) {
     name,
     ...more,
     isMine: view.memory.isPlayer && view.seat === seat,
-    hasWon: first(view.result, "WINNER")?.seat === seat,
-    isToMove: !view.result && !view.sent && first(view.state, "CURRENT")?.player === seat,
+    hasWon: view.winner === seat,
+    isToMove: !view.isOver && !view.sent && first(view.state, "CURRENT")?.player === seat,
   });
 }
 

@@ -137,7 +137,8 @@ function show() {
   byId("reminder").hidden = !isAsked || stepper.isAtEnd;
   keepHeight();
   const view = state && { board, state, previous, seat, result, moves, sent, play };
-  keepInPlace(byId("board"), () => showBoard(setup.game, view, game.states.slice(0, stepper.step + 1)));
+  const states = game.states.slice(0, stepper.step + 1);
+  keepInPlace(byId("board"), () => showBoard(setup.game, view, states, stepper.isAtEnd && ending));
   put(byId("outcome"), ending && drawEnding(ending, true, again));
   byId("moves").hidden = !state || Boolean(ending);
   moveList.show(moves);

@@ -163,13 +163,14 @@ function showStep() {
   put(byId("caption"), caption(positions[step]));
   const view = { board, state, previous, seat, result, moves: null, sent: null, play() {} };
   const states = () => positions.slice(0, step + 1).map((position) => position.state);
-  ifChanged("board", [!state, !result], () => showBoard(game, state && view, states()));
+  const endingHere = isAtEnd && ending;
+  ifChanged("board", [!state, !result, endingHere], () => showBoard(game, state && view, states(), endingHere));
   const fallback = fallbacks.get(step);
-  ifChanged("outcome", [isAtEnd && ending, fallback], () =>
+  ifChanged("outcome", [endingHere, fallback], () =>
     put(
       byId("outcome"),
       fallback && html("p", { class: "panel fallback" }, html("b", {}, "Fallback: "), fallback),
-      isAtEnd && ending && drawEnding(ending, false),
+      endingHere && drawEnding(ending, false),
     ),
   );
   const moves = times.map((move) => ({ ...move, isFallback: fallbacks.has(move.step) }));

@@ -70,6 +70,8 @@ for line in sys.stdin:
     page = play_against(game, crasher, "--seat", seat, "--seed", 1)
     expect(page.locator("#outcome h3")).to_have_text(headline)
     expect(page.locator(".outcome > p")).to_contain_text(cause)
+    expect(page.locator("#board .drawing")).to_be_visible()
+    expect(page.locator(".to-move")).to_have_count(0)
     expect(page.locator(".report")).to_contain_text("the bot crashed with exit status 1")
     assert page.locator(".report pre").inner_text().endswith(f"ValueError: {MARKUP}")
     assert not re.search("Unknown|Spiel|unkte|Schwarm", page.locator("main").inner_text())
@@ -111,6 +113,8 @@ def test_a_forfeit_has_its_result_and_its_traceback(view, forfeited):
     expect(page.locator("#outcome h3")).to_have_text("TWO wins: Ben")
     expect(page.locator(".outcome > p")).to_contain_text("Anna as ONE forfeits (crash): the bot")
     expect(page.locator("#outcome td")).to_have_text([re.compile("ONE Anna.*crash"), "TWO Ben"])
+    expect(page.locator(".winner .who b")).to_have_text("TWO")
+    expect(page.locator(".to-move")).to_have_count(0)
     box = page.locator("#stderr pre")
     assert box.inner_text().rstrip().endswith(f"ValueError: {MARKUP}")
     assert box.evaluate("box => box.scrollHeight - box.scrollTop - box.clientHeight") < 2

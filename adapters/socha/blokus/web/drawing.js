@@ -79,7 +79,7 @@ export function draw(view) {
     return { seat: team, score, mark, note: own.join(", ").toLowerCase() };
   }
   const racks = colors.map((color) => {
-    const isToMove = !view.result && !view.sent && color.color === turn.color;
+    const isToMove = !view.isOver && !view.sent && color.color === turn.color;
     return rack(color, isToMove, isToMove && placing?.tray(color.pieces ?? []));
   });
   const happened = !last
