@@ -97,6 +97,10 @@ def _neighbours(bits: int) -> int:
     return (wide | wide << STRIDE | wide >> STRIDE) ^ bits
 
 
+NEIGHBOURS = [_neighbours(1 << length >> 1) for length in range(AREA)]
+"""Those of each square, by the length of its bit."""
+
+
 def first_swarm(fish: int) -> int:
     """The lowest fish, and all that are connected to it through the eight neighbours."""
     swarm, grown = 0, fish & -fish

@@ -8,7 +8,6 @@ from typing import Literal
 from msgspec import Struct
 
 from .. import IllegalMove
-from ..picking import pick_move
 from . import grid
 from .grid import DIRECTIONS, ROW, SIZE, STRIDE, Move, Square
 
@@ -112,15 +111,23 @@ class State(Struct, frozen=True, dict=True):
 
     def possible_moves(self) -> list[Move]:
         """What the team to move could do, even if the game is over."""
-        return list(self._moves())
+        return list(self._moves(self.fish[self.turn % 2]))
 
     def count_moves(self) -> int:
         """The length of `legal_moves()`."""
         return len(self.legal_moves())
 
     def random_move(self, rng: Random) -> Move:
-        """One of `legal_moves()`, each as likely. Raises IllegalMove."""
-        return pick_move(self.legal_moves(), rng)
+        """One of `legal_moves()`, each as likely, without building it. Raises IllegalMove."""
+        if self.is_over:
+            raise IllegalMove("the game is over")
+        own = self.fish[self.turn % 2]
+        # Each move is one of at most 8 on one of under 128 squares. Draw until one is hit.
+        while True:
+            if fish := own & 1 << rng.getrandbits(7):
+                moves, index = list(self._moves(fish)), rng.getrandbits(3)
+                if index < len(moves):
+                    return moves[index]
 
     def target(self, move: Move) -> Square:
         """Where the fish would land, legally or not."""
@@ -167,7 +174,7 @@ class State(Struct, frozen=True, dict=True):
 
         first = self.first_union
         # Most moves change nothing for the enemy, and take the fish to none of its own.
-        if has_eaten or has_union or (own & neighbours and _is_united(own)):
+        if has_union or (has_eaten and _is_united(enemy)) or (own & neighbours and _is_united(own)):
             one, two = _is_united(fish[0]), _is_united(fish[1])
             if has_union := one or two:
                 first = first or ("ONE" if one else "TWO")
@@ -183,14 +190,15 @@ class State(Struct, frozen=True, dict=True):
         return self.turn >= LAST_TURN or (self.has_union and self.turn % 2 == 0)
 
     def _is_blocked(self) -> bool:
-        return next(self._moves(), None) is None
+        return next(self._moves(self.fish[self.turn % 2]), None) is None
 
-    def _moves(self) -> Iterator[Move]:
+    def _moves(self, fish: int) -> Iterator[Move]:
+        """Those of some of the fish of the team to move."""
         own, enemy = self.fish[self.turn % 2], self.fish[1 - self.turn % 2]
         everyone, in_the_way = own | enemy, enemy | (own | self.squids) << grid.AREA
-        while own:
-            length = own.bit_length()
-            own ^= 1 << length - 1
+        while fish:
+            length = fish.bit_length()
+            fish ^= 1 << length - 1
             for squares, swims in grid.lines_through(length):
                 for obstacles, move in swims[(squares & everyone).bit_count()]:
                     if not obstacles & in_the_way:
@@ -221,10 +229,11 @@ def _row_of(one: int, two: int, squids: int, medium: int, large: int) -> tuple[s
 
 def _is_united(fish: int) -> bool:
     # In most positions some fish has no neighbour, which is quicker to see than a whole swarm.
-    beside = fish << 1 | fish >> 1
-    wide = fish | beside
-    if fish and fish & (beside | wide << STRIDE | wide >> STRIDE) == fish:
-        return grid.first_swarm(fish) == fish
+    if fish & grid.NEIGHBOURS[fish.bit_length()]:  # often it is the highest
+        beside = fish << 1 | fish >> 1
+        wide = fish | beside
+        if fish & (beside | wide << STRIDE | wide >> STRIDE) == fish:
+            return grid.first_swarm(fish) == fish
     return fish.bit_count() == 1
 
 
