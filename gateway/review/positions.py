@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+import msgspec
+
 from turnwire.adapters.game import Game, Position
 from turnwire.adapters.start import GameIsOver, Start, read_block, write_block
 from turnwire.codecs import Limits, Message, ProtocolError, raw
@@ -36,7 +38,7 @@ def load_start(game: Game, path: str, turn: int | None) -> Position:
             if is_header(first) or (first == "<" and not _OTHER_BLOCK.search(source.peek(_HEAD))):
                 blocks = list(_recorded_blocks(game, source).values())
             else:
-                blocks = list(_written_blocks(game, source, guess_format(first)))
+                blocks = list(_written_blocks(game, source, first))
             chosen = _of_turn(blocks, turn)
             try:
                 return _agreed(start, chosen)
@@ -70,7 +72,7 @@ def _recorded_blocks(game: Game, source: Source) -> dict[int | None, Message]:
     return blocks
 
 
-def _written_blocks(game: Game, source: Source, format_name: str) -> Iterator[Message]:
+def _written_blocks(game: Game, source: Source, first_line: str) -> Iterator[Message]:
     content = source.peek(_LARGEST_TEXT + 1)
     if len(content) > _LARGEST_TEXT:
         raise ValueError(f"it is not a recording, and larger than {_LARGEST_TEXT} bytes")
@@ -78,7 +80,9 @@ def _written_blocks(game: Game, source: Source, format_name: str) -> Iterator[Me
         for body in bodies:
             lines = filter(None, map(str.strip, body.splitlines()))
             yield read_block("\n".join(["BEGIN|GameState", *lines, "END|GameState\n"]))
-    elif format_name in ("json", "xml"):
+    elif (format_name := guess_format(first_line)) in ("json", "xml"):
+        if first_line.strip() == "{":  # indented for editing, but the format has a message a line
+            content = msgspec.json.format(to_text(content), indent=-1).encode()
         decoder = plugins.format(format_name, game.protocol, Limits()).decoder(game.lines)
         for message in (*decoder.feed(content), *decoder.finish()):
             if message.type == raw.RAW:

@@ -133,6 +133,17 @@ def test_a_block_is_read_in_each_format(game, format, saved):
     assert load_position(game, file) == load_position(game, saved(block(game), "plain.txt"))
 
 
+def test_the_state_of_an_exported_row_is_a_position_also_if_indented(saved, tmp_path):
+    flags = ["--position", REPLAY, "--from-turn", 58, "--export", tmp_path / "rows.jsonl"]
+    assert turnwire("match", "blokus", "--bot", "builtin:random", "--games", 1, *flags) == 0
+    row = json.loads((tmp_path / "rows.jsonl").read_bytes().splitlines()[0])
+    text = json.dumps(row["state"], indent=2).replace("\n", "\r\n")
+    for content in (text, text.encode("utf-16")):
+        assert load_position("blokus", saved(content)) == load_position("blokus", REPLAY, 58)
+    with pytest.raises(GatewayError, match="JSON is malformed"):
+        load_position("blokus", saved(text.replace(",", "", 1)))
+
+
 def test_what_show_prints_is_a_position_however_it_is_saved(saved, capfd):
     assert turnwire("show", REPLAY, "--turn", 41, "--leg", "bot", "--type", "GameState") == 0
     shown, expected = capfd.readouterr().out, load_position("blokus", saved(block("blokus")))
