@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from turnwire.codecs import Catalogue, Limits, json, pipe
-from turnwire.codecs.described import NATIVE
+from turnwire.codecs.described import NATIVE, Syntax
 from turnwire.codecs.described.framing import Delimiter
 from turnwire.codecs.described.general_syntax import GeneralSyntax
-from turnwire.codecs.described.masking import FrameMask, UnknownStreamMask
+from turnwire.codecs.described.masking import AsServerReads, FrameMask, UnknownStreamMask
 from turnwire.codecs.masking import Mask
 
 from ..game import Described, Game, GameProtocol
@@ -65,7 +65,10 @@ def _new_mask(
         return UnknownStreamMask(secrets)
     if format == NATIVE and not description.stream:
         return FrameMask(description.syntax, description.framing(from_server), secrets, limits)
-    if codec := {"pipe": pipe.CODEC, "json": json.CODEC}.get(format):
-        syntax = GeneralSyntax(codec, Catalogue({}, untyped=description.shape))
+    # An XML element with children is a block of lines, whose fields FrameMask could not place.
+    if description.shape and (codec := {"pipe": pipe.CODEC, "json": json.CODEC}.get(format)):
+        syntax: Syntax = GeneralSyntax(codec, Catalogue({}, untyped=description.shape))
+        if description.syntax.is_verbatim and not from_server:
+            syntax = AsServerReads(syntax, description.syntax)
         return FrameMask(syntax, Delimiter(b"\n"), secrets, limits)
     return secrets.stream_mask()

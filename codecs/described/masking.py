@@ -1,20 +1,25 @@
 """Hides secrets in described streams, where a field may have no key, and lengths must fit."""
 
+import html
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from .. import json, pipe, raw, xml
-from ..contract import Limits, ProtocolError
+from .. import json, json_values, pipe, raw, xml
+from ..contract import Limits, ProtocolError, Warn
 from ..masking import MASK, SHORTEST_SECRET, FieldMask, Mask, MaskChain, ValueMask
 from ..message import Message
+from ..pipe.values import escape_value
 from ..shapes import spell
 from . import Syntax
 from .framing import Delimiter, FrameBuffer, Framing
+from .text_syntax import ARGS
 
 _MASK = MASK.decode()
 _PASSWORDS = ("password", "passwd")
+_ANY_PREFIX = rb"(?:[\w-]{1,64}(?=(?i:passw)))?NAME"
 _JSON_NUMBER = (rb'"NAME"\s*:\s*(?=-?[0-9])', rb"[-+.0-9eE]*")
 _LENGTH_PREFIX = re.compile(rb"(?s)[0-9]|.{0,3}\0")
 
@@ -36,8 +41,14 @@ class Secrets:
 
     def covers(self, path: str) -> bool:
         """Whether the field at this dotted path is secret."""
-        path = "." + path.lower()
-        return path.endswith((*_PASSWORDS, *(f".{name.lower()}" for name in self.names)))
+        return bool(self._paths.search("." + path.lower()))
+
+    @cached_property
+    def _paths(self) -> re.Pattern[str]:
+        """A name need not give the numbers of list items."""
+        parts = (map(re.escape, name.lower().split(".")) for name in self.names)
+        names = (r"\." + r"(?:\.[0-9]+)*\.".join(name) for name in parts)
+        return re.compile(f"(?:{'|'.join((*_PASSWORDS, *names))})$")
 
     def knowing(self, values: Sequence[str]) -> "Secrets":
         return replace(self, values=[*self.values, *values])
@@ -46,7 +57,8 @@ class Secrets:
         self, message: Message, outer: str = "", keep: Callable[[str], bool] = lambda text: False
     ) -> Message:
         """The message with `***` for each secret, other than the texts to `keep`."""
-        if (content := raw.unwrap(message)) is not None:
+        # The bot gets a RAW message as server.RAW.
+        if (content := raw.unwrap(Message(message.type.split(".")[-1], message.data))) is not None:
             mask = self.stream_mask()
             masked = raw.content_fields(mask.apply(content) + mask.release())
             return Message(message.type, message.data | masked)
@@ -58,7 +70,7 @@ class Secrets:
             if isinstance(value, dict):
                 return {k: hidden(v, f"{path}.{k}", is_secret) for k, v in value.items()}
             if isinstance(value, list):
-                return [hidden(item, path, is_secret) for item in value]
+                return [hidden(item, f"{path}.{i}", is_secret) for i, item in enumerate(value)]
             if value is None or isinstance(value, bool) or keep(spell(value)):
                 return value
             text = spell(value)
@@ -75,10 +87,47 @@ class Secrets:
         """Finds secrets by how they look in JSON, XML and pipe lines, without parsing."""
         spellings = [s for key in self.keys for s in (key, key.capitalize(), key.upper())]
         in_json = replace(json.SECRETS, forms=[*json.SECRETS.forms, _JSON_NUMBER])
-        masks = [
-            FieldMask(s, spellings, keeps_length) for s in (in_json, xml.SECRETS, pipe.SECRETS)
-        ]
-        return MaskChain([*masks, ValueMask(self.values, keeps_length)])
+        masks: list[Mask] = []
+        for syntax in (in_json, xml.SECRETS, pipe.SECRETS):
+            forms = [(start.replace(b"NAME", _ANY_PREFIX), rest) for start, rest in syntax.forms]
+            masks.append(FieldMask(replace(syntax, forms=forms), spellings, keeps_length))
+        values = dict.fromkeys(text for value in self.values for text in _escaped(value))
+        return MaskChain([*masks, ValueMask(list(values), keeps_length)])
+
+
+def _escaped(value: str) -> list[str]:
+    """The ways in which JSON, XML and pipe lines usually write a value."""
+    in_json = (json_values.dump(value)[1:-1], json.dump(value).decode()[1:-1])
+    in_xml = html.escape(value).replace("&#x27;", "&apos;")
+    in_xml_too = (in_xml.replace("&apos;", "'"), html.escape(value, quote=False))
+    return [*in_json, in_xml, *in_xml_too, escape_value(value), value]
+
+
+@dataclass(frozen=True)
+class AsServerReads:
+    """For masking a client of a text server, as only the server's patterns name each word."""
+
+    client: Syntax
+    server: Syntax
+
+    is_verbatim = False
+
+    def reader(self, limits: Limits, warn: Warn) -> Callable[[bytes], Message]:
+        as_client, as_server = (side.reader(limits, warn) for side in (self.client, self.server))
+
+        def read(payload: bytes) -> Message:
+            try:
+                message = as_client(payload)
+            except ValueError:  # such a line is passed on as it is
+                if ARGS in (message := as_server(payload)).data or not message.data:
+                    raise
+            is_words = message.data.keys() == {ARGS}
+            return as_server(self.server.write(message)) if is_words else message
+
+        return read
+
+    def write(self, message: Message) -> bytes:
+        return self.client.write(message)
 
 
 class FrameMask:
