@@ -11,6 +11,7 @@ from ..formats import Format
 from ..log import Say
 from .link import Link
 
+WAIT_FOR_ROOT = 0.5
 MESSAGES_A_TURN = 32
 """How many messages of one read are handled before other tasks get their turn."""
 
@@ -37,12 +38,17 @@ class Channel:
         )
         follow = getattr(self._encoder, "follow", None)
         self._follows_peer = bool(follow and follow(self.decoder))
-        self._heard = trio.Event()
+        self._heard = trio.lowlevel.ParkingLot()
         self._input_ended = False
 
     @property
     def ended(self) -> bool:
         return self._input_ended or self.decoder.ended
+
+    @property
+    def awaits_opening(self) -> bool:
+        """Whether we are to answer in the peer's own XML root, which it has not opened yet."""
+        return self._follows_peer and not (self.ended or getattr(self.decoder, "root", None))
 
     async def receive(self) -> Iterator[Message]:
         """The messages of one read. Iterating may raise ProtocolError after the good ones."""
@@ -50,7 +56,7 @@ class Channel:
         self._input_ended = not data
         messages = self.decoder.feed(data) if data else self.decoder.finish()
         if self._follows_peer:
-            self._heard.set()
+            self._heard.unpark_all()
         if self.decoder.pending:
             messages = itertools.chain(messages, self.decoder.pause())
         return self._observed(messages, sent=False)
@@ -61,11 +67,11 @@ class Channel:
         for data in encoded if self.link.is_message_based else [b"".join(encoded)]:
             self.link.send(data)
 
-    async def wait_for_opening(self, seconds: float) -> None:
-        """If we are to answer in the peer's own XML root, give it time to open that."""
-        if self._follows_peer:
-            with trio.move_on_after(seconds):
-                await self._heard.wait()
+    async def wait_for_opening(self) -> None:
+        """Gives the peer time to open its root, while another task receives."""
+        with trio.move_on_after(WAIT_FOR_ROOT):
+            while self.awaits_opening:
+                await self._heard.park()
 
     def finish(self, reason: str, abrupt: bool = False) -> None:
         """End our stream of messages. The reason goes into the recording."""

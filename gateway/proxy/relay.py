@@ -22,7 +22,6 @@ _LAST_READ = 0.5
 _LAST_SILENCE = 10.0
 # Over TLS or a WebSocket, a server's answers to the last messages are lost once we close.
 _LAST_ANSWERS = 1.0
-_WAIT_FOR_ROOT = 0.5
 
 
 @dataclass(frozen=True)
@@ -133,7 +132,7 @@ class _Pump:
     async def _translate(self) -> None:
         source, sink = self._source, self.sink
         if sink.link.leads_to_server:
-            await sink.wait_for_opening(_WAIT_FOR_ROOT)
+            await sink.wait_for_opening()
         while not source.ended:
             for count, message in enumerate(await source.receive(), 1):
                 sink.send([message])  # one write each: some programs take a read for a message
