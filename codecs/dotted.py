@@ -26,6 +26,17 @@ def elements(fields: Iterable[Field]) -> Sequence[Message]:
     return _element("", fields).lines
 
 
+def record(message: Message) -> dict[str, Any]:
+    """The fields, with each child element as one more. Raises ValueError if a key repeats."""
+    data = message.data.copy()
+    for line in message.lines:
+        if line.type in data:
+            raise ValueError("a key is there twice; separate the items of a list with commas")
+        inner = record(line)
+        data[line.type] = inner[TEXT] if inner.keys() == {TEXT} else inner
+    return data
+
+
 def _element(name: str, fields: Iterable[Field]) -> Message:
     stack = [_Open(name)]
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from turnwire.codecs import Catalogue, Codec, pipe
+from turnwire.codecs import Catalogue, Codec, Message, pipe
 from turnwire.codecs.described import NATIVE, Syntax, framed_codec
 from turnwire.codecs.described.framing import (
     BinaryLength,
@@ -35,6 +35,7 @@ _KEYS = (
     *("frame", "send_frame", "format", "texts", "lists", "secrets", "bot"),
     *(key for keys in _KEYS_OF_SYNTAX.values() for key in keys),
 )
+_KEYS_BESIDE_LINES = ("frame", "send_frame", "separator", "texts", "lists", "secrets")
 _BOT_KEYS = ("connect", "reply", "ask", "again", "end", "won", "draw", "every")
 _LENGTHS = {
     "u16be": BinaryLength(2, "big"),
@@ -43,7 +44,10 @@ _LENGTHS = {
     "u32le": BinaryLength(4, "little"),
 }
 _ESCAPE = re.compile(r"\\(?:x[0-7][0-9a-fA-F]|[nrt0])")
-_MEANT_AS_NAME = re.compile(r"[a-z0-9_ -]{2,}|(?i:u?(int|i)?[0-9]+[a-z_ -]*|(cr)?lf|decimal)")
+_MEANT_AS_NAME = re.compile(
+    r"[a-z0-9_ -]{2,}"
+    r"|(?i:u?(int|i)?[0-9]+[a-z_ -]*|(cr)?lf|nul+|newline|websocket|decimal|length.*)"
+)
 _SHORTEST_HEARTBEAT = 0.01
 
 
@@ -168,6 +172,8 @@ class Description:
         self.syntax = self._syntax(hint)
         self.bot = BotRules(table.table("bot", _BOT_KEYS), self.catalogue)
         self.secrets = self._secrets()
+        if isinstance(self.syntax, TextSyntax):
+            self._check_text_rules(self.syntax)
 
     def framing(self, from_server: bool) -> Framing:
         return self._frames[from_server]
@@ -217,8 +223,31 @@ class Description:
                     names += [name for name in (place, source) if "." in name]
                 elif named.covers(place) and "{" not in text and text.strip(MASK.decode()):
                     literals.append(text)
+            copied = [
+                f"{{{name}}}" for name in template.names if "." in name and named.covers(name)
+            ]
+            for path, text in template.places():
+                if any(placeholder in text for placeholder in copied):
+                    names.append(".".join((template.type, *path)))
         logins = {t.type for t in self.bot.templates() if "password" in t.names}
         return Secrets(names, literals, logins)
+
+    def _check_text_rules(self, syntax: TextSyntax) -> None:
+        """A text server's types and fields are known before it is there."""
+        moves = [template for _, template in self.bot.ask]
+        for line in self.bot.lines():
+            if self._separator in line.type and line.type not in self._patterns:
+                first, *words = line.type.split(self._separator)
+                raise line.error(
+                    f"'{line.type}' is not a type. Write {first}|{ARGS}:{','.join(words)}, "
+                    "or the name of a pattern in [lines]"
+                )
+            if isinstance(line, Template) and "{" not in line.type:
+                from_bot = dict.fromkeys(syntax.keys_of(line.type) if line in moves else ())
+                data = line.message.data
+                is_words = data.keys() <= {ARGS} and line not in moves
+                if not is_words and (misfit := syntax.misfit(Message(line.type, from_bot | data))):
+                    raise line.error(misfit)
 
     def _choose_format(self) -> str:
         values = self._table.values
@@ -240,9 +269,15 @@ class Description:
     def _line_patterns(self) -> dict[str, LinePattern]:
         lines, patterns = self._table.table("lines"), {}
         for name in lines.values:
-            text = lines.text(name, may_be_empty=True) or ""
-            if name in ("frame", "send_frame", "separator") and not text.strip(" \r\n\0|,;"):
+            # TOML puts every key below [lines] into that table.
+            if name in _KEYS_BESIDE_LINES and not re.search(
+                f"(?i){name}|{{", str(lines.values[name])
+            ):
                 raise DescriptionError(f"lines.{name} is not a pattern. {_advice(name, ())}")
+            text = lines.text(name, may_be_empty=True) or ""
+            frame = self._framing("frame")
+            if text.endswith("\n") and isinstance(frame, Delimiter) and frame.is_line_end:
+                raise DescriptionError(f"{lines.path(name)}: leave out the line end")
             try:
                 patterns[name] = LinePattern(text, self._separator)
             except ValueError as error:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from turnwire.codecs import Message
+from turnwire.codecs.described.json_syntax import UNTYPED
 
 from ..playback import Passed, Playback
 from ..seat import Fail, Finish, SeatOptions, TellBot
@@ -16,7 +17,7 @@ from .seat import (
     nested,
     without,
 )
-from .templates import FROM_MOVE, MISSING, field_of, fields_of
+from .templates import FROM_MOVE, MISSING, Template, field_of, fields_of
 
 
 class _Witness:
@@ -45,14 +46,14 @@ class _Witness:
 
     def _from_client(self, message: Message) -> list[Message]:
         for template in self._description.bot.templates():
-            path = template.where("name") if template.type == message.type else None
+            path = template.where("name") if template.describes(message) else None
             if path and (name := field_of(message, path)) is not MISSING:
                 self._seat.values.known["name"] = name
         desk = self._seat.desk
         if not (desk.awaits_move and (request := desk.request)):
             return []
         template = request.template
-        if message.type != template.type and "{" not in template.type:
+        if not self._is_move(message, template):
             return []
         data = without(message.data, [path for path, _ in fields_of(template.message)])
         for key in request.keys:
@@ -64,12 +65,22 @@ class _Witness:
         desk.overhear(move, message)
         return [move]
 
+    def _is_move(self, message: Message, template: Template) -> bool:
+        """Another client's move may differ from the template, if its type leaves no doubt."""
+        rules = self._description.bot
+        moves = [move for _, move in rules.ask]
+        others = [other for other in rules.templates() if other not in moves]
+        if "{" in template.type:
+            return not any(other.describes(message) for other in others)
+        is_shared = template.type in (UNTYPED, *(other.type for other in others))
+        return template.describes(message) if is_shared else message.type == template.type
+
 
 def playback(description: Description) -> Playback:
     rules = description.bot
 
     def meaning(message: Message, from_server: bool) -> Message | None:
-        is_heartbeat = rules.every and not from_server and message.type == rules.every[1].type
+        is_heartbeat = rules.every and not from_server and rules.every[1].describes(message)
         return None if is_heartbeat else message
 
     return Playback(

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from turnwire.codecs import Catalogue, Message, pipe, raw
+from turnwire.codecs import Catalogue, Message, dotted, pipe, raw
+from turnwire.codecs.described.json_syntax import JsonSyntax
 from turnwire.codecs.described.text_syntax import TextSyntax
 
 from .. import conversation
@@ -139,7 +140,7 @@ class Request:
         return Message("MOVE", example)
 
     def encode_move(self, move: Message) -> Message:
-        move = self._with_keys(move)
+        syntax = self._description.syntax
         from_server = self._values.lookup(self.template)
 
         def lookup(name: str) -> Any:
@@ -152,12 +153,18 @@ class Request:
 
         count, self.overruled = self._values.known["n"], []
         try:
+            if isinstance(syntax, JsonSyntax | TextSyntax):  # they have no child elements
+                move = Message(move.type, dotted.record(move))
+            move = self._with_keys(move)
             filled = self._values.fill(self.template, lookup)
             rest = without(move.data, [key.split(".") for key in self.keys])
-            lines = (*filled.lines, *(line for line in move.lines if line.type not in self.keys))
+            used = {key.partition(".")[0] for key in self.keys}
+            lines = (*filled.lines, *(line for line in move.lines if line.type not in used))
             data = merged(filled.data, rest, self.overruled)
             message = Message(filled.type, data, lines, filled.envelope)
-            syntax = self._description.syntax
+            added = ", ".join(key for key in data if key not in filled.data)
+            if added and isinstance(syntax, JsonSyntax) and syntax.is_bare(filled):
+                raise ValueError(f"the server's message has no place for {added}")
             if isinstance(syntax, TextSyntax) and (misfit := syntax.misfit(message)):
                 raise ValueError(misfit)
             _check_sendable(message, self._description)
@@ -276,7 +283,9 @@ class DescribedSeat:
         self.has_begun = False
         self._description = description
         self._rules = description.bot
-        self._unchecked = list(self._rules.triggers())
+        self._unchecked: dict[str, list[Pattern]] = {}
+        for pattern in (*self._rules.triggers(), *self._rules.won, *self._rules.draw):
+            self._unchecked.setdefault(pattern.type.lower(), []).append(pattern)
 
     def bot_attached(self) -> list[SeatAction]:
         return [TellBot(conversation.BEGIN_GAME)]
@@ -322,11 +331,15 @@ class DescribedSeat:
         return []
 
     def _hints(self, message: Message) -> list[SeatAction]:
-        """A misspelt field makes a pattern never fit, which would look like a silent server."""
-        due = [pattern for pattern in self._unchecked if pattern.type == message.type]
-        if due:
-            self._unchecked = [pattern for pattern in self._unchecked if pattern not in due]
-        return [hint for pattern in due if (hint := _lack(pattern, message))]
+        """A misspelt name makes a pattern never fit, which would look like a silent server."""
+        hints: list[SeatAction] = []
+        for pattern in self._unchecked.pop(message.type.lower(), ()):
+            if pattern.type != message.type:
+                text = f"{pattern.key} waits for {pattern.type}, but the server sent {message.type}"
+                hints.append(Notice(f"hint: {text}"))
+            elif pattern in self._rules.triggers() and (hint := _lack(pattern, message)):
+                hints.append(hint)
+        return hints
 
     def _send(self, templates: Iterable[Template]) -> list[SeatAction]:
         actions: list[SeatAction] = []

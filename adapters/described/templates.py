@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from turnwire.codecs import Catalogue, Limits, Message, ProtocolError, pipe, raw
+from turnwire.codecs.masking import MASK
 from turnwire.codecs.message import TEXT
 from turnwire.codecs.pipe.values import unescape
 from turnwire.codecs.shapes import Shape, untyped
+from turnwire.codecs.text import to_text
 
 MISSING: Any = object()
 ANY = "*"
@@ -16,6 +18,7 @@ BUILT_IN = ("name", "password", "n")
 
 _TOKEN = re.compile(r"\{\{|\}\}|\{([^{}]+)\}|[{}]")
 _spell = untyped().spell
+_MASK = MASK.decode()
 _AS_TEXT = Catalogue({})
 
 Path = tuple[str, ...]
@@ -77,7 +80,7 @@ class Line:
             raise self.error(str(error)) from None
         if parsed.type == raw.RAW:
             raise self.error(f"{parsed.data['problem']}. Write TYPE|key:value;key:value")
-        self.message = Message(unescape(head), parsed.data, parsed.lines, parsed.envelope)
+        self.message = Message(unescape(head, to_text), parsed.data, parsed.lines, parsed.envelope)
         self.type = self.message.type
         self.names: list[str] = []
         self._filled(self.message, self._note)
@@ -132,10 +135,28 @@ class Template(Line):
     def fill(self, lookup: Lookup) -> Message:
         return self._filled(self.message, lookup)
 
+    def places(self) -> Iterator[tuple[Path, str]]:
+        """Each text with its path, also inside lists. The type has the empty path."""
+
+        def within(path: Path, value: Any) -> Iterator[tuple[Path, str]]:
+            if isinstance(value, dict | list):
+                for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+                    yield from within((*path, str(key)), item)
+            else:
+                yield path, as_text(value)
+
+        for field in [((), self.type), *fields_of(self.message)]:
+            yield from within(*field)
+
     def where(self, name: str) -> Path | None:
-        """The field whose whole value is this placeholder; the empty path for the type."""
-        places = [((), self.type), *fields_of(self.message)]
-        return next((path for path, value in places if as_text(value) == f"{{{name}}}"), None)
+        """The place whose whole text is this placeholder."""
+        whole = [*fields_of(self.message), *self.places()]
+        return next((path for path, value in whole if as_text(value) == f"{{{name}}}"), None)
+
+    def describes(self, message: Message) -> bool:
+        """Whether the message has the template's fixed values."""
+        found = ((field_of(message, p) if p else message.type, text) for p, text in self.places())
+        return all("{" in text or as_text(value) in (text, _MASK) for value, text in found)
 
 
 class Pattern(Line):

@@ -20,6 +20,8 @@ from .json_syntax import JsonSyntax
 NATIVE = "native"
 """The name of a described format. A RAW message of this format holds its frame as well."""
 
+_PREFIX_HINT = "zero bytes where a line should start. Hint: for a length prefix, name the frame"
+
 
 class Syntax(Protocol):
     @property
@@ -54,6 +56,7 @@ class FramedDecoder(BaseDecoder):
         self._hint = syntax.hint if isinstance(syntax, JsonSyntax) else None
         # Text has no closing bracket that shows it to be whole without its delimiter.
         self._may_lack_delimiter = isinstance(framing, Delimiter) and not syntax.is_verbatim
+        self._expects_first_line = isinstance(framing, Delimiter) and framing.is_line_end
 
     @property
     def pending(self) -> int:
@@ -64,8 +67,9 @@ class FramedDecoder(BaseDecoder):
         return self.finish() if is_whole else iter(())
 
     def _feed(self, data: bytes) -> Iterator[Message]:
-        if self._hint and self._may_lack_delimiter and b"\0" in data[:4]:
-            self._warn_once(self._hint)  # a length prefix, so no line may ever end
+        if self._expects_first_line and b"\0" in data[:4]:
+            self._warn_once(self._hint or _PREFIX_HINT)  # no line may ever end
+        self._expects_first_line = False
         for payload, wire in self._buffer.feed(data):
             if self._syntax.is_verbatim or payload.strip():
                 yield self._read(payload, wire)

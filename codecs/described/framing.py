@@ -35,7 +35,7 @@ class Delimiter:
         self._ends_with_read = ends_with_read
         pieces = mark.replace(b"\r\n", b"\n").split(b"\n")
         self._pattern = re.compile(rb"\r?\n".join(map(re.escape, pieces)))
-        self._is_line_end = mark in (b"\n", b"\r\n", b"\r")
+        self.is_line_end = mark in (b"\n", b"\r\n", b"\r")
 
     def find(self, buffer: bytearray, searched: int, limits: Limits) -> tuple[int, int, int] | None:
         if found := self._pattern.search(buffer, max(0, searched - 2 * len(self._mark))):
@@ -45,7 +45,7 @@ class Delimiter:
     def wrap(self, payload: bytes) -> bytes:
         frame = payload + self._mark
         # Many line readers stop at either CR or LF, whichever their protocol names.
-        if self._is_line_end and (b"\n" in payload or b"\r" in payload):
+        if self.is_line_end and (b"\n" in payload or b"\r" in payload):
             raise ValueError("a value holds a line break, which would end the message")
         if (found := self._pattern.search(frame)) and found.start() < len(payload):
             raise ValueError(f"a value holds {self._mark.decode()!r}, which would end the message")

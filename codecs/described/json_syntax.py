@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
-from .. import json_values
+from .. import dotted, json_values
 from ..catalogue import Catalogue
 from ..contract import Limits, Unreadable, Warn
 from ..json import NO_DATA, dump, message_from, value_of
@@ -24,6 +24,7 @@ _MOST_KEYS_NAMED = 12
 _VALUE = "value"
 _BARE = "bare"
 _RESERVED_IN_ENVELOPE = frozenset(("type", "data", _BARE))
+_STARTS_AS_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:[-0-9"{[]|true|false|null)')
 _WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,17}")
 
 
@@ -53,6 +54,8 @@ class JsonSyntax:
 
         def read(payload: bytes) -> Message:
             nonlocal is_first
+            if is_first and not (self.type_key or self.hint or _STARTS_AS_JSON.match(payload)):
+                warn('no JSON. Hint: for text, write separator = " ", and for XML, format = "xml"')
             value = json_values.parse(to_text(payload, warn), limits)
             if self.json_texts:
                 value = self._unpacked(value, limits, 0)
@@ -73,6 +76,11 @@ class JsonSyntax:
     def write(self, message: Message) -> bytes:
         value = self._value(message)
         return dump(self._packed(value) if self.json_texts else value)
+
+    def is_bare(self, message: Message) -> bool:
+        """Whether its content is written as one value, such as an array, and not as fields."""
+        may_be = message.type == UNTYPED or self.type_key == ONLY_KEY or _BARE in message.envelope
+        return may_be and message.data.keys() == {_VALUE}
 
     def _check_keys(self, first: dict[str, Any], warn: Warn) -> None:
         """A misspelt key loses nothing, but no pattern would ever fit."""
@@ -117,11 +125,10 @@ class JsonSyntax:
         return not self.has_text_types and bool(_WHOLE_NUMBER.fullmatch(name))
 
     def _value(self, message: Message) -> Any:
-        name, data = message.type, message.data
+        name = message.type
         if self.type_key is None and name != UNTYPED:
             return value_of(message, _NO_TYPES)
-        if message.lines:
-            raise ValueError("a key is there twice; separate the items of a list with commas")
+        data = dotted.record(message) if message.lines else message.data
         envelope = message.envelope.copy()
         has_data = envelope.pop("data", None) != NO_DATA or bool(data)
         if name == UNTYPED or self.type_key in (None, ONLY_KEY):

@@ -159,6 +159,21 @@ def test_a_pattern_reaches_into_xml_elements():
     assert game.bot("MOVE|x:<1>") == ['> <m id="a"><data x="&lt;1&gt;"/></m>']
 
 
+def test_a_move_cannot_turn_an_array_into_an_object():
+    game = Dialogue('bot.ask."MESSAGE|value.0:turn" = "MESSAGE|value:put,{MOVE.x}"')
+    game.server('["turn"]')
+    assert "has no place for y" in game.bot("MOVE|x:1;y:2")[0]
+    assert game.bot("MOVE|x:1") == ['> ["put",1]']
+
+
+def test_a_type_in_another_letter_case_earns_one_hint():
+    game = Dialogue('type = "t"\nbot.won = "Score"')
+    assert game.server('{"t":"score"}')[1:] == [
+        "Notice: hint: bot.won waits for Score, but the server sent score"
+    ]
+    assert game.server('{"t":"score"}') == ["score|"]
+
+
 def test_a_password_in_the_file_is_not_carried_into_a_recording():
     described = game_of('[bot]\nconnect = "in|name:{name};password:hunter2"').protocol.described
     assert described.table == {"bot": {"connect": "in|name:{name};password:***"}}
@@ -172,6 +187,13 @@ def test_a_password_in_the_file_is_not_carried_into_a_recording():
         ('end = "over"', r"end is not a known key. Write it below a line \[bot\]"),
         ('[bot]\ntype = "t"', "bot.type is not a known key. Write it at the top"),
         ('frame = "u32"', 'frame cannot be "u32". Write a delimiter'),
+        ('frame = "NUL"', 'frame cannot be "NUL"'),
+        ('[lines]\nsecrets = "token"', "lines.secrets is not a pattern. Write it at the top"),
+        ('[lines]\na = "a {b}\\n"', "lines.a: leave out the line end"),
+        ('separator = " "\nbot.end = "GAME OVER"', r"bot.end: .* Write GAME\|args:OVER, or"),
+        ('lines.a = "a {b}"\nbot.connect = "a|c:1"', "bot.connect: a has no field c; it has b"),
+        ('lines.a = "a {b}"\nbot.ask.t = "a|c:{MOVE.c}"', "bot.ask.t: a has no field c"),
+        ('bot.end = "%ff|a"', "bot.end: the field a has no colon"),
         ("frame = 4", "frame must be one text"),
         ('format = "yaml"', 'format cannot be "yaml"'),
         ('type = "t"\nseparator = " "', "separator is for text messages, but type says json"),

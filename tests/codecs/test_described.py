@@ -13,7 +13,11 @@ NESTED = 'type = "type"\ndata = "payload"'
 FLAT = 'type = "type"\ntexts = ["a"]\nlists = ["a", "value"]'
 TRON = 'separator = "|"\n[lines]\npos = "pos|{id}|{x}"\ndie = "die|{ids*}"\nsay = "say|{text...}"'
 WORDS = '[lines]\nok = "={id} {text...}"\na = "b {args*}"\nc = "c {x},{y} {z*}"\nb = "1"'
-COPIED = 'type = "t"\nsecrets = "token"\nbot.reply.ok = "join|token:{ok.id}"'
+LOGIN = '[lines]\nj = "j {name} {password}"'
+COPIED = """type = "t"
+secrets = "token"
+bot.reply.ok = ["join|token:{ok.id}", "hi|as:Bearer {ok.token};l:1,{ok.token}"]"""
+SERVER_RAW = 'server.RAW|format:native;problem:cut;text:{"token"%%3A"%s"\n'
 
 keys = st.sampled_from(
     ["type", "data", "payload", "value", "bare", "a", "0", "1", "", "#lines", "#text", "@a", "a.b"]
@@ -116,6 +120,23 @@ def test_an_xml_server_gets_elements_for_nested_fields():
     )
 
 
+def test_child_elements_are_nested_fields_for_a_json_server():
+    element = b'<protocol><move n="1"><to x="2"/><card>a</card></move>'
+    assert translate(game_of(FLAT).protocol, element, "xml", "native") == (
+        b'{"type":"move","n":1,"to":{"x":2},"card":"a"}\n'
+    )
+
+
+@pytest.mark.parametrize(
+    ("description", "wire", "hint"),
+    [(FLAT, b"\0\2{}", "name the frame"), ("", b"HI\nHO\n", 'write separator = " "')],
+)
+def test_a_missing_frame_or_syntax_earns_one_hint(description, wire, hint):
+    protocol, warnings = game_of(description).protocol, []
+    list(protocol.described.codec.decoder(protocol.catalogue, Limits(), warnings.append).feed(wire))
+    assert [hint in warning for warning in warnings] == [True]
+
+
 def test_a_line_that_does_not_parse_is_still_framed():
     protocol = game_of('frame = "u16be"').protocol
     assert translate(protocol, b"debug\n", "pipe", "native") == b"\0\5debug"
@@ -164,10 +185,19 @@ def test_a_length_past_the_limit_is_refused_before_the_message_comes(frame, star
         ('frame = "u16be"', "native", '\0\x0eno long"secret', "\0\6no ***"),
         ('type = "t"', "native", '{"t":"a","b":"a long\\"secret"}\n', '{"t":"a","b":"a ***"}\n'),
         ('type = "t"\nsecrets = "a.b"', "native", '{"t":"a","b":[1]}\n', '{"t":"a","b":["***"]}\n'),
-        ('[lines]\nj = "j {name} {password}"', "native", "j al pw\n", "j al ***\n"),
+        (LOGIN, "native", "j al pw\n", "j al ***\n"),
         ('secrets = "token"', "pipe", "a|user.token:5;b:1\n", "a|user.token:***;b:1\n"),
         (COPIED, "native", '{"t":"ok","id":"a"}', '{"t":"ok","id":"***"}'),
         ('format = "xml"', "native", '<p><a password="x"/>', '<p><a password="***"/>'),
+        ('format = "xml"', "native", '<a userPassword="x"/>', '<a userPassword="***"/>'),
+        ('format = "xml"', "native", '<a b="long&quot;secret"/>', '<a b="***"/>'),
+        ('root = "s"\nsecrets = "ok.id"', "pipe", "id|#text:7\n", "id|#text:***\n"),
+        ("", "native", '{"pw":"long\\"secret"}', '{"pw":"***"}'),
+        (COPIED, "native", '{"t":"hi","as":"Bearer a"}', '{"t":"hi","as":"***"}'),
+        (COPIED, "native", '{"t":"hi","l":[1,"a"]}', '{"t":"hi","l":[1,"***"]}'),
+        (COPIED, "pipe", SERVER_RAW % "7", SERVER_RAW % "***"),
+        (LOGIN, "pipe", "j|args:al,pw\nj al pw\n", "j|name:al;password:***\n" * 2),
+        (LOGIN, "pipe", "k|args:al\nk al\n", "k|args:al\nk al\n"),
         ("", "native", '{"password":"abcde"}\n', '{"password":"***"}\n'),
         ("", "native", '\0\x14{"password":"abcde"}', '\0\x14{"password":"*****"}'),
     ],
