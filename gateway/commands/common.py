@@ -201,10 +201,11 @@ def open_traffic(
     header |= description_header(protocol)
     known = {key: value for key, value in header.items() if value is not None}
 
-    def own_mask(bot_leg: bool, from_server: bool) -> Mask:
+    def own_mask(bot_leg: bool, sender: str) -> Mask:
         assert protocol.described
         used = bot_format if bot_leg and bot_format else server_format
-        return protocol.described.new_mask(used.name, from_server, log.secrets, used.limits)
+        name = "" if sender == "stderr" else used.name  # a bot may log its lines there
+        return protocol.described.new_mask(name, sender == "server", log.secrets, used.limits)
 
     with _open_outputs(options, known, log) as recorder:
         verbose = log.detail if options.verbose else None

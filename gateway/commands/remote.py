@@ -7,6 +7,7 @@ import socket
 from collections.abc import Callable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from turnwire.adapters.game import GameProtocol, OverXmpp
 
@@ -197,6 +198,7 @@ def connector(
         server = url = url.filled(values)
         fields = protocol.secret_fields
         secrets += url.secrets(lambda key: key in fields or bool(_SECRET_IN_QUERY.search(key)))
+        secrets += [quote(secret, safe="") for secret in secrets]  # a server may quote the address
     if log:
         log.secrets = [*log.secrets, *filter(None, secrets)]
     ca_file = getattr(options, "ca_file", None)

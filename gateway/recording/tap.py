@@ -42,8 +42,8 @@ class Traffic:
     viewer: EntryWriter | None = None
     """A second recording. Set it before the first tap is made."""
 
-    own_mask: Callable[[bool, bool], Mask] | None = None
-    """A described protocol's mask, by whether it is for the bot's leg and for the server's side."""
+    own_mask: Callable[[bool, Side], Mask] | None = None
+    """A described protocol's mask, by whether it is for the bot's leg, and by the sender."""
 
     numbers: "itertools.count[int]" = field(default_factory=itertools.count)
 
@@ -51,8 +51,8 @@ class Traffic:
         return Tap(self, next(self.numbers), bot_leg)
 
     def new_mask(self, bot_leg: bool, sender: Side) -> Mask:
-        if self.own_mask and sender != "stderr":
-            return self.own_mask(bot_leg, sender == "server")
+        if self.own_mask:
+            return self.own_mask(bot_leg, sender)
         syntax = self.bot_syntax if bot_leg else self.server_syntax
         masks: list[Mask] = [ValueMask(self.secrets)] if self.secrets else []
         if syntax and self.secret_fields and sender != "stderr":

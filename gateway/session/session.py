@@ -20,7 +20,7 @@ from turnwire.codecs import ProtocolError, raw
 
 from ..errors import Failure
 from ..log import Say, report_fault
-from ..net.channel import Channel
+from ..net.channel import WAIT_FOR_ROOT, Channel
 from ..net.link import Link, open_link
 from ..net.transport import Connect
 from ..recording.tap import Tap
@@ -135,7 +135,7 @@ class _Session:
             if self._setup.traffic_log:
                 self._server.observer = self._setup.traffic_log.observer(transport)
             try:
-                self._perform(self._seat.server_connected())
+                self._perform(await self._open(self._server))
                 self._has_connected.set()
                 while not (self._ending or self._is_reconnecting):
                     self._perform(await self._read_server(self._server))
@@ -151,6 +151,14 @@ class _Session:
                 self._server.finish(self._close_reason or "connecting again")
                 self._server = None
                 await link.hang_up(_CLOSE_TIMEOUT)
+
+    async def _open(self, channel: Channel) -> list[SeatAction]:
+        """The first actions. They wait a moment for an XML root that we are to answer in."""
+        actions = list(self._seat.server_connected())
+        with trio.move_on_after(WAIT_FOR_ROOT):
+            while channel.awaits_opening and not any(isinstance(a, Finish | Fail) for a in actions):
+                actions += await self._read_server(channel)
+        return actions
 
     async def _server_is_ready(self) -> None:
         """Holds back a bot that writes without being asked."""

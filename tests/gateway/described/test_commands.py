@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 from websockets.sync.server import serve
 
 from tests.support.programs import TIMEOUT, TURNWIRE, run
-from turnwire.gateway.commands import convert, play, proxy, show
+from turnwire.gateway.commands import convert, play, proxy, replay, show
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
 
@@ -146,6 +146,40 @@ def test_an_xstream_server_is_answered_in_its_own_root(stage):
     assert server.rest() == "<object-stream>\n<int>3</int>\n</object-stream>\n"
 
 
+def test_a_seat_logs_in_within_the_servers_root_and_masks_the_bots_stderr(stage, tmp_path):
+    (tmp_path / "d.toml").write_text(
+        'format = "xml"\nsecrets = "token"\n[bot]\nconnect = "in|"\nend = "over"'
+    )
+    flags = ["--connect", f"127.0.0.1:{stage.port}", "--record", tmp_path / "game.jsonl"]
+    seat = stage.turnwire("play", tmp_path / "d.toml", *flags, "--", "sh", "-c", "cat >&2")
+    server = stage.accept()
+    server.send("<object-stream>")
+    assert server.through("/>") == "<object-stream>\n<in/>"
+    server.send('<ok token="T0KEN"/><over/>')
+    server.hang_up()
+    assert seat.status() == 0
+    recorded = (tmp_path / "game.jsonl").read_text("utf-8")
+    assert (recorded.count("ok|token:***"), "T0KEN" in recorded) == (2, False)
+
+
+def test_a_tapped_move_is_told_from_other_arrays(tmp_path, capfd):
+    rules = {
+        "connect": "MESSAGE|value:in,{name}",
+        "ask": {"MESSAGE|value.0:turn": "MESSAGE|value:put,{MOVE.x}"},
+        "every": [9, "MESSAGE|value.0:beat"],
+        "end": "MESSAGE|value.0:over",
+        "won": "MESSAGE|value.1:{name}",
+    }
+    entries = [{"recording": 1, "protocol": "d", "description": {"bot": rules}}]
+    for array in (["in", "Al"], ["turn"], ["beat"], ["say", "hi"], ["put", 3], ["over", "Al"]):
+        sender = "server" if array[0] in ("turn", "over") else "client"
+        entries.append({"t": 0, "conn": 0, "from": sender, "text": json.dumps(array) + "\n"})
+    (tap := tmp_path / "tap.jsonl").write_text("".join(json.dumps(e) + "\n" for e in entries))
+    assert show.run([str(tap), "--summary"]) == 0
+    assert "#0 d: win" in capfd.readouterr().out
+    assert replay.run([str(tap), "--", "sh", "-c", "echo 'MOVE|x:3'; cat >/dev/null"]) == 0
+
+
 def test_a_websocket_client_is_tapped_and_shown_by_a_later_description(stage, tmp_path, capfd):
     def echo(connection):
         for message in connection:
@@ -174,7 +208,7 @@ def test_pings_and_heartbeats_go_on_while_the_bot_thinks(stage, tmp_path, certif
         if connection.ping().wait(TIMEOUT) and [connection.recv(TIMEOUT) for _ in range(3)]:
             is_alive.set()
         heard.append(next(message for message in connection if message != '{"t":"beat"}'))
-        connection.send('{"t":"over","echo":"s3 cr&t/pw"}')
+        connection.send('{"t":"over","echo":"s3 cr&t/pw","url":"?p=s3%20cr%26t%2Fpw"}')
 
     (tmp_path / "d.toml").write_text(
         'type = "t"\n[bot]\nconnect = "in|pin:{password}"\nask.turn = "put|"\n'
