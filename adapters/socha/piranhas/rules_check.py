@@ -34,8 +34,9 @@ def _whole_games(random: Random) -> Iterator[State]:
     return itertools.chain(_random_game(random), _random_game(random))
 
 
-def _position(fields: dict[tuple[int, int], str], turn: int) -> State:
-    return State.of([[fields.get((x, y), "EMPTY") for x in range(SIZE)] for y in range(SIZE)], turn)
+def _position(fields: dict[tuple[int, int], str], turn: int, first: str | None = None) -> State:
+    rows = [[fields.get((x, y), "EMPTY") for x in range(SIZE)] for y in range(SIZE)]
+    return State.of(rows, turn, first)
 
 
 def _fish(team: str, random: Random) -> str:
@@ -78,13 +79,14 @@ def _where(
 
 def _blocked(random: Random) -> Iterator[State]:
     """One team's two fish are shut into corners. They are heavy, so it is not behind on points."""
-    corners = [(0, 0), (SIZE - 1, SIZE - 1)]
-    around = [(x, y) for x, y in _SQUARES for a, b in corners if max(abs(x - a), abs(y - b)) == 1]
-    for turn, (mover, other) in enumerate((TEAMS, TEAMS[::-1]), 40):
+    apart, united = [(0, 0), (SIZE - 1, SIZE - 1)], [(0, 0), (0, 1)]
+    for turn, fish in ((40, apart), (41, apart), (LAST_TURN - 1, apart), (41, united)):
+        mover, other = TEAMS[turn % 2], TEAMS[1 - turn % 2]
+        around = [(x, y) for x, y in _SQUARES for a, b in fish if max(abs(x - a), abs(y - b)) == 1]
         spare, *squids = random.sample(_MIDDLE, 3)
         fields = dict.fromkeys((*around, spare), f"{mover}_S")
-        fields |= dict.fromkeys(squids, "SQUID") | dict.fromkeys(corners, f"{other}_L")
-        state = _position(fields, turn)
+        fields |= dict.fromkeys(squids, "SQUID") | dict.fromkeys(fish, f"{other}_L")
+        state = _position(fields, turn, other if fish is united else None)
         yield state
         yield next(after for after in map(state.after, state.legal_moves()) if after.is_over)
 
@@ -142,11 +144,15 @@ RULES_CHECK = RulesCheck(
             _where(41, lambda before, after: not before.first_union and len(_united(after)) == 2),
             "If one move unites both teams, firstUnion is ONE, whoever has moved",
         ),
-        RulesCase("a team that cannot move", _blocked, "It loses, whatever the scores are"),
         RulesCase(
             "the last round",
             _where(LAST_TURN - 2, lambda _, after: after.is_over and after.winner is None),
             f"The game is over at turn {LAST_TURN}. Without a union, equal scores are a draw",
+        ),
+        RulesCase(
+            "a team that cannot move",
+            _blocked,
+            f"It loses whatever the scores are, also at turn {LAST_TURN}, unless a team is united",
         ),
         RulesCase("whole games", _whole_games, _MOVING),
     ),

@@ -50,7 +50,8 @@ def result(board, turn, first):
     is_blocked = FLAW != "never blocked" and not any(moves(board, TEAMS[turn % 2]))
     ends_by_union = bool(united) and (turn % 2 == 0 or FLAW == "ends at once")
     winner = "ONE" if one > two else "TWO" if two > one else first if united else None
-    if is_blocked and not united:
+    is_excused = turn == 60 and FLAW == "counts points at the end"
+    if is_blocked and not is_excused and (not united or FLAW == "block beats union"):
         winner = TEAMS[1 - turn % 2]
     if FLAW == "union wins" and len(united) == 1:
         winner = united[0]

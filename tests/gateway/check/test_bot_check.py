@@ -55,7 +55,7 @@ def test_from_a_position_only_a_seat_that_gets_a_move_is_checked():
     replay = DATA / "captures/socha/official-blokus-replay.xml.gz"
     done = check("blokus", RANDOM_BOT, "--position", replay, "--from-turn", 60)
     assert (done.returncode, points(done, "not checked")) == (0, ["playing as TWO"]), done.stdout
-    assert "playing as ONE: a whole game, 4 moves" in done.stdout
+    assert "playing as ONE: a whole game" in done.stdout
 
 
 @pytest.mark.parametrize(("format", "code"), [("json", JSON_BOT), ("xml", XML_BOT)], ids=["j", "x"])

@@ -112,6 +112,8 @@ def test_the_saved_position_shows_the_mistake_again(checked):
         ("draws ties", "a union .*", "winner should be (ONE|TWO), but the bot says NONE"),
         ("credits the mover", "both united by one move|a union .*", "firstUnion should be ONE"),
         ("never blocked", "a team that cannot move", "over should be true"),
+        ("counts points at the end", "a team that cannot move", "winner should be TWO"),
+        ("block beats union", "a team that cannot move", "winner should be ONE"),
         ("long", "the last round", "over should be true"),
     ],
 )
