@@ -83,7 +83,7 @@ def text_in(line: Message, key: str) -> str:
 
 
 def number_in(line: Message, key: str) -> int:
-    text = text_in(line, key)
+    text = text_in(line, key).removesuffix(".0")  # as some languages write every JSON number
     if not (text.isascii() and text.isdecimal() and len(text) < 10):
         raise ValueError(f"the {key} of a {line.type} line is '{text}', not a whole number")
     return int(text)

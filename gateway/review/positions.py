@@ -27,9 +27,10 @@ _OTHER_BLOCK = re.compile(rb'<GameState\b|"GameState"')
 def load_start(game: Game, path: str, turn: int | None) -> Position:
     """The position of that turn, or else the last in which the game goes on. Raises Failure."""
     if game.start is None:
+        games = ", ".join(name for name in plugins.games_with_engines() if plugins.game(name).start)
         raise UsageError(
-            f"{game.name} cannot start from a position. That takes an engine, and a GameState "
-            "block that shows the whole game, which it does not where cards are hidden"
+            f"{game.name} cannot start from a position; only {games} can. That takes an engine "
+            "that can read a whole game back from its GameState block"
         )
     start = game.start()
     with open_source(path) as source:
@@ -65,7 +66,9 @@ def _recorded_blocks(game: Game, source: Source) -> dict[int | None, Message]:
         for message in item.derived or item.conversation:
             if message.type == "GameState" and item.client is (player := player or item.client):
                 if (found := item.client.game) and found.name != game.name:
-                    raise ValueError(f"it holds a game of {found.name}")
+                    unknown = "another game, or its first state is damaged"
+                    what = f"a game of {found.name}" if found.host else unknown
+                    raise ValueError(f"it holds {what}")
                 blocks[turn_of(message)] = read_block(write_block(message))
             elif message.type == "Result" and item.client is player:
                 return blocks

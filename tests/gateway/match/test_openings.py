@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.support.captures import DATA
 from tests.support.programs import ROOT, XML_PROXY
 from turnwire.gateway.commands.turnwire import main
 from turnwire.gateway.errors import Failure
@@ -71,6 +72,28 @@ def test_a_contest_client_gets_the_same_opening(client, stage, tmp_path, capfd, 
     assert f"{len(own)} move" in output_of(capfd, "show", path, "--summary", "--conn", 0)
     if client == "xml_proxy":
         output_of(capfd, "replay", path, "--conn", 0, "--", *first_move)
+
+
+def test_the_contests_own_client_plays_on_from_a_position(stage, tmp_path, capfd, monkeypatch):
+    if not importlib.util.find_spec("socha"):
+        pytest.skip("socha is not installed")
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setenv("NO_COLLECT", "1")
+    address = ["--host", "127.0.0.1", "--port", stage.port]
+    client = "socha:" + command(sys.executable, "-m", "tests.support.socha_client", *address)
+    position = (
+        "--position",
+        DATA / "captures/socha/official-blokus-replay.xml.gz",
+        "--from-turn",
+        55,
+    )
+    [played] = play("blokus", client, flags=(*OPENING, "--opening-moves", 1, *position))
+    rows = rows_of(played)
+    assert played.result.forfeit is None
+    assert rows[0]["state"]["data"]["#lines"][0]["data"] == {"turn": 55, "player": "TWO"}
+    assert (rows[1]["seat"], rows[1]["opening"]) == ("ONE", False)
+    (path := tmp_path / "game.jsonl.gz").write_bytes(played.recording)
+    assert "Not checked" not in output_of(capfd, "verify", path)
 
 
 def test_an_opening_that_ends_the_game_is_refused(monkeypatch):

@@ -1,6 +1,7 @@
 """`--position` and `load_position`: finding a position, refusing one, and playing on from it."""
 
 import gzip
+import importlib.util
 import json
 import re
 import sys
@@ -9,7 +10,7 @@ from random import Random
 import pytest
 
 from tests.support.captures import DATA
-from tests.support.programs import TURNWIRE, run
+from tests.support.programs import ROOT, TURNWIRE, run
 from turnwire.codecs import Limits
 from turnwire.engines import gomoku
 from turnwire.engines.blokus import chance as blokus
@@ -99,6 +100,23 @@ def test_a_game_from_a_position_records_verifies_and_replays(game, saved, tmp_pa
     assert "beginnings that the recording does not hold" in "".join(capfd.readouterr())
 
 
+def test_serve_starts_the_contests_own_client_there(stage, tmp_path, capfd, monkeypatch):
+    if not importlib.util.find_spec("socha"):
+        pytest.skip("socha is not installed")
+    monkeypatch.setenv("NO_COLLECT", "1")
+    recording, bot = tmp_path / "game.jsonl", FirstMove()
+    flags = ["--position", REPLAY, "--from-turn", 55, "--record", recording, "--no-timeout"]
+    port = stage.turnwire("serve", "blokus", "--listen", 0, *flags).port
+    address = ["--host", "127.0.0.1", "--port", port]
+    client = stage.start(sys.executable, "-m", "tests.support.socha_client", *address, cwd=ROOT)
+    with Gateway(["blokus", *address], bot) as gateway:
+        assert gateway.wait().winner == "ONE"
+    assert client.status() == 0
+    assert bot.first_position == load_position("blokus", REPLAY, 55)
+    assert turnwire("verify", recording) == 0
+    assert "Not checked" not in "".join(capfd.readouterr())
+
+
 def test_a_match_resumes_only_with_its_own_position(saved, tmp_path, capfd):
     def match(games, *flags):
         words = ["--bot", "builtin:random", "--jobs", 1, "--games", games, "--record-all"]
@@ -138,7 +156,7 @@ def test_the_state_of_an_exported_row_is_a_position_also_if_indented(saved, tmp_
     assert turnwire("match", "blokus", "--bot", "builtin:random", "--games", 1, *flags) == 0
     row = json.loads((tmp_path / "rows.jsonl").read_bytes().splitlines()[0])
     text = json.dumps(row["state"], indent=2).replace("\n", "\r\n")
-    for content in (text, text.encode("utf-16")):
+    for content in (text, text.encode("utf-16"), text.replace('"turn": 58', '"turn": 58.0')):
         assert load_position("blokus", saved(content)) == load_position("blokus", REPLAY, 58)
     with pytest.raises(GatewayError, match="JSON is malformed"):
         load_position("blokus", saved(text.replace(",", "", 1)))
@@ -217,7 +235,7 @@ def test_blokus_pieces_hang_together_from_the_edge(squares, reason, saved):
 @pytest.mark.parametrize(
     ("words", "status", "reason"),
     [
-        (["play", "jaipur", "-a", "--position", REPLAY], 2, "where cards are hidden"),
+        (["play", "jaipur", "-a", "--position", REPLAY], 2, "only blokus, gomoku, piranhas, sheep"),
         (["serve", "piranhas", "--position", REPLAY], 1, "it holds a game of blokus"),
         (["serve", "blokus", "--from-turn", 3], 2, "--from-turn needs --position"),
         (["play", "blokus", "-a", "-p", 1, "--position", REPLAY], 2, "only our own engine"),
@@ -226,6 +244,12 @@ def test_blokus_pieces_hang_together_from_the_edge(squares, reason, saved):
 def test_the_commands_say_why_not(words, status, reason, capfd):
     assert turnwire(*words) == status
     assert reason in capfd.readouterr().err
+
+
+def test_a_damaged_replay_is_not_called_a_game_of_its_protocol(saved):
+    damaged = gzip.decompress(REPLAY.read_bytes()).replace(b">MONO<", b">MOON<", 1)
+    with pytest.raises(GatewayError, match="another game, or its first state is damaged"):
+        load_position("blokus", saved(damaged))
 
 
 def test_only_a_saved_replay_may_forget_the_round(saved, capfd):
