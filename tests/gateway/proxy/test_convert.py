@@ -180,7 +180,7 @@ HEADER = b'{"recording": 1, "protocol": "kierki"}\n'
         (b'{"s": {\n"a": }}', "--to xml", "line 2"),
         (b'{"s": {"a b": 1}}', "--to xml", "not describe an XML document"),
         (b'{"s": "\\u0000"}', "--to xml", "XML"),
-        (HEADER + b"?\n", "--to pipe", "line 2"),
+        (HEADER + b"{?}\n", "--to pipe", "line 2"),
         (b"IAMN\r\n" + b"x" * 200, "--to pipe --protocol kierki --max-message-size 99", "line 2"),
         (gzip.compress(b"<protocol><a/>")[:-9], "--to pipe", "cut short at byte"),
     ],
