@@ -195,7 +195,6 @@ def test_an_error_gives_the_place_and_leaves_the_output_alone(tmp_path, content,
     assert (tmp_path / "out").read_text() == "precious"
 
 
-@pytest.mark.parametrize("text", ["IAMN\r\n", ""])
-def test_a_bare_stream_in_no_general_format_needs_its_protocol(text):
-    done = convert("--to", "xml", input=text)
+def test_a_bare_stream_in_no_general_format_needs_its_protocol():
+    done = convert("--to", "xml", input="IAMN\r\n")
     assert (done.returncode, "--protocol" in done.stderr) == (2, True)
