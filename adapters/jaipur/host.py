@@ -1,10 +1,8 @@
 """Our Jaipur server: it pairs those who join, and runs any number of games."""
 
 from argparse import ArgumentParser
-from collections.abc import Hashable
-from typing import cast
 
-from turnwire.codecs import Message, raw
+from turnwire.codecs import Message
 from turnwire.engines.jaipur import PUBLISHED, SEATS, Refusal, State, View, new_game
 from turnwire.engines.jaipur.rules import (
     HIGHEST_TURN_LIMIT,
@@ -15,8 +13,9 @@ from turnwire.engines.jaipur.rules import (
     rules_of,
 )
 
-from ..conversation import MOVE_REQUEST, error, line
-from ..host import Close, HostAction, HostOptions, Send, SetTimer
+from ..conversation import MOVE_REQUEST, line
+from ..host import HostAction, HostOptions, Send, SetTimer
+from ..lobby import HostedGame, LobbyHost
 from ..moves import TRIES, BadMove
 from ..options import whole_number
 from .lines import state_message
@@ -35,15 +34,13 @@ def add_rule_options(parser: ArgumentParser) -> None:
     add("--turn-limit", type=limit, metavar="N", help=purpose)
 
 
-class HostedGame:
+class JaipurGame(HostedGame):
     """One game between two connections."""
 
     def __init__(
         self, number: int, state: State, connections: dict[str, int], move_time: float | None
     ) -> None:
-        self.connections = connections
-        self.is_over = False
-        self._number = number
+        super().__init__(number, connections)
         self._state = state
         self._move_time = move_time
         self._refusals = 0
@@ -51,7 +48,7 @@ class HostedGame:
     def begin(self) -> list[HostAction]:
         limit = None if self._move_time is None else round(self._move_time * 1000)
         welcomes = (
-            Send(connection, line("WELCOME", gameId=self._number, seat=seat, timeLimit=limit))
+            Send(connection, line("WELCOME", gameId=self.number, seat=seat, timeLimit=limit))
             for seat, connection in self.connections.items()
         )
         return [*welcomes, *self._next_turn()]
@@ -68,34 +65,28 @@ class HostedGame:
         return self._next_turn()
 
     def time_is_up(self) -> list[HostAction]:
-        return self._end(self._state.player, "SOFT_TIMEOUT")
+        return self._finish(self._state.player, "SOFT_TIMEOUT")
 
     def leave(self, seat: str) -> list[HostAction]:
-        del self.connections[seat]
-        return self._end(seat, "LEFT")
+        return self._finish(seat, "LEFT")
 
     def _refuse(self, seat: str, rule: str, fault: Exception) -> list[HostAction]:
         self._refusals += 1
         refusal = Send(self.connections[seat], line("REFUSED", rule=rule, message=str(fault)))
         if self._refusals < TRIES:
             return [refusal, Send(self.connections[seat], MOVE_REQUEST)]
-        return [refusal, *self._end(seat, "RULE_VIOLATION")]
+        return [refusal, *self._finish(seat, "RULE_VIOLATION")]
 
     def _next_turn(self) -> list[HostAction]:
         state, self._refusals = self._state, 0
         states = [Send(c, state_message(state.view(seat))) for seat, c in self.connections.items()]
         if state.is_over:
-            return [*states, *self._end(None, "REGULAR")]
+            return [*states, *self._finish(None, "REGULAR")]
         request = Send(self.connections[state.player], MOVE_REQUEST)
         return [*states, request, SetTimer(self, self._move_time)]
 
-    def _end(self, culprit: str | None, cause: Cause) -> list[HostAction]:
-        self.is_over = True
-        result = result_message(self._state.view(SEATS[0]), culprit, cause)
-        actions: list[HostAction] = [SetTimer(self, None)]
-        for connection in self.connections.values():
-            actions += [Send(connection, result), Close(connection, "")]
-        return actions
+    def _finish(self, culprit: str | None, cause: Cause) -> list[HostAction]:
+        return self._end(result_message(self._state.view(SEATS[0]), culprit, cause))
 
 
 def result_message(view: View, culprit: str | None, cause: Cause) -> Message:
@@ -121,74 +112,12 @@ def result_message(view: View, culprit: str | None, cause: Cause) -> Message:
     return line("RESULT", winner=winner, reason=reasons[cause], scores=scores)
 
 
-class JaipurHost:
-    """Starts a `HostedGame` for each two clients whose wishes for a seat fit."""
-
+class JaipurHost(LobbyHost):
     def __init__(self, options: HostOptions) -> None:
+        super().__init__(SEATS)
         self._options = options
         self._rules = rules_of(options.extra.get("rules_of"), options.extra.get("turn_limit"))
-        self._games = 0
-        self._kept: dict[int, str] = {}
-        self._waiting: dict[int, str | None] = {}
-        self._playing: dict[int, tuple[HostedGame, str]] = {}
 
-    def opened(self, connection: int, seat: str | None, peer: str) -> list[HostAction]:
-        if seat:
-            self._kept[connection] = seat
-        return []
-
-    def received(self, connection: int, request: Message, /) -> list[HostAction]:
-        place = self._playing.get(connection)
-        match request.type:
-            case "JOIN" if place or connection in self._waiting:
-                fault = "you have joined already"
-            case "JOIN" if request.data.get("seat") not in (None, *SEATS):
-                fault = "the seat must be A or B"
-            case "JOIN":
-                return self._join(connection, self._kept.pop(connection, request.data.get("seat")))
-            case "MOVE" if place:
-                return self._after(place[0], place[0].move(place[1], request))
-            case "MOVE":
-                fault = "your game has not begun"
-            case raw.RAW if request.data.get("format") == "xml":
-                # After broken XML no further request could be read.
-                return self.closed(connection, f"broken XML: {request.data.get('problem')}")
-            case raw.RAW:
-                fault = f"the line cannot be read: {request.data.get('problem')}"
-            case _:
-                fault = "a client sends only JOIN and MOVE"
-        return [Send(connection, error(fault))]
-
-    def closed(self, connection: int, fault: str | None) -> list[HostAction]:
-        self._kept.pop(connection, None)
-        self._waiting.pop(connection, None)
-        place = self._playing.pop(connection, None)
-        actions = self._after(place[0], place[0].leave(place[1])) if place else []
-        why = [Send(connection, error(fault))] if fault else []
-        return [*why, Close(connection, fault or ""), *actions]
-
-    def is_in_game(self, connection: int) -> bool:
-        return connection in self._playing
-
-    def time_is_up(self, key: Hashable) -> list[HostAction]:
-        game = cast(HostedGame, key)
-        return self._after(game, game.time_is_up())
-
-    def _join(self, connection: int, wish: str | None) -> list[HostAction]:
-        fitting = (other for other, its in self._waiting.items() if its is None or its != wish)
-        if (partner := next(fitting, None)) is None:
-            self._waiting[connection] = wish
-            return []
-        seat = self._waiting.pop(partner) or (opponent(wish) if wish else SEATS[0])
-        connections = {s: partner if s == seat else connection for s in SEATS}
-        state = new_game(self._options.seed + self._games, self._rules)
-        self._games += 1
-        game = HostedGame(self._games, state, connections, self._options.move_time)
-        self._playing |= {seated: (game, s) for s, seated in connections.items()}
-        return game.begin()
-
-    def _after(self, game: HostedGame, actions: list[HostAction]) -> list[HostAction]:
-        if game.is_over:
-            for connection in game.connections.values():
-                del self._playing[connection]
-        return actions
+    def _new_game(self, number: int, connections: dict[str, int]) -> JaipurGame:
+        state = new_game(self._options.seed + number - 1, self._rules)
+        return JaipurGame(number, state, connections, self._options.move_time)

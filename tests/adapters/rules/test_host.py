@@ -69,7 +69,7 @@ def test_a_wish_for_a_seat_is_kept():
         say(server, client, "JOIN", seat=seat)
     seats = [[welcome["seat"] for welcome in heard(server, c, "WELCOME")] for c in range(4)]
     assert seats == [["TWO"], [], [], ["ONE"]]
-    assert "only the seats ONE, TWO" in heard(server, 2, "ERROR")[0]["message"]
+    assert "must be ONE or TWO" in heard(server, 2, "ERROR")[0]["message"]
 
 
 def test_equal_scores_are_a_draw_for_both_as_at_the_move_limit():
