@@ -22,7 +22,8 @@ function describe(move, limit) {
   const share = move.bot == null ? "" : `, of which the bot ${duration(move.bot)}`;
   const late = limit && move.total > limit ? ", too late" : "";
   const missing = move.isFallback ? ", fallback" : move.answered ? "" : ", no move came";
-  return `Turn ${move.turn ?? "?"}: ${duration(move.total)}${share}${late}${missing}`;
+  const when = move.turn == null ? "A move" : `Turn ${move.turn}`;
+  return `${when}: ${duration(move.total)}${share}${late}${missing}`;
 }
 
 export function drawChart(figure, times, limit, step, go) {
@@ -72,7 +73,8 @@ export function drawChart(figure, times, limit, step, go) {
   const top = limit || ceiling;
   const rules = [rule(top, limit ? "limit" : ""), rule(hasBreak ? slowest.total : top / 2)];
   if (hasBreak) rules.push(svg("path", { d: `M${LEFT} ${TOP}v9l-4 3 8 4-4 3v11` }));
-  const summary = `slowest ${duration(slowest.total)} in turn ${slowest.turn ?? "?"}${limit ? "" : ", no limit"}`;
+  const when = slowest.turn == null ? "" : ` in turn ${slowest.turn}`;
+  const summary = `slowest ${duration(slowest.total)}${when}${limit ? "" : ", no limit"}`;
   put(
     figure,
     html("figcaption", {}, html("h3", {}, "Thinking time"), html("span", {}, summary)),
