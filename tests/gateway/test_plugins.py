@@ -7,14 +7,15 @@ import pytest
 from tests.support.programs import TURNWIRE, run
 from turnwire.gateway import plugins
 from turnwire.gateway.errors import Failure, UsageError
+from turnwire.gateway.plugins import entry_points
 
 
 @pytest.fixture
 def install(monkeypatch):
     def add(name, value, group="codecs"):
-        point, installed = metadata.EntryPoint(name, value, group), plugins._in_group
+        point, installed = metadata.EntryPoint(name, value, group), entry_points._in_group
         monkeypatch.setattr(
-            plugins, "_in_group", lambda of: installed(of) + [point] * (of == group)
+            entry_points, "_in_group", lambda of: installed(of) + [point] * (of == group)
         )
 
     return add

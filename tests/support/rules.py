@@ -6,6 +6,7 @@ import pytest
 
 from tests.gateway.match.support import play
 from turnwire.gateway import plugins
+from turnwire.gateway.plugins.rules_classes import RULES_FILES
 
 from .programs import ROOT
 
@@ -44,5 +45,5 @@ def cards_in(text):
 @pytest.fixture(autouse=True)
 def no_named_files(monkeypatch):
     """A process remembers the files that its user has named; one test must not see another's."""
-    monkeypatch.setenv(plugins.RULES_FILES, "")
+    monkeypatch.setenv(RULES_FILES, "")
     monkeypatch.setattr(plugins, "_named_games", {})
