@@ -6,7 +6,8 @@ import hashlib
 import inspect
 import os
 import sys
-from types import ModuleType
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 
 from turnwire.codecs.text import to_text
 
@@ -18,7 +19,8 @@ def rules_in(path: str, content: bytes) -> type[Rules]:
     """`path` is absolute. Raises RulesFault."""
     folder, name = os.path.split(path)
     # Not the file's own name, which may be that of an installed module, such as `chess`.
-    module = ModuleType(f"turnwire_rules_{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}")
+    unique = f"turnwire_rules_{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}"
+    module = module_from_spec(ModuleSpec(unique, SourceFileLoader(unique, path)))
     module.__file__ = path
     sys.modules[module.__name__] = module  # where dataclasses and msgspec look up its annotations
     if folder not in sys.path:
