@@ -23,7 +23,7 @@ quick: install
 		tests/codecs tests/engines tests/adapters $(addprefix tests/gateway/,net proxy server session)
 
 test: install
-	$(BIN)/python -m pytest -n 4 $(PYTEST_FLAGS)
+	$(BIN)/python -m pytest -n 4 --dist worksteal $(PYTEST_FLAGS)
 
 lint: install $(VENV)/lint-tools
 	$(BIN)/ruff check .
