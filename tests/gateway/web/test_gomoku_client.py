@@ -190,10 +190,14 @@ def test_a_bot_that_loses_and_leaves_takes_nothing_off_the_screen(stage, pages):
     club = Club(stage, pages, "--no-timeout")
     ann, peer = club.against_tcp()
     ann.page.set_viewport_size(PHONE_ON_ITS_SIDE)
-    for y in range(5):
+    for y in range(4):
         ann.place(14, y)
         peer.through("BOARD_UPDATE")
         send(peer, "PLACE_STONE", x=0, y=y)
+        peer.through("BOARD_UPDATE")
+        expect(ann.stones).to_have_count(2 * y + 2)
+    ann.place(14, 4)
+    peer.through("BOARD_UPDATE")
     send(peer, "LEAVE_ROOM")
     expect(ann.chat).to_contain_text(f"{MARKUP} left.")
     expect(ann.headline).to_have_text("You win!")
