@@ -1,4 +1,4 @@
-"""The part of a host that seats clients who send JOIN, and passes each MOVE to its game."""
+"""What the protocols share in which a client sends JOIN and then MOVE: host, game and seat."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
@@ -6,8 +6,10 @@ from typing import cast
 
 from turnwire.codecs import Message, raw
 
-from .conversation import error
+from .base_seat import BaseSeat
+from .conversation import error, line
 from .host import Close, HostAction, Send, SetTimer
+from .seat import Fail, Notice, SeatAction, TellServer
 
 
 class HostedGame(ABC):
@@ -121,3 +123,24 @@ class LobbyHost(ABC):
             for connection in game.connections.values():
                 del self._playing[connection]
         return actions
+
+
+class LobbySeat(BaseSeat, ABC):
+    """Joins a `LobbyHost`, and leaves at a message that it cannot read."""
+
+    waits_for: str
+    """For the log, until the game begins."""
+
+    def server_connected(self) -> list[SeatAction]:
+        waiting = Notice(f"waiting for {self.waits_for}", is_progress=True)
+        return [TellServer(line("JOIN", seat=self._options.seat)), waiting]
+
+    def from_server(self, message: Message, /) -> list[SeatAction]:
+        try:
+            return self._hear(message)
+        except ValueError as fault:
+            return [Fail(f"the gateway left, as the server's {message.type} is amiss: {fault}")]
+
+    @abstractmethod
+    def _hear(self, message: Message) -> list[SeatAction]:
+        """Raises ValueError."""

@@ -4,10 +4,9 @@ from turnwire.codecs import Message
 from turnwire.engines.jaipur import SEATS, Refusal, View
 
 from .. import conversation
-from ..base_seat import BaseSeat
-from ..conversation import line
+from ..lobby import LobbySeat
 from ..moves import BadMove, MoveRules
-from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot
 from . import messages
 from .lines import state_block, view_of_state
 from .notation import move_line, read_move
@@ -29,26 +28,17 @@ class _Turn(MoveRules):
         return move_line(move)
 
 
-class JaipurSeat(BaseSeat):
+class JaipurSeat(LobbySeat):
     """Passes each STATE on as a GameState, and checks the bot's move against it."""
 
     catalogue = messages.LINES
+    waits_for = "an opponent"
 
     def __init__(self, options: SeatOptions) -> None:
         super().__init__(options)
         self._seat: str | None = None
         self._view: View | None = None
         self._refusal: str | None = None
-
-    def server_connected(self) -> list[SeatAction]:
-        waiting = Notice("waiting for an opponent", is_progress=True)
-        return [TellServer(line("JOIN", seat=self._options.seat)), waiting]
-
-    def from_server(self, message: Message, /) -> list[SeatAction]:
-        try:
-            return self._hear(message)
-        except ValueError as error:
-            return [Fail(f"the gateway left, as the server's {message.type} is amiss: {error}")]
 
     def _hear(self, message: Message) -> list[SeatAction]:
         match message.type:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from turnwire.codecs import Message
 
 from .. import conversation
-from ..base_seat import BaseSeat
+from ..lobby import LobbySeat
 from ..moves import MoveRules
-from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot, TellServer
+from ..seat import Fail, Notice, SeatAction, SeatOptions, TellBot
 from . import messages
 from .notation import find_name, written_name
 
@@ -23,24 +23,15 @@ class _Turn(MoveRules):
         return Message("MOVE", {"name": find_name(written_name(move), self._names)})
 
 
-class RulesSeat(BaseSeat):
+class RulesSeat(LobbySeat):
     """Joins one game, passes its blocks on, and checks the bot's move against the server's list."""
 
     catalogue = messages.LINES
+    waits_for = "the game to begin"
 
     def __init__(self, options: SeatOptions) -> None:
         super().__init__(options)
         self._seat = ""
-
-    def server_connected(self) -> list[SeatAction]:
-        waiting = Notice("waiting for the game to begin", is_progress=True)
-        return [TellServer(conversation.line("JOIN", seat=self._options.seat)), waiting]
-
-    def from_server(self, message: Message, /) -> list[SeatAction]:
-        try:
-            return self._hear(message)
-        except ValueError as error:
-            return [Fail(f"the gateway left, as the server's {message.type} is amiss: {error}")]
 
     def _hear(self, message: Message) -> list[SeatAction]:
         match message.type:
