@@ -85,8 +85,7 @@ class RulesGame(HostedGame):
         states = [Send(c, progress.state(seat)) for seat, c in self.connections.items()]
         if progress.player is None:
             return [*states, *self._end(progress.result())]
-        request = Message("MOVE_REQUEST", {"moves": list(progress.moves)})
-        asking = Send(self.connections[progress.player], request)
+        asking = Send(self.connections[progress.player], progress.request())
         return [*states, asking, SetTimer(self, self._host.options.move_time)]
 
     def _unless_faulty(self, step: Callable[[], list[HostAction]]) -> list[HostAction]:

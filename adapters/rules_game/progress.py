@@ -110,6 +110,10 @@ class Progress:
         lines += (Message("TEXT", {"text": row.rstrip()}) for row in rows)
         return Message("GameState", {}, (*lines, *self._last))
 
+    def request(self) -> Message:
+        """For the seat to move."""
+        return Message("MOVE_REQUEST", {"moves": list(self.moves)})
+
     def result(self, culprit: str | None = None, cause: Cause = "REGULAR") -> Message:
         """A `culprit` loses, and the other seats share the rest."""
         seats = self._rules.seats

@@ -130,8 +130,7 @@ class RulesReferee:
             if turn.request:
                 if progress.player != seat:
                     raise Disagreement(f"{seat} was asked in turn {number}, which is not its own")
-                request = Message("MOVE_REQUEST", {"moves": list(progress.moves)})
-                _compare(f"the request of turn {number}", request, turn.request)
+                _compare(f"the request of turn {number}", progress.request(), turn.request)
             self._tally.states += 1
         for _ in client.turns[len(names) + 1 :]:
             self._tally.gap("states after a hidden move, in a game without a result")
