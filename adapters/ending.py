@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from turnwire.codecs import Message
 
+from .wording import on_one_line
+
 InEnglish = Callable[[Message], Message]
 """A Result block with the server's words in English. It is for people; a bot gets the original."""
 
@@ -152,5 +154,4 @@ def _score(line: Message, place: int) -> Score:
 
 
 def _text(value: object) -> str:
-    """On one line. The 2011 server writes a line break as a backslash and an n."""
-    return "" if value is None else " ".join(str(value).replace("\\n", " ").split())
+    return "" if value is None else on_one_line(str(value))

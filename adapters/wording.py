@@ -81,5 +81,10 @@ def shortened(text: str) -> str:
     return text if len(text) <= 80 else text[:80] + "..."
 
 
+def on_one_line(text: str) -> str:
+    """The 2011 server writes a line break as a backslash and an n."""
+    return " ".join(text.replace("\\n", " ").split())
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"

@@ -4,6 +4,8 @@ import re
 
 from turnwire.codecs import Message
 
+from ..wording import on_one_line
+
 _NO_NAME = "Unknown"  # what the 2011 server calls a player who has no reservation
 
 _SENTENCES = {
@@ -69,7 +71,7 @@ def in_english(result: Message) -> Message:
 
 
 def _sentence(german: str) -> str | None:
-    german = " ".join(german.replace("\\n", " ").split())
+    german = on_one_line(german)
     for pattern, english in _SENTENCES.items():
         if found := re.fullmatch(pattern, german):
             return found.expand(english)
