@@ -85,9 +85,8 @@ class Summary:
         client, event, done = item.client, item.event, None
         self._now = event.time
         self._is_of_match |= event.seed is not None
-        # Without a witness, as in most plugins, only the bot's leg says what happens.
-        is_derived = self.timeline.has_server_leg and self.timeline.playback.witness is not None
-        is_outer = event.leg == "server" or not is_derived
+        # Without a witness, only the bot's leg says what happens.
+        is_outer = event.leg == "server" or not self.timeline.is_witnessed
         for message in item.conversation if event.leg == "bot" else item.derived:
             # A game that never began has an ending too, which is an ERROR.
             if message.type == "ERROR" or (is_outer and message.type in _SIGNS_OF_A_GAME):

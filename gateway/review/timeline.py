@@ -88,6 +88,11 @@ class Timeline:
         return self.is_log or self._recording is not None
 
     @property
+    def is_witnessed(self) -> bool:
+        """Whether a conversation is derived from the server's leg. Most plugins have no witness."""
+        return self.has_server_leg and self.playback.witness is not None
+
+    @property
     def ambiguity(self) -> str:
         """Describes the first line read so far that could belong to several connections."""
         return self._log.connections.ambiguity if self._log else ""

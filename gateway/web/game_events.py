@@ -37,7 +37,7 @@ class Trace:
         self._write = write
         self._player = ClientState(connection)
         self._summary = summary
-        self._is_derived = timeline.has_server_leg and timeline.playback.witness is not None
+        self._is_derived = timeline.is_witnessed
         self._entry: dict[str, Any] = {"number": number, "connection": connection}
         self._turns: list[int | None] = []
         self._bot_step = -1
