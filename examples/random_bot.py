@@ -4,6 +4,7 @@ Started by the gateway:   xml_proxy --engine sheep -- python random_bot.py
 Or connecting to it:      python random_bot.py 14000
 """
 
+import os
 import random
 import socket
 import sys
@@ -26,6 +27,7 @@ def play(lines: TextIO, answers: TextIO) -> None:
 
 
 if __name__ == "__main__":
+    random.seed(os.environ.get("TURNWIRE_SEED"))  # a match sets it, so that games can be repeated
     if len(sys.argv) > 1:
         with socket.create_connection(("localhost", int(sys.argv[1]))) as gateway:
             play(gateway.makefile("r", encoding="utf-8"), gateway.makefile("w", encoding="utf-8"))

@@ -16,6 +16,9 @@ if threading.current_thread() is threading.main_thread():
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
+# The bots that use chance play the same moves in every run.
+os.environ["TURNWIRE_SEED"] = "1"
+
 settings.register_profile(
     "seeded",
     derandomize=True,
