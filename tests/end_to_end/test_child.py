@@ -9,7 +9,7 @@ from tests.support.captures import read_entries, stream
 from tests.support.programs import RANDOM_BOT, TIMEOUT, XML_PROXY, posix_only, python_bot, run
 from tests.support.scripts import OPENING, RESULT
 
-LOCAL = [*XML_PROXY, "--engine", "sheep", "--no-timeout"]
+LOCAL = [*XML_PROXY, "--engine", "sheep", "--seed", 1, "--no-timeout"]
 FIRST_MOVE = """
 import sys
 move = None

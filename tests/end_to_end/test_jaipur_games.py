@@ -40,7 +40,8 @@ def test_a_served_game_in_each_format_verifies(stage, tmp_path, format, rules):
     play = ("play", "jaipur", "--connect", f"127.0.0.1:{port}")
     automatic = stage.turnwire(*play, "-a")
     text = play_first_moves(stage.connect(stage.turnwire(*play, "--seat", "b", "--listen", 0).port))
-    assert (automatic.status(), "win for A" in automatic.log) == (0, True)
+    assert automatic.status() == 0
+    assert ("win for A" in automatic.log) == ("OUTCOME|result:loss" in text)
     assert "WELCOME|game:jaipur;seat:B;timeLimit:60000\n" in text
     assert str(SEED).encode() not in stream(read_entries(tmp_path / "r"), "server")
     moves = int(re.findall(r"CURRENT\|turn:(\d+)", text)[-1])

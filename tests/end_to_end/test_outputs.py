@@ -25,7 +25,7 @@ from tests.support.programs import (
 )
 from turnwire.gateway.recording.reader import read_entries
 
-LOCAL = [*XML_PROXY, "--engine", "sheep", "--seed", "1"]
+LOCAL = [*XML_PROXY, "--engine", "sheep", "--seed", "1", "--no-timeout"]
 PRINTING_BOT = """
 import sys
 moves = []
@@ -72,7 +72,7 @@ def redirected(command, redirection, **options):
 
 def test_a_bot_that_prints_too_much_for_an_unread_stderr_plays_its_own_moves(tmp_path):
     log, recording = tmp_path / "log", tmp_path / "game.jsonl"
-    flags = ["-l", log, "--record", recording, "--no-timeout"]
+    flags = ["-l", log, "--record", recording]
     with never_read(*LOCAL, *flags, "--", *printing_bot(1_000_000)) as gateway:
         assert gateway.wait(TIMEOUT) == 0
     assert "game over" in text_of(log)
@@ -86,7 +86,7 @@ def test_a_bot_that_prints_too_much_for_an_unread_stderr_plays_its_own_moves(tmp
 def test_sigterm_is_obeyed_while_stderr_is_full(tmp_path):
     ready = tmp_path / "ready"
     code = f"import sys; sys.stderr.write('x' * 10**6); open({str(ready)!r}, 'w'); sys.stdin.read()"
-    with never_read(*LOCAL, "--no-timeout", "--", *python_bot(code)) as gateway:
+    with never_read(*LOCAL, "--", *python_bot(code)) as gateway:
         wait_until(ready.exists)
         gateway.terminate()
         assert gateway.wait(TIMEOUT) == 128 + signal.SIGTERM
@@ -184,7 +184,7 @@ sys.exit(main())
 @pytest.mark.parametrize("method", ["ask", "from_bot"])
 def test_a_fault_of_ours_ends_the_game_with_a_line_a_file_and_a_recording(stage, tmp_path, method):
     recording = tmp_path / "game.jsonl"
-    server = stage.turnwire("serve", "sheep", "--listen", 0)
+    server = stage.turnwire("serve", "sheep", "--listen", 0, "--no-timeout")
     stage.start(*XML_PROXY, "-p", server.port, "--", *RANDOM_BOT)
     flags = ["-p", server.port, "--pp", 0, "--record", recording]
     gateway = stage.start(sys.executable, "-c", FAULTY_GATEWAY.format(method=method), *flags)

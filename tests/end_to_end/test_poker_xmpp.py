@@ -65,7 +65,9 @@ def test_a_tournament_of_three_with_an_audience(stage, prosody, tmp_path):
         *("--ca-file", prosody.ca_file, *logging, files["alice.jsonl"], "--", *nosy_bot),
         env=os.environ | {"TURNWIRE_XMPP_PASSWORD": password_of("alice")},
     )
+    dealer.says("alice@localhost joined")  # the order decides the seats, and so the game
     carol = stage.start(*prosody.slixmpp("carol"))
+    dealer.says("carol@localhost joined")
     bob = stage.turnwire("play", "poker", *prosody.player("bob"), "--listen", 0)
     read_by_bob = play_first_moves(stage.connect(bob.port))
 

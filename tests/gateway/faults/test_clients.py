@@ -226,7 +226,7 @@ def test_a_reset_by_either_player_after_each_step(stage, program, name):
     ],
 )
 def test_strangers_at_a_single_table(stage, game, rules, bots, excuse):
-    words = ["serve", game, "--listen", 0, "--no-timeout", *rules]
+    words = ["serve", game, "--listen", 0, "--seed", 1, "--no-timeout", *rules]
     server = capped(stage.turnwire(*words, stdout=subprocess.DEVNULL))
     early = [stage.connect(server.port) for _ in range(3)]
     early[0].send("IA")

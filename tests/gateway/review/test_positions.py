@@ -81,7 +81,8 @@ def test_each_position_of_a_game_is_accepted(game):
 @pytest.mark.parametrize("game", FILES)
 def test_a_game_from_a_position_records_verifies_and_replays(game, saved, tmp_path, capfd):
     file, recording, bot = saved(block(game)), tmp_path / "game.jsonl", FirstMove()
-    with Gateway([game, "--position", file, "--record", recording, "--no-timeout"], bot) as gateway:
+    flags = ["--position", file, "--record", recording, "--seed", 1, "--no-timeout"]
+    with Gateway([game, *flags], bot) as gateway:
         assert gateway.wait().outcome in ("win", "loss", "draw")
     assert bot.first_position == load_position(game, FILES[game], TURNS[game])
     assert turnwire("verify", recording) == 0
