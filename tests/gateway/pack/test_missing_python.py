@@ -11,6 +11,7 @@ from turnwire.gateway.errors import Failure
 from turnwire.gateway.pack import compilers, own_python
 from turnwire.gateway.pack.archive import PYTHON, make_zip
 from turnwire.gateway.pack.image import Image
+from turnwire.gateway.pack.missing_python import MissingPythons
 
 pytestmark = pytest.mark.skipif(not compilers.is_like_the_contest(), reason="needs Linux x86-64")
 
@@ -49,3 +50,10 @@ def test_a_failed_download_leaves_it_to_the_trial_start(tmp_path, monkeypatch):
     printed, said = start_class(tmp_path, "3.99")
     assert said[1:] == ["warning: these bots get no Python 3.99: no network"]
     assert all(text.startswith("This ZIP needs Python 3.99") for text in printed)
+
+
+def test_the_version_is_read_from_the_first_release_s_script(tmp_path, monkeypatch):
+    script = b'echo "This ZIP needs Python 3.99, but the image has: $(python3 -V 2>&1)" >&2\n'
+    monkeypatch.setattr(own_python, "fetch", lambda *_: {})
+    launcher = MissingPythons(tmp_path, lambda _: None).launcher_for(script)
+    assert launcher == ["sh", str(tmp_path / "python-3.99/first-on-path.sh")]
