@@ -257,4 +257,9 @@ def _rules(name: str) -> type[Rules]:
     return type(parameters["name"], (OpenSpielRules,), members)
 
 
-FAMILY = GameFamily(summary="from OpenSpiel", games=_games, rules=_rules)
+def _has_parameters(name: str) -> bool:
+    """OpenSpiel checks few of their values, and crashes on many, as on `connect_four(rows=0)`."""
+    return "(" in name
+
+
+FAMILY = GameFamily(summary="from OpenSpiel", games=_games, rules=_rules, may_crash=_has_parameters)

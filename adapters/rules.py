@@ -101,8 +101,8 @@ class Rules(ABC):
 class GameFamily:
     """Games that are named `PREFIX:NAME`, as a `turnwire.game_families` entry point names them.
 
-    Both functions may raise SetupError. A NAME can come from a peer, so it must never lead to a
-    file.
+    `games` and `rules` may raise SetupError. A NAME can come from a peer, so it must never lead
+    to a file.
     """
 
     summary: str
@@ -110,3 +110,6 @@ class GameFamily:
     """The title of each game that can be played by its NAME alone."""
 
     rules: Callable[[str], type[Rules]]
+
+    may_crash: Callable[[str], bool] = lambda name: False
+    """Whether native code could end the process over this NAME. If so, another one tries first."""

@@ -1,7 +1,7 @@
 """Turns the name of a format, protocol, game or command into the thing itself.
 
 `entry_points` has what is installed. `descriptions` and `rules_classes` make games of what users
-write in place of a plugin.
+write in place of a plugin. `trial` keeps a game that would crash out of this process.
 """
 
 import contextlib

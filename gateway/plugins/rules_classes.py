@@ -28,8 +28,13 @@ def family_of(name: str) -> str | None:
 
 def family_rules(name: str) -> type[Rules]:
     prefix, _, member = name.partition(":")
+    found = family(prefix)
     try:
-        return family(prefix).rules(member)
+        if found.may_crash(member):
+            from .trial import check_game  # most commands need no subprocess
+
+            check_game(name)
+        return found.rules(member)
     except SetupError as error:
         raise UsageError(f"{name} cannot be served: {error}") from None
 

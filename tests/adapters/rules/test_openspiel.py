@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.gateway.match.support import command, play
-from tests.support.programs import ROOT, needs
+from tests.support.programs import ROOT, TURNWIRE, needs, run
 from tests.support.reviewed import verified
 from tests.support.rules import FIRST_MOVE, recorded_game, rules_of
 from turnwire.adapters.rules_game.position import read_position
@@ -72,6 +72,9 @@ def test_parameters():
         ("go(board_size=big)", "takes a value such as 19"),
         ("go(board_size=99)", "up to 19"),
         ("pig(players=0)", "no players"),
+        ("connect_four(rows=0)", "crashed in a trial"),  # once it is played
+        ("hanabi(players=1)", "crashed in a trial .*players"),  # as it is loaded
+        ("connect_four(columns=0)", "cannot begin"),
         ("misere", "needs parameters"),
         ("mfg_garnet", "mean-field"),
         ("crossword", "does not list its legal moves"),
@@ -82,6 +85,16 @@ def test_parameters():
 def test_a_game_that_cannot_be_served_says_why(name, why):
     with pytest.raises(UsageError, match=f"cannot be served: .*{why}"):
         plugins.game(f"openspiel:{name}")
+
+
+@needs_openspiel
+def test_a_recording_that_names_a_crashing_game(tmp_path):
+    played = recorded_game("openspiel:connect_four(rows=4)")
+    path = tmp_path / "game.jsonl"
+    path.write_bytes(gzip.decompress(played.recording).replace(b"rows=4", b"rows=0"))
+    done = run([*TURNWIRE, "verify", path])
+    assert done.returncode > 0
+    assert "(rows=0) cannot be served: it crashed" in done.stdout + done.stderr
 
 
 @needs_openspiel
