@@ -64,19 +64,25 @@ def finish(
     fragments: Sequence[str],
     parts: Mapping[str, Sequence[float]],
     causes: Mapping[str, str] | None = None,
+    *,
+    is_shared_win: bool = False,
 ) -> list[SeatAction]:
-    """The result where the server has no form of its own. Several `best` seats share a draw."""
+    """The result where the server has no form of its own.
+
+    Several `best` seats share a draw, unless `is_shared_win`.
+    """
+    is_win = is_shared_win or len(best) == 1
     lines = [
         line("FRAGMENT", name=name, aggregation="SUM", relevantForRanking=True)
         for name in ("Win points", *fragments)
     ]
     for other, rest in parts.items():
-        win_points = 0 if other not in best else 2 if len(best) == 1 else 1
+        win_points = 0 if other not in best else 2 if is_win else 1
         cause = (causes or {}).get(other, "REGULAR")
         lines.append(line("SCORE", cause=cause, parts=[win_points, *rest], seat=other))
     if len(best) == 1:
         lines.append(line("WINNER", seat=best[0]))
-    outcome = "loss" if seat not in best else "win" if len(best) == 1 else "draw"
+    outcome = "loss" if seat not in best else "win" if is_win else "draw"
     lines.append(line("OUTCOME", result=outcome, reason=reason))
     return report(Message("Result", {}, tuple(lines)), seat)
 

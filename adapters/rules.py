@@ -61,9 +61,10 @@ class Rules(ABC):
 
     @abstractmethod
     def scores(self) -> Mapping[str, float]:
-        """A number for each seat, once the game is over. The highest wins, or shares a draw.
+        """A number for each seat, once the game is over.
 
-        A single seat plays against a score of 0.
+        All seats with the highest win, as partners do; if all have the same, they draw. A single
+        seat plays against a score of 0.
         """
 
     def after_chance(self, random: Random) -> Self:

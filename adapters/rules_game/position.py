@@ -38,7 +38,7 @@ class RulesPosition:
 
     @property
     def winner(self) -> Any:
-        """None in a draw and until the end, unless the class has a `winner` of its own."""
+        """The seat that has won alone, or None, unless the class has a `winner` of its own."""
         if hasattr(self.__rules, "winner"):
             return self.__rules.winner
         best = leaders(self.__rules.scores()) if self.is_over else []

@@ -121,14 +121,16 @@ class Progress:
             points: Mapping[str, float] = dict.fromkeys(seats, 0)
             best = [seat for seat in seats if seat != culprit]
             reason = f"{culprit} {_FORFEITS[cause]}"
+            is_win = len(best) == 1  # among several, one may be the culprit's partner
         else:
             is_over = self._is_over()
             points = self._scores("scores" if is_over else "scores_at_limit")
             best = leaders(points)
+            is_win = len(best) == 1 or len(best) < len(seats)
             reason = _why(best, len(seats))
             if not is_over:
                 reason = f"the game was stopped at the limit of {self._move_limit} moves"
-        top: Outcome = "win" if len(best) == 1 else "draw"
+        top: Outcome = "win" if is_win else "draw"
         scores = [
             Score(s, top if s in best else "loss", cause if s == culprit else "REGULAR", points[s])
             for s in seats

@@ -65,4 +65,7 @@ class RulesSeat(LobbySeat):
             best.append("")  # it shares the draw with the score of 0 that it plays against
         parts = {score.seat: [score.points] for score in scores}
         causes: dict[str, str] = {score.seat: score.cause for score in scores}
-        return conversation.finish(self._seat, best, result.reason, ["Score"], parts, causes)
+        is_win = any(score.outcome == "win" for score in scores)
+        return conversation.finish(
+            self._seat, best, result.reason, ["Score"], parts, causes, is_shared_win=is_win
+        )

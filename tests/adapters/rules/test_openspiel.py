@@ -131,6 +131,14 @@ def test_an_open_game_has_a_position():
 
 
 @needs_openspiel
+def test_partners_win_together():
+    played = recorded_game("openspiel:euchre", flags=["--seed", 1])
+    outcomes = [seat.outcome for seat in played.result.seats]
+    assert outcomes in (["win", "loss"] * 2, ["loss", "win"] * 2)
+    assert verified(gzip.decompress(played.recording)).results == 1
+
+
+@needs_openspiel
 def test_the_tree_search_beats_chance_where_it_applies():
     games = play("openspiel:connect_four", "builtin:mcts", "builtin:random", games=4)
     assert [s.outcome for g in games for s in g.result.seats if s.bot == 0] == ["win"] * 4
