@@ -6,7 +6,7 @@ from .. import conversation
 from ..conversation import line, line_fields
 from ..moves import BadMove, MoveRules, move_values, whole_number
 from . import messages
-from .table import Table
+from .table import KnownTable
 
 _ROUNDS = {0: "preflop", 3: "flop", 4: "turn", 5: "river"}
 _OPENING_BETS_IN_A_STACK = 50
@@ -38,7 +38,7 @@ def move_meaning(move: Message) -> Message:
 class View(MoveRules):
     """The table as one seat's GameState, and the bets that it may make."""
 
-    def __init__(self, table: Table, seat: str) -> None:
+    def __init__(self, table: KnownTable, seat: str) -> None:
         self._table = table
         self._seat = seat
 

@@ -12,13 +12,13 @@ from ..seat import Fail, Notice, SeatAction, SeatOptions, TellServer
 from . import messages
 from .lines import LINES, View
 from .messages import Bet, Blinds, Card, Chips, Dealing, Go, Gone, Name, Out, Text, Tied, Won
-from .table import Table
+from .table import KnownTable
 
 _CAUSES = {"LEFT": "LEFT", "TIMEOUT": "HARD_TIMEOUT"}
 
 
 class PokerSeat(BaseSeat):
-    """Keeps a `Table` from the dealer's messages, and shows it to the bot."""
+    """Keeps a `KnownTable` from the dealer's messages, and shows it to the bot."""
 
     catalogue = LINES
 
@@ -26,7 +26,7 @@ class PokerSeat(BaseSeat):
         super().__init__(options)
         extra = options.extra
         self._name: str = extra.get("jid") or options.seat or extra.get("name") or "bot"
-        self._table: Table | None = None
+        self._table: KnownTable | None = None
         self._tied: list[str] = []
 
     def server_connected(self) -> list[SeatAction]:
@@ -39,7 +39,7 @@ class PokerSeat(BaseSeat):
                 self._name = name
                 return []
             case Chips(chips) if not self._table:
-                self._table = Table(chips)
+                self._table = KnownTable(chips)
                 return [Notice(f"joined with {chips} chips; waiting for the first hand", True)]
             case Out("NO_SEAT"):
                 return [Fail("the dealer has no seat for us: play has begun, or the table is full")]
@@ -57,7 +57,7 @@ class PokerSeat(BaseSeat):
         when = "in the middle of the tournament" if self.has_begun else "before the first hand"
         return [Fail(f"the connection to the dealer ended {when}")]
 
-    def _follow(self, table: Table, parsed: Struct | None) -> list[SeatAction] | None:
+    def _follow(self, table: KnownTable, parsed: Struct | None) -> list[SeatAction] | None:
         match parsed:
             case Dealing(players):
                 showdown = self._update(table)
@@ -94,7 +94,7 @@ class PokerSeat(BaseSeat):
         is_dealt = table.hole or self._name not in table.hand.stacks
         return self._update(table) if is_dealt else []
 
-    def _ask(self, table: Table) -> list[SeatAction]:
+    def _ask(self, table: KnownTable) -> list[SeatAction]:
         if self._name not in table.seats and table.hole and table.hand.player:
             self._name = table.hand.player  # the dealer knows us by another name
         if not table.can_bet(self._name):
@@ -103,14 +103,14 @@ class PokerSeat(BaseSeat):
         table.ask(self._name)
         return [*self._update(table), *self.desk.ask(View(table, self._name))]
 
-    def _update(self, table: Table) -> list[SeatAction]:
+    def _update(self, table: KnownTable) -> list[SeatAction]:
         if self._name not in table.seats:
             return []
         welcome = self._welcome("poker", self._name, self._options.move_time)
         return welcome + self._show(View(table, self._name).block())
 
 
-def _finish(table: Table, seat: str, best: Sequence[str], chips: int) -> list[SeatAction]:
+def _finish(table: KnownTable, seat: str, best: Sequence[str], chips: int) -> list[SeatAction]:
     """The bot's Result block. The `best` each have `chips`."""
     stacks = {name: table.hand.stacks.get(name, 0) for name in (*table.seats, *best)}
     # Nobody beaten has as much as the winner; the original does not tell us whom it has expelled.

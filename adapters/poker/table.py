@@ -26,7 +26,7 @@ class Shown:
     takes: int = 0
 
 
-class Table:
+class KnownTable:
     """The state of play as one player can follow it."""
 
     def __init__(self, chips: int) -> None:
