@@ -8,6 +8,7 @@ import trio
 from turnwire.adapters.game import Game
 from turnwire.codecs import Message
 from turnwire.codecs.lines import LineBuffer
+from turnwire.codecs.text import to_text
 
 from .. import output
 from ..formats import Format
@@ -33,7 +34,7 @@ class Person(InProcessBot):
 
     async def receive(self) -> bytes:
         while (line := await self._next_line()) is not None:
-            text = line.decode("utf-8-sig", "replace").strip()
+            text = to_text(line).strip()
             fields = text[5:] if text.upper().startswith("MOVE|") else self.console.parse(text)
             # Lines from a pipe were written beforehand, so they wait until they make sense.
             while not self._is_typing and not (
