@@ -41,6 +41,11 @@ class Stop(Struct, frozen=True):
     """Why there was no game; the server then fails with it."""
 
 
+def game_over(game: str, winner: str | None, reason: str) -> Notice:
+    """For the server's log. `reason` is the one that the clients get, and so their `Ending`."""
+    return Notice(f"{game} is over: {f'{winner} wins' if winner else 'no winner'}; {reason}")
+
+
 HostAction = Send | Close | SetTimer | Stop | Notice
 Actions = Iterator[HostAction]
 

@@ -8,7 +8,7 @@ from turnwire.codecs import Message, raw
 
 from .base_seat import BaseSeat
 from .conversation import error, line
-from .host import Close, HostAction, Send, SetTimer
+from .host import Close, HostAction, Send, SetTimer, game_over
 from .seat import Fail, Notice, SeatAction, TellServer
 
 
@@ -32,6 +32,9 @@ class HostedGame(ABC):
     @abstractmethod
     def leave(self, seat: str) -> list[HostAction]:
         """The seat is no longer among the `connections`."""
+
+    def _end_with_result(self, result: Message, winner: str | None) -> list[HostAction]:
+        return [*self._end(result), game_over(f"game {self.number}", winner, result.data["reason"])]
 
     def _end(self, last_words: Message) -> list[HostAction]:
         self.is_over = True

@@ -86,7 +86,8 @@ class JaipurGame(HostedGame):
         return [*states, request, SetTimer(self, self._move_time)]
 
     def _finish(self, culprit: str | None, cause: Cause) -> list[HostAction]:
-        return self._end(result_message(self._state.view(SEATS[0]), culprit, cause))
+        result = result_message(self._state.view(SEATS[0]), culprit, cause)
+        return self._end_with_result(result, result.data.get("winner"))
 
 
 def result_message(view: View, culprit: str | None, cause: Cause) -> Message:

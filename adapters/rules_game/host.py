@@ -78,15 +78,19 @@ class RulesGame(HostedGame):
         return self._next_turn()
 
     def _forfeit(self, seat: str | None, cause: Cause) -> list[HostAction]:
-        return self._unless_faulty(lambda: self._end(self._progress.result(seat, cause)))
+        return self._unless_faulty(lambda: self._finish(self._progress.result(seat, cause)))
 
     def _next_turn(self) -> list[HostAction]:
         progress = self._progress
         states = [Send(c, progress.state(seat)) for seat, c in self.connections.items()]
         if progress.player is None:
-            return [*states, *self._end(progress.result())]
+            return [*states, *self._finish(progress.result())]
         asking = Send(self.connections[progress.player], progress.request())
         return [*states, asking, SetTimer(self, self._host.options.move_time)]
+
+    def _finish(self, result: Message) -> list[HostAction]:
+        winners = (score["seat"] for score in result.data["scores"] if score["outcome"] == "win")
+        return self._end_with_result(result, next(winners, None))
 
     def _unless_faulty(self, step: Callable[[], list[HostAction]]) -> list[HostAction]:
         try:

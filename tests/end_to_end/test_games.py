@@ -8,7 +8,8 @@ import sys
 import pytest
 
 from tests.support.captures import KEPT, read_entries, stream
-from tests.support.programs import RANDOM_BOT, TURNWIRE, play_first_moves, run
+from tests.support.programs import RANDOM_BOT, TURNWIRE, play_first_moves, python_bot, run
+from tests.support.rules import NIM
 from tests.support.scripts import TODAY_OPENING, room
 
 DEALS = KEPT / "kierki/wrong.deals.txt"
@@ -83,6 +84,17 @@ def test_gomoku_bots_that_start_together_all_find_an_opponent(stage):
     port = stage.turnwire("play", "gomoku", "-p", server.port, "--listen", 0).port
     bots = [stage.start(*RANDOM_BOT, port) for _ in range(6)]
     assert [bot.status() for bot in bots] == [0] * 6
+
+
+@pytest.mark.parametrize("game", ["gomoku", "jaipur", NIM])
+def test_the_server_logs_the_ending_that_a_player_logs(stage, game):
+    server = stage.turnwire("serve", game, "--listen", 0, "--seed", 1, "--no-timeout")
+    leaves = "import sys; any(line.startswith('MOVE_REQUEST') for line in sys.stdin)"
+    play = ("play", game, "-p", server.port)
+    stayer = stage.turnwire(*play, "--", *RANDOM_BOT)
+    stage.turnwire(*play, "--", *python_bot(leaves))
+    seat, cause = stayer.says(r"game over: win for (\w+) \((.*)\) Scores").groups()
+    assert server.says("is over: (.*)")[1] == f"{seat} wins; {cause}"
 
 
 def test_sheep_in_pipe_lines_for_a_proxy_to_translate(stage):

@@ -7,7 +7,7 @@ from turnwire.codecs import Message
 from turnwire.engines import IllegalMove
 from turnwire.engines.gomoku import COLORS, Color, State, opponent
 
-from ...host import Actions, HostOptions, Send, SetTimer
+from ...host import Actions, HostOptions, Send, SetTimer, game_over
 from ..messages import Status, message
 from ..start import START
 from .clock import TurnClock
@@ -296,6 +296,7 @@ class Room:
         yield from self.tell(
             message("GAME_END", winner=winner, winner_name=self._name_of(winner), **why)
         )
+        yield game_over(f"the game in {self.id}", winner, reason or "five in a row")
 
     def _succeed(self, member: Member, text: str, **fields: Any) -> Actions:
         seat = {"your_color": member.color} if member.color else {}
