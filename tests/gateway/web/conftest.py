@@ -3,7 +3,15 @@ import contextlib
 import pytest
 
 from tests.support.browser import Pages, open_chromium, url_of
-from tests.support.programs import TURNWIRE, Program
+from tests.support.programs import Program, python_bot
+
+# The first page has no --seed, and no test may depend on the deal.
+SEEDED_VIEW = """
+from turnwire.gateway.commands import common, turnwire
+assert common.seed_of
+common.seed_of = lambda options: 3
+turnwire.main(["view", "--no-browser"])
+"""
 
 
 # Not for the whole session: Playwright keeps an event loop running in this thread.
@@ -15,8 +23,8 @@ def chromium():
 
 @pytest.fixture(scope="package")
 def first_page():
-    """The address of one `turnwire view`, which starts any number of games."""
-    with contextlib.closing(Program([*TURNWIRE, "view", "--no-browser"])) as program:
+    """The address of one `turnwire view`, which starts any number of games, all with seed 3."""
+    with contextlib.closing(Program(python_bot(SEEDED_VIEW))) as program:
         yield url_of(program)
 
 

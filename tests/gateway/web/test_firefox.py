@@ -33,6 +33,7 @@ FIND = """async (selector, text, seconds) => {
     throw Error(`no ${selector} with "${text}" in: ${document.body.innerText}`);
 }"""
 LOADED, LOGGED = "browsingContext.load", "log.entryAdded"
+LAST_ERROR = "no more errors"
 ENTER, HOME, RIGHT = "\ue007", "\ue011", "\ue014"
 
 
@@ -67,7 +68,13 @@ class Firefox:
         return [event["params"] for event in self._socket.heard if event.get("method") == method]
 
     def errors(self):
-        return [entry["text"] for entry in self._events(LOGGED) if entry["level"] == "error"]
+        """Firefox reports them in its own time, so this adds one and waits for it."""
+        self.evaluate(f"console.error('{LAST_ERROR}')")
+        while LAST_ERROR not in (
+            texts := [entry["text"] for entry in self._events(LOGGED) if entry["level"] == "error"]
+        ):
+            self._socket.receive()
+        return [text for text in texts if text != LAST_ERROR]
 
     def open(self, url, viewport=WIDE):
         self._call("browsingContext.setViewport", context=self._tab, viewport=viewport)
@@ -198,5 +205,4 @@ def test_the_main_flows(firefox, stage, first_page, tmp_path):
     finish_a_game_on_a_phone(firefox, stage)
     step_through_a_recording_and_its_export(firefox, stage, tmp_path)
     play_gomoku_in_a_room(firefox, stage)
-    firefox.evaluate("console.error('the only error')")
-    assert firefox.errors() == ["the only error"]
+    assert firefox.errors() == []

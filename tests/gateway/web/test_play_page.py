@@ -47,7 +47,7 @@ def sit(stage, pages):
 
 @pytest.fixture
 def choose(first_page, pages):
-    """Cheaper than `sit`, for a test that needs no seed and no flags."""
+    """Cheaper than `sit`, for a test that needs no flags."""
 
     def asked_to_move(game, **options):
         page = pages.open(first_page, script=NO_PAUSES, **options)
