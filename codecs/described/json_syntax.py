@@ -24,7 +24,7 @@ _MOST_KEYS_NAMED = 12
 _VALUE = "value"
 _BARE = "bare"
 _RESERVED_IN_ENVELOPE = frozenset(("type", "data", _BARE))
-_STARTS_AS_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:[-0-9"{[]|true|false|null)')
+_STARTS_AS_JSON = re.compile(r'\s*(?:[-0-9"{[]|true|false|null)')
 _WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,17}")
 
 
@@ -54,9 +54,10 @@ class JsonSyntax:
 
         def read(payload: bytes) -> Message:
             nonlocal is_first
-            if is_first and not (self.type_key or self.hint or _STARTS_AS_JSON.match(payload)):
+            text = to_text(payload, warn)
+            if is_first and not (self.type_key or self.hint or _STARTS_AS_JSON.match(text)):
                 warn('no JSON. Hint: for text, write separator = " ", and for XML, format = "xml"')
-            value = json_values.parse(to_text(payload, warn), limits)
+            value = json_values.parse(text, limits)
             if self.json_texts:
                 value = self._unpacked(value, limits, 0)
             message = self._typed(value, limits) if isinstance(value, dict) else None
