@@ -29,7 +29,7 @@ function headline({ outcome, winner, scores }, isMine) {
   }
   const offenders = scores.filter(({ fault }) => fault);
   if (offenders.length === 1) return `${offenders[0].seat} forfeits`;
-  return { draw: "A draw", loss: "Lost to a shared win" }[outcome] ?? "No winner";
+  return { win: "A shared win", draw: "A draw", loss: "Lost to a shared win" }[outcome] ?? "No winner";
 }
 
 /** Many parts go down the page, where there is room for them. */
