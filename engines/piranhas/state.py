@@ -1,6 +1,7 @@
 """A position, which moves are legal in it, and what they do."""
 
 import functools
+import operator
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Literal
@@ -17,6 +18,14 @@ Ground = Literal["heavier swarm", "first union", "blocked", "draw"]
 TEAMS = ("ONE", "TWO")
 FIELDS = ("EMPTY", "SQUID", "ONE_S", "ONE_M", "ONE_L", "TWO_S", "TWO_M", "TWO_L")
 LAST_TURN = 60
+
+# A board in one number has a layer of `grid` for each of these parts of a field's name.
+_LAYERS = {mark: n * grid.AREA for n, mark in enumerate(("ONE", "TWO", "SQUID", "_M", "_L"))}
+_ONE_LAYER = (1 << grid.AREA) - 1
+_BITS_OF_FIELD = {f: sum(1 << n for mark, n in _LAYERS.items() if mark in f) for f in FIELDS}
+_FIELD_OF_BITS = {bits: field for field, bits in _BITS_OF_FIELD.items()}
+_FIRST_SQUARE = sum(1 << n for n in _LAYERS.values())
+_FIRST_ROW = _FIRST_SQUARE * ROW
 
 
 class State(Struct, frozen=True, dict=True):
@@ -45,27 +54,19 @@ class State(Struct, frozen=True, dict=True):
             raise ValueError(f"the board has {SIZE} rows, not {len(board)}")
         if turn < 0 or first_union not in (None, *TEAMS):
             raise ValueError("the turn is at least 0, and the first union is a team's")
-        one, two, squids, medium, large = map(
-            sum, zip(*map(_row_bits, board, range(SIZE)), strict=True)
-        )
+        bits = sum(map(_row_bits, board, range(SIZE)))
+        one, two, squids, medium, large = [bits >> n & _ONE_LAYER for n in _LAYERS.values()]
         has_union = _is_united(one) or _is_united(two)
-        return cls(turn, first_union, (one, two), squids, medium, large, has_union)
+        state = cls(turn, first_union, (one, two), squids, medium, large, has_union)
+        state.__dict__["board"] = board
+        return state
 
     @functools.cached_property
     def board(self) -> Board:
         """`board[y][x]` is one of FIELDS. UP is towards greater y."""
-        (one, two), squids, medium, large = self.fish, self.squids, self.medium, self.large
-        rows = [
-            _row_of(
-                one >> n & ROW,
-                two >> n & ROW,
-                squids >> n & ROW,
-                medium >> n & ROW,
-                large >> n & ROW,
-            )
-            for n in range(0, grid.AREA, STRIDE)
-        ]
-        return tuple(rows)
+        layers = *self.fish, self.squids, self.medium, self.large
+        bits = sum(map(operator.lshift, layers, _LAYERS.values()))
+        return tuple([_row_of(bits >> n & _FIRST_ROW) for n in range(0, grid.AREA, STRIDE)])
 
     @property
     def player(self) -> str:
@@ -206,25 +207,16 @@ class State(Struct, frozen=True, dict=True):
 
 
 @functools.lru_cache(maxsize=1024)
-def _row_bits(row: tuple[str, ...], y: int) -> tuple[int, ...]:
-    if len(row) != SIZE or not set(row) <= set(FIELDS):
+def _row_bits(row: tuple[str, ...], y: int) -> int:
+    if len(row) != SIZE or not _BITS_OF_FIELD.keys() >= set(row):
         raise ValueError(f"row {y} needs {SIZE} fields, each one of {', '.join(FIELDS)}")
-    return tuple(
-        sum(grid.bit(x, y) for x, field in enumerate(row) if mark in field)
-        for mark in ("ONE", "TWO", "SQUID", "_M", "_L")
-    )
+    return sum([_BITS_OF_FIELD[field] << x for x, field in enumerate(row)]) << y * STRIDE
 
 
 @functools.lru_cache(maxsize=1024)
-def _row_of(one: int, two: int, squids: int, medium: int, large: int) -> tuple[str, ...]:
-    """From the bits of one row, moved to y = 0."""
-
-    def field(bit: int) -> str:
-        size = "M" if medium & bit else "L" if large & bit else "S"
-        fish = f"ONE_{size}" if one & bit else f"TWO_{size}" if two & bit else None
-        return fish or ("SQUID" if squids & bit else "EMPTY")
-
-    return tuple([field(1 << x) for x in range(SIZE)])
+def _row_of(bits: int) -> tuple[str, ...]:
+    """From the layers of one row, moved to y = 0."""
+    return tuple([_FIELD_OF_BITS[bits >> x & _FIRST_SQUARE] for x in range(SIZE)])
 
 
 def _is_united(fish: int) -> bool:
