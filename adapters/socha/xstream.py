@@ -10,6 +10,7 @@ from turnwire.codecs.shapes import spell
 _JAVA_NUMBER = re.compile(
     r"([-+]?)(?:([1-9][0-9]{0,9})|(0[0-7]{0,11})|(?:0[xX]|#)([0-9a-fA-F]{1,8}))"
 )
+_SMALL_NUMBERS = {str(number): number for number in range(100)}
 
 
 class MalformedMove(ValueError):
@@ -49,6 +50,8 @@ class Record:
     def number(self, key: str) -> int:
         if (text := self._text(key)) is None:
             return 0
+        if text in _SMALL_NUMBERS:
+            return _SMALL_NUMBERS[text]
         if not (found := _JAVA_NUMBER.fullmatch(text)):
             raise MalformedMove(f"{key} must be a whole number, not '{text[:40]}'")
         sign, decimal, octal, hexadecimal = found.groups()

@@ -72,10 +72,10 @@ class PipeTransport(Transport):
 
     def send_now(self, data: bytes) -> int:
         # `send` reports a broken pipe, so that the ending for a crashed bot is still recorded.
-        with contextlib.suppress(BlockingIOError, BrokenPipeError):
-            if _USES_DESCRIPTORS:
-                return os.write(self._stdin.fileno(), data)
-        return 0
+        try:
+            return os.write(self._stdin.fileno(), data) if _USES_DESCRIPTORS else 0
+        except (BlockingIOError, BrokenPipeError):
+            return 0
 
     async def send(self, data: bytes) -> None:
         try:
@@ -98,12 +98,14 @@ class PipeTransport(Transport):
 
     async def receive_waiting(self) -> bytes:
         """What has arrived already, which may be nothing."""
-        with contextlib.suppress(OSError):
+        try:
             if _USES_DESCRIPTORS:
                 return os.read(self._stdout.fileno(), READ_SIZE)
             with trio.CancelScope() as scope:
                 scope.deadline = -math.inf  # set afterwards, so that the read still begins
                 return await self.receive()
+        except OSError:
+            pass
         return b""
 
     def writer_has_exited(self) -> None:
