@@ -1,7 +1,7 @@
 """The Blokus engine's values as the bot's lines, and back."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from turnwire.codecs import Message
 from turnwire.codecs.message import Columns, Lines
@@ -9,7 +9,7 @@ from turnwire.codecs.shapes import spell
 from turnwire.engines.blokus import grid
 from turnwire.engines.blokus.fitting import POSITIONS
 from turnwire.engines.blokus.pieces import ROTATIONS, SHAPES, SKIP, Move, outline, poses
-from turnwire.engines.blokus.state import COLORS, TEAM_OF, State
+from turnwire.engines.blokus.state import COLORS, TEAM_OF, TEAMS, State
 
 from ...conversation import line_fields
 from ...moves import BadMove
@@ -51,23 +51,26 @@ def write_state(state: State, seat: str | None, last: tuple[str | None, Move] | 
         Message("TURN", {**turn, "ownColors": own_colors} if own_colors else turn),
         Columns("ROW", {"y": NUMBERS, "cells": state.rows}),
         *_color_lines(state),
-        *[Message("TEAM", {"team": team, "score": str(n)}) for team, n in state.scores.items()],
+        Columns("TEAM", {"team": TEAMS, "score": list(map(str, state.scores.values()))}),
     ]
     if last and last[0]:
         lines.append(Message("LAST", {"color": last[0], **move_line(last[1]).data}))
     return Message("GameState", {}, Lines(*lines))
 
 
-def _color_lines(state: State) -> Iterator[Message]:
-    for color, hand in zip(COLORS, state.hands, strict=True):
-        fields = {
-            "color": color,
-            "team": TEAM_OF[color],
-            "score": str(state.points(color)),
-            "inGame": spell(color in state.valid_colors),
-            "monoLast": spell(color in state.mono_last),
-        }
-        yield Message("COLOR", {**fields, "pieces": list(hand)} if hand else fields)
+def _color_lines(state: State) -> Iterable[Message | Columns]:
+    columns = {
+        "color": COLORS,
+        "team": list(TEAM_OF.values()),
+        "score": [str(state.points(color)) for color in COLORS],
+        "inGame": [spell(color in state.valid_colors) for color in COLORS],
+        "monoLast": [spell(color in state.mono_last) for color in COLORS],
+        "pieces": list(map(",".join, state.hands)),
+    }
+    colors = Columns("COLOR", columns, lists=("pieces",))
+    if all(state.hands):
+        return [colors]
+    return [Message("COLOR", {k: v for k, v in line.data.items() if v != [""]}) for line in colors]
 
 
 def read_state(block: Message) -> State:

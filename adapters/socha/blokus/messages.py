@@ -21,8 +21,7 @@ HANDS = [f"{color.lower()}Shapes" for color in COLORS]
 _PARTS = {"board", "validColors", *HANDS}
 _PARTS_OF_2021 = {"first", "second", "orderedColors", "startTeam"}
 NUMBERS = [str(number) for number in range(grid.SIZE)]
-_COLUMNS = {text: x for x, text in enumerate(NUMBERS)}
-_ROWS = {text: 1 << y * grid.STRIDE for y, text in enumerate(NUMBERS)}
+_BITS = {x: {y: grid.bits_of([(int(x), int(y))]) for y in NUMBERS} for x in NUMBERS}
 _XS, _YS = NUMBERS * grid.SIZE, [y for y in NUMBERS for _ in NUMBERS]  # of all squares, row by row
 
 
@@ -71,7 +70,7 @@ def _read_board(board: Message) -> tuple[int, ...]:
     xs, ys, contents = (column(board, "field", key) for key in ("x", "y", "content"))
     try:
         for x, y, content in zip(xs, ys, contents, strict=True):
-            covered[content] += _ROWS[y] << _COLUMNS[x]
+            covered[content] += _BITS[x][y]
     except (KeyError, TypeError):
         raise ValueError(f"the board cannot have {content} at ({x}, {y})") from None
     if sum(covered.values()).bit_count() != len(xs):
