@@ -10,6 +10,7 @@ from turnwire.codecs import Catalogue, Codec, Message, pipe
 from turnwire.codecs.described import NATIVE, Syntax, framed_codec
 from turnwire.codecs.described.framing import (
     BinaryLength,
+    ClosingBracket,
     DecimalLength,
     Delimiter,
     Framing,
@@ -43,6 +44,7 @@ _LENGTHS = {
     "u32be": BinaryLength(4, "big"),
     "u32le": BinaryLength(4, "little"),
 }
+_NO_FRAME = "none"
 _ESCAPE = re.compile(r"\\(?:x[0-7][0-9a-fA-F]|[nrt0])")
 _MEANT_AS_NAME = re.compile(
     r"[a-z0-9_ -]{2,}"
@@ -301,18 +303,30 @@ class Description:
         return untyped(texts, lists, is_exact=self._format != "json")
 
     def _framing(self, key: str) -> Framing:
-        if (text := self._table.text(key)) is None:
+        if (text := self._table.text(key, may_be_empty=True)) is None:
             return WholeReads() if self._over_websocket else Delimiter(b"\n")
         # A shell, and TOML's single quotes, leave a backslash as it is.
         text = _ESCAPE.sub(lambda escape: escape[0].encode().decode("unicode_escape"), text)
         if text.strip().lower() in _LENGTHS:
             return _LENGTHS[text.strip().lower()]
+        if text.strip().lower() == _NO_FRAME:
+            if self._format != "json":
+                raise DescriptionError(
+                    f'{key} = "{text}" is only for JSON. '
+                    + (
+                        f"Remove {key}"
+                        if self._format == "xml"
+                        else 'Write a delimiter, as in "\\n"'
+                    )
+                )
+            return WholeReads() if self._over_websocket else ClosingBracket()
         if re.fullmatch(r"decimal\W+", text):
             return DecimalLength(text.removeprefix("decimal").encode())
-        if _MEANT_AS_NAME.fullmatch(text):
+        if not text or _MEANT_AS_NAME.fullmatch(text):
             raise DescriptionError(
                 f'{key} cannot be "{text}". Write a delimiter such as "\\n", '
-                f'or a length prefix: {", ".join(_LENGTHS)} or "decimal:"'
+                f'a length prefix ({", ".join(_LENGTHS)} or "decimal:"), '
+                f'or "{_NO_FRAME}" for JSON with nothing between its messages'
             )
         return Delimiter(text.encode(), ends_with_read=self._over_websocket)
 

@@ -4,6 +4,7 @@ A `Framing` finds the end of a message, and a `Syntax` reads what is inside: JSO
 text by patterns, or one of our own formats. `masking` hides secrets in such streams.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Protocol
@@ -14,13 +15,18 @@ from ..catalogue import Catalogue
 from ..contract import Codec, Limits, Warn
 from ..json import is_closed_object
 from ..message import Message
-from .framing import Delimiter, FrameBuffer, Framing
+from .framing import ClosingBracket, Delimiter, FrameBuffer, Framing
 from .json_syntax import JsonSyntax
 
 NATIVE = "native"
 """The name of a described format. A RAW message of this format holds its frame as well."""
 
 _PREFIX_HINT = "zero bytes where a line should start. Hint: for a length prefix, name the frame"
+_NO_FRAME_HINT = (
+    'JSON that is not one value a line. Hint: write frame = "none", or pass --frame none'
+)
+_MOST_BYTES_INSPECTED = 65536
+_NOT_ONE_VALUE = re.compile(rb"\s*[{[](?:\s*\Z|.*[}\]]\s*[{[])")
 
 
 class Syntax(Protocol):
@@ -56,11 +62,27 @@ class FramedDecoder(BaseDecoder):
         self._hint = syntax.hint if isinstance(syntax, JsonSyntax) else None
         # Text has no closing bracket that shows it to be whole without its delimiter.
         self._may_lack_delimiter = isinstance(framing, Delimiter) and not syntax.is_verbatim
+        self._reads_json_lines = (
+            isinstance(syntax, JsonSyntax)
+            and isinstance(framing, Delimiter)
+            and framing.is_line_end
+        )
         self._expects_first_line = isinstance(framing, Delimiter) and framing.is_line_end
 
     @property
     def pending(self) -> int:
         return len(self._buffer.held)
+
+    @property
+    def stall_hint(self) -> str:
+        """What to check if an unfinished message stays so."""
+        if isinstance(self._framing, ClosingBracket):
+            return "Its brackets do not close. Check the frame"
+        if not isinstance(self._framing, Delimiter):
+            return "Its length asks for more. Check the frame"
+        if self._reads_json_lines:
+            return 'Name its frame: a delimiter, a length prefix, or "none" if nothing follows it'
+        return "It is passed on only when its delimiter has come. Check the frame"
 
     def pause(self) -> Iterator[Message]:
         is_whole = self._may_lack_delimiter and is_closed_object(self._buffer.held)
@@ -86,7 +108,9 @@ class FramedDecoder(BaseDecoder):
             if self._syntax.is_verbatim:
                 self._framing.wrap(payload)  # or else it could not be written back
         except ValueError as problem:
-            if self._hint:
+            if self._reads_json_lines and _NOT_ONE_VALUE.match(payload, 0, _MOST_BYTES_INSPECTED):
+                self._warn_once(_NO_FRAME_HINT)
+            elif self._hint:
                 self._warn_once(self._hint)
             return raw.wrap(wire, NATIVE, str(problem))
         if self._catalogue.native_format and raw.unwrap(message) is not None:

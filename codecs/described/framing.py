@@ -1,13 +1,18 @@
 """Framing: where a message ends in a stream of bytes, whatever its syntax."""
 
+import copy
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 from ..contract import Limits, ProtocolError
+from ..text import BOM
 
 _DIGITS = re.compile(rb"\s{0,2}([0-9]{0,20})")
+_BETWEEN_VALUES = re.compile(rb'["{[\n]')
+_IN_BRACKETS = re.compile(rb'["{}[\]]')
+_IN_STRING = re.compile(rb'["\\]')
 
 
 class Frame(NamedTuple):
@@ -97,6 +102,45 @@ class DecimalLength:
         return b"%d%b%b" % (len(payload), self.mark, payload)
 
 
+class ClosingBracket:
+    """JSON with no frame: a message ends where its first bracket closes.
+
+    What stands outside brackets ends with its line, or where a bracket opens.
+    """
+
+    def __init__(self) -> None:
+        self._position = self._depth = 0
+        self._is_in_string = False
+
+    def find(self, buffer: bytearray, searched: int, limits: Limits) -> tuple[int, int, int] | None:
+        while found := self._marks().search(buffer, self._position):
+            mark, end = found[0], found.end()
+            self._position = end + (mark == b"\\")
+            if mark == b'"':
+                self._is_in_string = not self._is_in_string
+            elif mark in b"{[" and not self._depth and end > 1 + len(BOM) * buffer.startswith(BOM):
+                return self._ending_at(end - 1)
+            elif mark != b"\\":
+                self._depth += (mark in b"{[") - (mark in b"}]")
+                if not self._depth:
+                    return self._ending_at(end)
+        self._position = max(self._position, len(buffer))
+        return None
+
+    def wrap(self, payload: bytes) -> bytes:
+        # Two bare numbers would run together.
+        return payload if payload.endswith((b"}", b"]", b"\n")) else payload + b"\n"
+
+    def _marks(self) -> re.Pattern[bytes]:
+        if self._is_in_string:
+            return _IN_STRING
+        return _IN_BRACKETS if self._depth else _BETWEEN_VALUES
+
+    def _ending_at(self, end: int) -> tuple[int, int, int]:
+        self._position = 0
+        return 0, end, end
+
+
 class WholeReads:
     """Each read is one message, as on a WebSocket."""
 
@@ -115,12 +159,16 @@ def _declared(
     return (start, end, end) if len(buffer) >= end else None
 
 
+_UNDECLARED = (Delimiter, ClosingBracket)
+
+
 class FrameBuffer:
     """Cuts one stream into frames."""
 
     def __init__(self, framing: Framing, limits: Limits) -> None:
         self.held = bytearray()
-        self._framing = framing
+        self._given = framing
+        self._framing = copy.copy(framing)  # it may remember how far it has searched this stream
         self._limits = limits
 
     def feed(self, data: bytes) -> Iterator[Frame]:
@@ -133,11 +181,12 @@ class FrameBuffer:
             del held[:frame_end]
             searched = 0
             yield Frame(wire[start:end], wire)
-        if isinstance(self._framing, Delimiter):  # a declared length has been checked already
+        if isinstance(self._framing, _UNDECLARED):  # a declared length has been checked already
             self._limits.check_size(len(held))
 
     def take(self) -> bytes:
         """Removes and returns the unfinished frame."""
         rest = bytes(self.held)
         self.held.clear()
+        self._framing = copy.copy(self._given)
         return rest

@@ -1,6 +1,6 @@
 """The xml and pipe formats as a described server speaks them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -45,9 +45,32 @@ def foreign_xml(root: str | None) -> Codec:
     """XML with plain elements for nested fields. An empty `root` means that there is none."""
     return replace(
         xml.CODEC,
-        decoder=partial(xml.XmlDecoder, root=root),
+        decoder=partial(_RootGuesser if root is None else xml.XmlDecoder, root=root),
         encoder=partial(_ElementEncoder, root=root),
     )
+
+
+class _RootGuesser(xml.XmlDecoder):
+    """Takes the first element for the root, and says so if that looks wrong."""
+
+    _has_read = False
+
+    def _feed(self, data: bytes) -> Iterator[Message]:
+        is_opening = self.root is None
+        for message in super()._feed(data):
+            if message.type == raw.RAW and (self.ended or not self._has_read):
+                self._doubt_root()
+            self._has_read = True
+            yield message
+        if is_opening and self.ended:
+            self._doubt_root()
+
+    def _doubt_root(self) -> None:
+        if self.root not in (None, "protocol", "object-stream"):
+            self._warn_once(
+                f"<{self.root}> first, which was taken for the root of an endless stream. "
+                'Hint: if it is a message, write root = "", or pass --root='
+            )
 
 
 class _ElementEncoder(xml.XmlEncoder):

@@ -89,7 +89,10 @@ class JsonSyntax:
         for name, key in (("type", self.type_key), ("data", has_record and self.data_key)):
             if key and key != ONLY_KEY and key not in first:
                 keys = ", ".join(list(first)[:_MOST_KEYS_NAMED]) or "none"
-                warn(f'a first message without the key of {name} = "{key}"; its keys are: {keys}')
+                text = f'a first message without the key of {name} = "{key}"; its keys are: {keys}'
+                if key.partition(".")[0] in first:
+                    text += f". It cannot be nested: remove {name}, and fit {UNTYPED}|{key}:VALUE"
+                warn(text)
 
     def _typed(self, value: dict[str, Any], limits: Limits) -> Message | None:
         if self.type_key is None:

@@ -10,7 +10,7 @@ SYNTAXES = ("json", "xml", "pipe")
 _FLAGS = {
     "type": ("--type-key", "KEY", "the JSON key of a message's type; * if it is the only key"),
     "data": ("--data-key", "KEY", "the JSON key of its fields (none: they are beside the type)"),
-    "frame": ("--frame", "FRAME", "a delimiter (\\n), or a length: u16be, u32be, u32le, decimal:"),
+    "frame": ("--frame", "FRAME", "a delimiter (\\n), none, or u16be, u32be, u32le, decimal:"),
     "root": ("--root", "NAME", "the root of an XML stream (the one that the server opens)"),
 }
 

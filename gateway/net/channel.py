@@ -12,6 +12,7 @@ from ..log import Say
 from .link import Link
 
 WAIT_FOR_ROOT = 0.5
+_STALL = 2.0
 MESSAGES_A_TURN = 32
 """How many messages of one read are handled before other tasks get their turn."""
 
@@ -40,6 +41,9 @@ class Channel:
         self._follows_peer = bool(follow and follow(self.decoder))
         self._heard = trio.lowlevel.ParkingLot()
         self._input_ended = False
+        self._stall_hint: str | None = getattr(self.decoder, "stall_hint", None)
+        self._peer = peer
+        self._say = say
 
     @property
     def ended(self) -> bool:
@@ -52,6 +56,8 @@ class Channel:
 
     async def receive(self) -> Iterator[Message]:
         """The messages of one read. Iterating may raise ProtocolError after the good ones."""
+        if self._stall_hint and self.decoder.pending:
+            self.link.if_next_read_takes(_STALL, self._give_stall_hint)
         data = await self.link.receive()
         self._input_ended = not data
         messages = self.decoder.feed(data) if data else self.decoder.finish()
@@ -78,6 +84,14 @@ class Channel:
         self.link.close_reason = reason
         if not abrupt:
             self.link.send(self._encoder.finish())
+
+    def _give_stall_hint(self) -> None:
+        """A wrong frame would look like a peer that says nothing."""
+        self._say(
+            f"hint: {self._peer} has sent {self.decoder.pending} bytes of a message, "
+            f"and no more for {_STALL:g} s. {self._stall_hint}"
+        )
+        self._stall_hint = None
 
     def _observed(self, messages: Iterable[Message], sent: bool) -> Iterator[Message]:
         if (observer := self.observer) is None:

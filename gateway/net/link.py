@@ -41,6 +41,7 @@ class Link:
         self._progress = trio.lowlevel.ParkingLot()
         self._writer: trio.CancelScope | None = None
         self._can_send = True
+        self._silence: trio.CancelScope | None = None
 
     @property
     def backlog(self) -> int:
@@ -71,11 +72,26 @@ class Link:
         except OSError as error:
             self._tap.closed(self._peer, describe(error))
             return b""
+        finally:
+            if self._silence:
+                self._silence.cancel()
+                self._silence = None
         if data:
             self._tap.passed(self._peer, data)
         else:
             self._tap.closed(self._peer)
         return data
+
+    def if_next_read_takes(self, seconds: float, act: Callable[[], None]) -> None:
+        """Call it right before `receive`, which goes on waiting."""
+
+        async def wait(scope: trio.CancelScope) -> None:
+            with scope:
+                await trio.sleep(seconds)
+                act()
+
+        self._silence = trio.CancelScope()
+        self._nursery.start_soon(wait, self._silence)
 
     async def has_room(self, limit: int = BACKLOG_LIMIT) -> None:
         while len(self._backlog) > limit:

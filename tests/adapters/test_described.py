@@ -187,6 +187,8 @@ def test_a_password_in_the_file_is_not_carried_into_a_recording():
         ('end = "over"', r"end is not a known key. Write it below a line \[bot\]"),
         ('[bot]\ntype = "t"', "bot.type is not a known key. Write it at the top"),
         ('frame = "u32"', 'frame cannot be "u32". Write a delimiter'),
+        ('frame = ""', 'or "none" for JSON'),
+        ('frame = "none"\nseparator = " "', 'frame = "none" is only for JSON. Write a delimiter'),
         ('frame = "NUL"', 'frame cannot be "NUL"'),
         ('[lines]\nsecrets = "token"', "lines.secrets is not a pattern. Write it at the top"),
         ('[lines]\na = "a {b}\\n"', "lines.a: leave out the line end"),

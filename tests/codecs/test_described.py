@@ -53,6 +53,27 @@ def test_any_json_value_returns_from_each_format(description, value):
         assert int.from_bytes(back[:2]) == len(back) - 2
 
 
+@given(
+    sent=st.lists(values | st.just(['"}\\', "]{"]), max_size=4),
+    indent=st.sampled_from([None, 1]),
+    step=st.integers(1, 40),
+)
+def test_json_without_a_frame_is_cut_at_its_brackets(sent, indent, step):
+    lines, unframed = game_of("").protocol, game_of('frame = "none"').protocol
+    expected = translate(lines, "\n".join(map(json.dumps, sent)).encode(), "native", "pipe")
+    wire = "".join(
+        json.dumps(v, indent=indent) + "\n" * (type(v) not in (dict, list)) for v in sent
+    )
+    assert translate(unframed, wire.encode(), "native", "pipe", step) == expected
+    back = translate(unframed, expected, "pipe", "native")
+    assert translate(unframed, back, "native", "pipe") == expected
+
+
+def test_an_open_bracket_cannot_grow_past_the_limit():
+    with pytest.raises(ProtocolError, match="the limit is 100"):
+        translate(game_of('frame = "none"').protocol, b"[" * 101, "native", "pipe", 1, Limits(100))
+
+
 pieces = st.sampled_from(
     [*"|| ,=1abc;%\r\0é", "pos", "die", "say", "1.50", "null", "007", "RAW", "END", "\ufeff"]
 ).map(str.encode)
@@ -82,6 +103,7 @@ def test_any_line_returns_from_each_format_byte_for_byte(description, line):
         ('type = "t"\njson_text = "p"', '{"t":"x","p":"{\\"r\\": 1}"}\n', "x|p.r:1"),
         ('frame = "u32le"', "\3\0\0\0[1]", "MESSAGE|value=[1]"),
         ('frame = "decimal:"', '7:{"a":1}', "MESSAGE|a:1"),
+        ('frame = "none"', '{"a":1}{"b":"}"}', "MESSAGE|a:1\nMESSAGE|b:}"),
         ("frame = '\\0'", '{"a":1}\0', "MESSAGE|a:1"),
         ('frame = "u16be"\nformat = "xml"', '\0\x0a<a b="1"/>', "a|b:1"),
         ('frame = "u16be"\nformat = "pipe"', "\0\5a|b:1", "a|b:1"),
@@ -129,7 +151,14 @@ def test_child_elements_are_nested_fields_for_a_json_server():
 
 @pytest.mark.parametrize(
     ("description", "wire", "hint"),
-    [(FLAT, b"\0\2{}", "name the frame"), ("", b"HI\nHO\n", 'write separator = " "')],
+    [
+        (FLAT, b"{}{}\n[][]\n", 'frame = "none"'),
+        ('format = "xml"', b"<hello>you</hello>", 'root = ""'),
+        ('format = "xml"', b"<hello><a/></hello>", 'root = ""'),
+        (FLAT, b"{\n}\n", 'frame = "none"'),
+        (FLAT, b"\0\2{}", "name the frame"),
+        ("", b"HI\nHO\n", 'write separator = " "'),
+    ],
 )
 def test_a_missing_frame_or_syntax_earns_one_hint(description, wire, hint):
     protocol, warnings = game_of(description).protocol, []
