@@ -101,7 +101,7 @@ class OpenSpielRules(Rules):
         return hash(tuple(self.state.history()))
 
     @classmethod
-    def shows_moves(cls) -> bool:
+    def hides_nothing(cls) -> bool:
         return cls.is_open
 
     def to_fields(self) -> dict[str, Any] | None:
@@ -116,6 +116,8 @@ class OpenSpielRules(Rules):
             if action not in state.legal_actions():  # OpenSpiel would crash
                 raise ValueError(f"the history has the illegal action {action}")
             state.apply_action(action)
+        if state.is_chance_node():
+            raise ValueError("the history ends before an action of chance")
         return cls(state)
 
 

@@ -84,9 +84,14 @@ class Rules(ABC):
         return "\n".join(f"{name}: {value}" for name, value in (self.to_fields() or {}).items())
 
     @classmethod
-    def shows_moves(cls) -> bool:
-        """Whether each seat is told the others' moves. In a game with a `view`, it is not."""
+    def hides_nothing(cls) -> bool:
+        """Whether the fields of any view are the whole position, so a game can start from them."""
         return cls.view is Rules.view
+
+    @classmethod
+    def shows_moves(cls) -> bool:
+        """Whether each seat is told the others' moves."""
+        return cls.hides_nothing()
 
     def to_fields(self) -> dict[str, Any] | None:
         """The position as JSON values. None if bots get only its text, and so no `position`."""

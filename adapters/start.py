@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from turnwire.codecs import Limits, Message, ProtocolError, raw
+from turnwire.codecs import Catalogue, Limits, Message, ProtocolError, raw
 from turnwire.codecs.pipe import CODEC
 from turnwire.codecs.shapes import spell
 
@@ -31,21 +31,24 @@ class Start:
     write: Callable[[Any], Message]
     """The `GameState` block of a position."""
 
+    lines: Catalogue = _ANY_LINES
+    """For a game whose values must keep their types in the block's text."""
+
     def from_text(self, text: str) -> Any:
         """Raises ValueError."""
-        return self.read(read_block(text))
+        return self.read(read_block(text, self.lines))
 
     def to_text(self, position: Any) -> str:
-        return write_block(self.write(position))
+        return write_block(self.write(position), self.lines)
 
 
-def write_block(block: Message) -> str:
-    return CODEC.encoder(_ANY_LINES, lambda _: None).encode(block).decode()
+def write_block(block: Message, lines: Catalogue) -> str:
+    return CODEC.encoder(lines, lambda _: None).encode(block).decode()
 
 
-def read_block(text: str) -> Message:
+def read_block(text: str, lines: Catalogue) -> Message:
     """Raises ValueError."""
-    decoder = CODEC.decoder(_ANY_LINES, Limits(), lambda _: None)
+    decoder = CODEC.decoder(lines, Limits(), lambda _: None)
     try:
         blocks = [*decoder.feed(text.encode()), *decoder.finish()]
     except ProtocolError as error:

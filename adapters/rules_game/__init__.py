@@ -2,7 +2,8 @@
 
 `progress` plays one game with such a class, for the host, the referee and the contract checks. The
 host sends each seat its finished lines and its legal moves, so the seat, the witness, the console
-and the drawing work without the class. `position` rebuilds a seat's view for Python bots.
+and the drawing work without the class. `position` rebuilds a seat's view for Python bots, and
+`start` a whole position for `--position`.
 """
 
 import functools
@@ -21,6 +22,7 @@ from .playback import playback
 from .position import builtin_player, read_position
 from .progress import check_class
 from .seat import RulesSeat
+from .start import start_of
 
 
 def _protocol_with(find: FindRules) -> GameProtocol:
@@ -76,6 +78,7 @@ def served_game(name: str, rules: type[Rules]) -> Game:
         greedy=players.pop("greedy", None),
         more_players=players,
         web_folder=rules.web_folder or __name__,
+        start=(lambda: start_of(rules)) if rules.hides_nothing() else None,
         rules=rules,
     )
 

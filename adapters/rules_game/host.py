@@ -11,6 +11,7 @@ from ..rules import Rules, RulesFault
 from ..seat import Notice
 from .messages import Cause
 from .progress import Progress, game_seed
+from .start import first_position
 
 
 class RulesHost(LobbyHost):
@@ -24,6 +25,7 @@ class RulesHost(LobbyHost):
         self.rules = rules
         self.options = options
         self.move_limit = options.extra.get("move_limit") or rules.move_limit
+        self.start = first_position(rules, options.position) if options.position else None
 
     def _new_game(self, number: int, connections: dict[str, int]) -> "RulesGame":
         return RulesGame(self, number, connections)
@@ -49,6 +51,7 @@ class RulesGame(HostedGame):
                 seat=seat,
                 moveLimit=host.move_limit,
                 timeLimit=move_time and round(move_time * 1000),
+                fromPosition=None if host.start is None else True,
             )
             actions += [Send(connection, welcome), Send(connection, host.board)]
         return actions + self._unless_faulty(self._start)
@@ -70,7 +73,7 @@ class RulesGame(HostedGame):
     def _start(self) -> list[HostAction]:
         host = self._host
         seed = game_seed(host.options.seed, self.number)
-        self._progress = Progress(host.rules, seed, host.move_limit)
+        self._progress = Progress(host.rules, seed, host.move_limit, host.start)
         return self._next_turn()
 
     def _play(self, name: str) -> list[HostAction]:

@@ -33,6 +33,7 @@ class Welcome(Record):
     seat: str
     move_limit: Annotated[int, Meta(ge=1, le=HIGHEST_MOVE_LIMIT)]
     time_limit: Count | UnsetType = UNSET
+    from_position: bool | UnsetType = UNSET
 
 
 class About(Record):

@@ -21,7 +21,7 @@ def _bots_move(request: Message) -> Message | None:
 
 def playback(find: FindRules) -> Playback:
     return Playback(
-        referee=lambda tally, options: RulesReferee(find, tally, options.get("seed")),
+        referee=lambda tally, options: RulesReferee(find, tally, options),
         witness=lambda options: SeatWitness(RulesSeat, options, _bots_move),
         meaning=_meaning,
         id_fields=("gameId",),

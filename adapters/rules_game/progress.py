@@ -64,7 +64,9 @@ def check_class(rules: type[Rules]) -> None:
 class Progress:
     """A game from its seed and the moves so far. Each method may raise RulesFault."""
 
-    def __init__(self, rules: type[Rules], seed: int, move_limit: int) -> None:
+    def __init__(
+        self, rules: type[Rules], seed: int, move_limit: int, start: Rules | None = None
+    ) -> None:
         self.seed = seed
         self.played: list[str] = []
         self.player: str | None = None
@@ -77,7 +79,7 @@ class Progress:
         self._move_limit = move_limit
         self._random = Random(seed)
         self._last: tuple[Message, ...] = ()
-        self.position = self._made_by("start", rules, self._random)
+        self.position = self._made_by("start", rules, self._random) if start is None else start
         self._read_turn()
 
     def play(self, name: str) -> None:

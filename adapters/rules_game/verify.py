@@ -5,8 +5,9 @@ RESULT reveals them. Without a result, the header's seed and the visible moves t
 """
 
 import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from turnwire.codecs import Message
 
@@ -17,6 +18,7 @@ from ..wording import first_difference, shortened
 from . import messages
 from .messages import Result, Score, Welcome
 from .progress import Progress, game_seed
+from .start import first_position
 
 _T = TypeVar("_T")
 
@@ -47,10 +49,11 @@ class _Game:
 
 
 class RulesReferee:
-    def __init__(self, find: FindRules, tally: Tally, host_seed: object) -> None:
+    def __init__(self, find: FindRules, tally: Tally, options: Mapping[str, Any]) -> None:
         self._find = find
         self._tally = tally
-        self._host_seed = host_seed
+        self._host_seed = options.get("seed")
+        self._position = options.get("position")
         self._clients: dict[int, _Client] = {}
         self._games: dict[int, _Game] = {}
 
@@ -113,9 +116,23 @@ class RulesReferee:
             except RulesFault as fault:
                 raise CannotVerify(f"there is {fault.as_cause()}") from None
 
+    def _start(self, client: _Client) -> Rules | None:
+        """The header's position. Another server's is taken from the first state that it sent."""
+        state: Message | str
+        if self._position:
+            state = str(self._position)
+        elif client.welcome.from_position and client.turns and self._host_seed is None:
+            state = client.turns[0].state
+        else:
+            return None
+        try:
+            return first_position(client.rules, state)
+        except ValueError as error:
+            raise Disagreement(f"the starting position cannot be: {error}") from None
+
     def _play_again(self, client: _Client, game: _Game, seed: int, result: Result | None) -> None:
         seat = client.welcome.seat
-        progress = Progress(client.rules, seed, client.welcome.move_limit)
+        progress = Progress(client.rules, seed, client.welcome.move_limit, self._start(client))
         names = result.moves if result else _visible_moves(client.turns)
         if result and len(client.turns) != len(names) + 1:
             states = len(client.turns)

@@ -14,6 +14,6 @@ def load_position(game: str, file: str | os.PathLike[str], turn: int | None = No
     from ..review.positions import load_start  # a bot that only plays need not import it
 
     try:
-        return load_start(plugins.game(game), os.fspath(file), turn)
+        return load_start(plugins.game(game), os.fspath(file), turn, lambda _: None)
     except Failure as failure:
         raise GatewayError(str(failure)) from None

@@ -95,7 +95,7 @@ def _check_bot(game: Game, options: argparse.Namespace, log: Log) -> int:
     game.add_host_options(usual)
     given = {name: getattr(options, name) for name in ("seed", "position", "from_turn")}
     engine = usual.parse_args([], argparse.Namespace(**given, no_timeout=True))
-    host_options = common.host_options(game, engine, "")
+    host_options = common.host_options(game, engine, "", log.say)
     limit = options.move_time or game.protocol.move_time
     move_time = options.move_time or min(limit or _LONGEST_USUAL_MOVE, _LONGEST_USUAL_MOVE)
     setup = GameSetup(game, host_options, bot_format, move_time)
@@ -110,7 +110,7 @@ def _check_rules(game: Game, options: argparse.Namespace, log: Log) -> int:
     seed, patience = common.seed_of(options), options.move_time or _TIME_FOR_RULES
     bot_format = _bot_format(game, options)
     rules = game.rules_check()
-    if position := common.position_of(game, options):
+    if position := common.position_of(game, options, log.say):
         rules = rules.starting_at(position)
     setup = RulesSetup(game, rules, bot_format, seed, patience, _folder(options))
     log.say(f"checking the bot's rules of {game.name}, with --seed {seed}")

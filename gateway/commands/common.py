@@ -17,7 +17,7 @@ from turnwire.codecs.masking import Mask
 from .. import plugins
 from ..errors import Failure, UsageError
 from ..formats import Format
-from ..log import Log
+from ..log import Log, Say
 from ..net.tcp import Address
 from ..net.url import is_websocket
 from ..recording import last_game
@@ -112,16 +112,18 @@ def add_game(parser: Parser, arguments: Sequence[str]) -> Game | None:
     return plugins.game(named) if named else None
 
 
-def host_options(game: Game, options: argparse.Namespace, advice: str) -> HostOptions:
+def host_options(
+    game: Game, options: argparse.Namespace, advice: str, say: Say = lambda _: None
+) -> HostOptions:
     if game.host is None:
         engines = ", ".join(plugins.games_with_engines())
         raise UsageError(f"there is no engine for {game.name}, only for {engines}{advice}")
-    move_time, position = move_time_of(options, game.protocol), position_of(game, options)
+    move_time, position = move_time_of(options, game.protocol), position_of(game, options, say)
     text = game.start().to_text(position) if position and game.start else None
     return HostOptions(seed_of(options), move_time, time.time, vars(options), text)
 
 
-def position_of(game: Game, options: argparse.Namespace) -> Position | None:
+def position_of(game: Game, options: argparse.Namespace, say: Say) -> Position | None:
     path, turn = getattr(options, "position", None), getattr(options, "from_turn", None)
     if path is None:
         if turn is not None:
@@ -129,7 +131,7 @@ def position_of(game: Game, options: argparse.Namespace) -> Position | None:
         return None
     from ..review.positions import load_start  # most games need nothing of the review
 
-    return load_start(game, path, turn)
+    return load_start(game, path, turn, say)
 
 
 def refuse_position(options: argparse.Namespace) -> None:

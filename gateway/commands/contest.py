@@ -49,7 +49,7 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
             raise UsageError(f"{named.name} is not a Software-Challenge game; use: turnwire play")
     server: Local | Remote
     if engine:
-        server = seat_command.local_server(engine, options, "")
+        server = seat_command.local_server(engine, options, "", log.say)
         if options.host or options.port or options.reservation:
             log.say("warning: --engine plays here, so host, port and reservation are not used")
     else:

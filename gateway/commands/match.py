@@ -84,7 +84,7 @@ class _Match:
         self._options = options
         self._say = log.say
         self._game = plugins.game(options.game)
-        self._conditions = conditions_of(self._game, options)
+        self._conditions = conditions_of(self._game, options, log.say)
         self._entrants = line_up(options.bots, 0)
 
     async def play(self) -> bool:
@@ -258,9 +258,9 @@ def _bot(command: str) -> Entrant:
     return Entrant(command.strip(), command)
 
 
-def conditions_of(game: Game, options: argparse.Namespace) -> Conditions:
+def conditions_of(game: Game, options: argparse.Namespace, say: Say = lambda _: None) -> Conditions:
     """Checks all that can be checked without starting a bot."""
-    host_options = common.host_options(game, options, "")
+    host_options = common.host_options(game, options, "", say)
     new_host(game, host_options)
     for bot in options.bots:
         try:

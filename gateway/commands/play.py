@@ -69,7 +69,7 @@ def execute(arguments: Sequence[str], log: Log, caller: Caller = SHELL) -> int:
         if game.seats_with:
             game = replace(game, seats=game.seats_with(vars(options)))
         server = seat_command.local_server(
-            game, options, "; name a server with --connect HOST:PORT"
+            game, options, "; name a server with --connect HOST:PORT", log.say
         )
     return seat_command.seat_bots(
         options, log, game.protocol, game, server, many=True, caller=caller

@@ -11,7 +11,7 @@ from turnwire.adapters.game import Game, GameProtocol
 from turnwire.adapters.options import seconds
 
 from ..errors import UsageError
-from ..log import Log
+from ..log import Log, Say
 from ..match.entrants import read_command
 from ..net import tcp
 from ..net.traffic_log import open_traffic_log
@@ -59,8 +59,8 @@ def add_seating_options(parser: Parser) -> None:
     common.add_size_limits(parser)
 
 
-def local_server(game: Game, options: argparse.Namespace, advice: str) -> Local:
-    host_options = common.host_options(game, options, advice)
+def local_server(game: Game, options: argparse.Namespace, advice: str, say: Say) -> Local:
+    host_options = common.host_options(game, options, advice, say)
     new_host(game, host_options)  # so that wrong options are reported before a bot connects
     if (options.opponent or "").strip().startswith("builtin:"):
         player = read_command(options.opponent, game)

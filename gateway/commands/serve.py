@@ -43,7 +43,7 @@ def run(arguments: Sequence[str], log: Log) -> int:
     common.add_size_limits(parser)
     options = parser.parse_args(arguments)
     game = plugins.game(options.game)
-    protocol, host_options = game.protocol, common.host_options(game, options, "")
+    protocol, host_options = game.protocol, common.host_options(game, options, "", log.say)
     format = common.format_named(options.format, options, protocol)
     host = new_host(game, host_options)
     login = remote.host_login(options, protocol.xmpp)

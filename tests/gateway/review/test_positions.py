@@ -143,6 +143,12 @@ def test_without_a_turn_it_is_the_last_in_which_somebody_moves():
         load_position("blokus", REPLAY, 64)
 
 
+@pytest.mark.parametrize(("flags", "notes"), [([], 1), (["--from-turn", 60], 0)])
+def test_a_turn_that_the_user_did_not_choose_is_named(flags, notes, capfd):
+    assert turnwire("play", "blokus", "-a", "--seed", 1, "--position", REPLAY, *flags) == 0
+    assert capfd.readouterr().err.count("playing on from turn 60, the last in") == notes
+
+
 @pytest.mark.parametrize("format", ["pipe", "json", "xml"])
 @pytest.mark.parametrize("game", FILES)
 def test_a_block_is_read_in_each_format(game, format, saved):
