@@ -94,6 +94,9 @@ class OpenSpielRules(Rules):
             text = self.state.information_state_string(self._observer)
         return "\n".join([_COLOUR.sub("", text), *_chess_board(text)])
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.to_fields() or ''})"
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self.state.history() == other.state.history()
 

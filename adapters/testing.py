@@ -39,11 +39,12 @@ def check_rules(rules: type[Rules], games: int = 20) -> None:
 
 def _check_game(rules: type[Rules], seed: int, played: list[str]) -> None:
     """The game is played twice, side by side."""
-    random, made_by = Random(seed), "start"
+    random, before, move = Random(seed), None, None
     game, twin = (Progress(rules, seed, rules.move_limit) for _ in range(2))
     while True:
         if difference := first_difference(_summary(rules, game), _summary(rules, twin)):
             advice = "Take all chance from the `random` that start and after_chance are given"
+            made_by = "start" if before is None else _source_of_chance(before, move)
             raise broken(rules, made_by, f"one seed gave two games: {difference}. {advice}")
         _check_views(rules, game)
         if game.player is None:
@@ -56,14 +57,24 @@ def _check_game(rules: type[Rules], seed: int, played: list[str]) -> None:
                 moves = [move_line(name) for name in names]
                 builtin_player(rules, choose)(game.state(game.player), moves, Random(seed))
         played.append(random.choice(names))
+        before, move = game.position, game.moves[played[-1]]
         game.play(played[-1])
         twin.play(played[-1])
-        made_by = "after"
     if rules.scores_at_limit is Rules.scores_at_limit and not game.position.is_over:
         advice = "If it can be that long, raise move_limit or define scores_at_limit"
         raise broken(rules, "is_over", f"the game is not over after {len(played)} moves. {advice}")
     if not game.result() == game.result() == twin.result():
         raise broken(rules, "scores", "one game has different scores when they are asked again")
+
+
+def _source_of_chance(position: Rules, move: Any) -> str:
+    """Which of the two methods that follow a move has given different results."""
+    rules = type(position)
+    if rules.after_chance is Rules.after_chance:
+        return "after"
+    with calling(rules, "after"):
+        first, *others = (_contents(position.after(move)) for _ in range(20))
+    return "after_chance" if all(other == first for other in others) else "after"
 
 
 def _summary(rules: type[Rules], game: Progress) -> Message:

@@ -10,7 +10,8 @@ from turnwire.codecs.shapes import spell
 
 from ..moves import BadMove, move_values
 
-_IGNORED = re.compile(r"[\s;]+")
+_IGNORED = re.compile(r"[\s;,()\[\]]+")
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[\s,()\[\]]+(?=\d)")
 
 
 def name_of(move: object) -> str:
@@ -48,7 +49,10 @@ def move_meaning(move: Message) -> Message:
 
 
 def find_name(written: str, names: Sequence[str]) -> str:
-    """Letter case and spaces count only where they tell two moves apart. Raises BadMove."""
+    """Letter case, spaces, commas and brackets count only where they tell two moves apart.
+
+    So `(3, 4)` and `3,4` are the move `3 4`. Raises BadMove.
+    """
     if written in names:
         return written
     wanted = _loosely(written)
@@ -59,5 +63,5 @@ def find_name(written: str, names: Sequence[str]) -> str:
 
 
 def _loosely(name: str) -> str:
-    # Spaces between digits stay, as `1 12` is not `11 2`.
-    return _IGNORED.sub("", re.sub(r"(?<=\d)\s+(?=\d)", "\0", name)).casefold()
+    # A gap between digits stays, as `1 12` is not `11 2`.
+    return _IGNORED.sub("", _BETWEEN_DIGITS.sub("\0", name)).casefold()

@@ -174,7 +174,8 @@ class Progress:
                 if (other := self.moves.setdefault(name, move)) is not move and other != move:
                     raise broken(rules, "legal_moves", f"two moves have the same text, '{name}'")
         if not self.moves:
-            problem = f"{player} has no move, but the game is not over. Offer one such as 'pass'"
+            advice = "Let is_over be true here, or offer a move such as 'pass'"
+            problem = f"{player} has no move, but the game is not over. {advice}"
             raise broken(rules, "legal_moves", problem)
         self.player = player
 

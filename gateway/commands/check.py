@@ -50,6 +50,9 @@ def run(arguments: Sequence[str], log: Log) -> int:
     options = parser.parse_with_bot(arguments)
     game = plugins.game(options.game)
     if game.rules and not (options.bot or options.connect):
+        for flag in _BOT_FLAGS:
+            if flag != "rules" and getattr(options, flag.replace("-", "_")) is not None:
+                parser.error(f"--{flag} is only for checking a bot; name its command after --")
         return _check_contract(game.name, game.rules)
     if bool(options.bot) == bool(options.connect):
         parser.error("name either a bot's command after --, or a server with --connect")
@@ -69,7 +72,10 @@ def _check_contract(name: str, rules: type[Rules]) -> int:
         testing.check_rules(rules, _CONTRACT_GAMES)
     except AssertionError as fault:
         raise Failure(str(fault)) from None
-    write_lines([f"The rules of {name} kept their contract in {_CONTRACT_GAMES} random games."])
+    lines = [f"The rules of {name} kept their contract in {_CONTRACT_GAMES} random games."]
+    if rules.hides_nothing():  # a misspelt `view` breaks no contract
+        lines.append("They hide nothing: each seat sees the whole position.")
+    write_lines(lines)
     return 0
 
 

@@ -110,7 +110,8 @@ def test_the_fallback_plays_for_a_bot_that_has_crashed():
 
 @needs("sh")
 def test_check_takes_the_rules_or_a_bot(tmp_path):
-    assert "kept their contract" in turnwire("check", NIM).stdout
+    assert "contract in 20 random games.\nThey hide nothing" in turnwire("check", NIM).stdout
+    assert "only for checking a bot" in turnwire("check", NIM, "--seed", 1, status=2).stderr
     faulty = nim_with(tmp_path, "return replace", "replace")
     assert "in after: it must return a Nim" in turnwire("check", faulty, status=1).stderr
     assert "a fault in the rules" in turnwire("check", faulty, "--", *FIRST_MOVE, status=1).stderr

@@ -13,6 +13,7 @@ from tests.support.programs import ROOT
 from tests.support.rules import CARDS, DICE, GRID, NIM, line_of, nim_with, rules_of
 from turnwire.adapters import rules_fields
 from turnwire.adapters.rules_game.messages import CATALOGUE, LINES
+from turnwire.adapters.rules_game.notation import find_name
 from turnwire.adapters.rules_game.position import read_position
 from turnwire.adapters.rules_game.progress import Progress
 from turnwire.adapters.testing import check_rules
@@ -66,6 +67,18 @@ def test_nim_is_short():
             "@property",
             "after 30 moves",
         ),
+        (
+            FIELD,
+            f"{FIELD}    x: float = 0\n    def after_chance(s, _): return replace(s, x={CHANCE})\n",
+            "def after_chance",
+            "one seed gave two",
+        ),
+        (
+            f"{AFTER}\n",
+            f"return replace(self, x={CHANCE})\n    x: float = 0\n    after_chance=lambda s,_:s\n",
+            "def after(",
+            "one seed gave two",
+        ),
         ("count <= self.sticks", "count < self.sticks", "def legal_moves", "has no move"),
         ("(1, 2, 3) if count <= self.sticks", "(1, '1')", "def legal_moves", "the same text"),
         ("[count for", "[object() for", "def legal_moves", "has no text"),
@@ -101,6 +114,11 @@ def test_a_game_with_scores_for_its_limit_need_not_end(tmp_path):
     game = Progress(rules, 1, 1)
     game.play("1")
     assert [score["outcome"] for score in game.result().data["scores"]] == ["loss", "win"]
+
+
+@pytest.mark.parametrize("written", ["1 12", "1,12", "(1, 12)", "[1,12]"])
+def test_a_tuple_may_be_written_as_one(written):
+    assert find_name(written, ["11 2", "1 12", "112"]) == "1 12"
 
 
 def test_a_bot_that_is_named_as_the_game_is_not_run(tmp_path):
