@@ -156,7 +156,7 @@ class Summary:
             ]
         elif event.kind in ("end", "close") and not played.ending.is_over:
             played.closed = played.closed or _who_closed(item)
-            return self._finish_move(game) if event.leg == "server" else None
+            return self._finish_move(game) if played.closed and event.leg == "server" else None
         return None
 
     def _time(self, game: _OpenGame, message: Message, is_outer: bool) -> MoveTime | None:
@@ -199,6 +199,7 @@ class Summary:
         ending.add_match(self.match if self.match.bots else self._match_from_traffic(game))
         if not (ending.is_over or played.closed):
             ending.cause = self.timeline.end_of_file(played.turn)
+            game.move = None  # its answer may have come after the cut
         if game.stderr.strip() and ending.outcome != "win":
             stderr = last_lines(game.stderr.rstrip().splitlines())
             ending.reports.append(BotReport("the bot", stderr=stderr))

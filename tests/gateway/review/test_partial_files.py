@@ -67,6 +67,19 @@ def test_the_summary_says_where_the_file_ends(tmp_path, capfd, content, cause):
     assert "closed" not in summary.lower()
 
 
+@pytest.mark.parametrize("hangs_up", [False, True])
+def test_a_move_that_the_cut_took_away_is_not_missed(tmp_path, capfd, hangs_up):
+    lines = recording(
+        "kierki",
+        (0, "client", "IAMN\r\n"),
+        (0, "server", "DEAL1N2C3C4C5C6C7C8C9C10CJCQCKCAC\r\nTRICK1\r\n"),
+        *[(0, "client", None)] * hangs_up,
+    )
+    (path := tmp_path / "file").write_bytes(dump(lines))
+    assert show.run([str(path), "--summary"]) == 0
+    assert ("no move came" in capfd.readouterr().out) == hangs_up
+
+
 def test_a_recorded_hang_up_is_still_the_servers():
     lines = recording("socha", (0, "server", f"<protocol>{STATE.decode()}"), (0, "server", None))
     assert errors(lines) == ["the server closed the connection without a result"]
