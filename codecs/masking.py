@@ -9,6 +9,7 @@ MASK = b"***"
 # A shorter value would also be found in ordinary text. In its own field it is masked anyway.
 SHORTEST_SECRET = 6
 _CONTEXT = 1024
+_UNFINISHED_ESCAPES = [b"\\" * count for count in range(4)]  # JSON inside JSON doubles them
 
 
 class Mask(Protocol):
@@ -71,7 +72,7 @@ class FieldMask:
                 chunk = chunk[secret.end() :]
                 if self._keeps_length:
                     passed.append(b"*" * secret.end())
-                if chunk in (b"", b"\\"):
+                if chunk in _UNFINISHED_ESCAPES:
                     self._backslash = chunk
                     break
                 self._secret = None
@@ -95,7 +96,8 @@ class FieldMask:
         if not self._may_hold_opening(text):
             return None
         for match in self._opening.finditer(text):
-            if match.end() > len(self._context):
+            # One that was found before has its mask behind it, and so ends earlier.
+            if match.end() >= len(self._context):
                 start = text.rfind(self._syntax.boundary, 0, match.start() + 1)
                 if start < 0 or re.fullmatch(self._syntax.markup, text[start : match.start() + 1]):
                     return match

@@ -50,6 +50,9 @@ _MEANT_AS_NAME = re.compile(
     r"[a-z0-9_ -]{2,}"
     r"|(?i:u?(int|i)?[0-9]+[a-z_ -]*|(cr)?lf|nul+|newline|websocket|decimal|length.*)"
 )
+# Elsewhere these names are too common to mask: to pass is also a move.
+_PASSWORD_IN_LOGIN = re.compile(r"(?i)(?:^|[._@-])(?:pass|pw|secret|api_?key)(?:\.args|\.#text)?$")
+_NO_SECRETS = ("", "true", "false", "null")
 _SHORTEST_HEARTBEAT = 0.01
 
 
@@ -90,6 +93,10 @@ class _Table:
 
     def table(self, key: str, keys: Collection[str] | None = None) -> "_Table":
         return _Table(self.values.get(key, {}), self.path(key), keys)
+
+
+def _is_placeholder(text: str) -> bool:
+    return bool(re.fullmatch(r"\{[^{}]+\}", text))
 
 
 def _advice(key: str, keys: Collection[str]) -> str:
@@ -203,7 +210,7 @@ class Description:
                 return list(map(hidden, value))
             for template in self.bot.templates():
                 if value == template.text:
-                    message = self.secrets.hide(template.message, keep=lambda text: "{" in text)
+                    message = self.secrets.hide(template.message, keep=_is_placeholder)
                     if message != template.message:
                         return encoder.encode(message).decode().strip()
             return value
@@ -217,21 +224,26 @@ class Description:
     def _secrets(self) -> Secrets:
         named = Secrets(self._table.texts("secrets"))
         names, literals = list(named.names), []
+        logins = {t.type for t in self.bot.templates() if "password" in t.names}
+        moves = [template for _, template in self.bot.ask]
         for template in self.bot.templates():
             for path, value in fields_of(template.message):
                 place, text = ".".join((template.type, *path)), as_text(value)
+                is_literal = "{" not in text and text.strip(MASK.decode()) not in _NO_SECRETS
                 source = next((name for name in template.names if text == f"{{{name}}}"), "")
                 if source and (named.covers(source) or named.covers(place)):
                     names += [name for name in (place, source) if "." in name]
-                elif named.covers(place) and "{" not in text and text.strip(MASK.decode()):
+                elif is_literal and named.covers(place):
                     literals.append(text)
+                elif is_literal and template not in moves and _PASSWORD_IN_LOGIN.search(place):
+                    literals.append(text)
+                    logins.add(template.type)
             copied = [
                 f"{{{name}}}" for name in template.names if "." in name and named.covers(name)
             ]
             for path, text in template.places():
                 if any(placeholder in text for placeholder in copied):
                     names.append(".".join((template.type, *path)))
-        logins = {t.type for t in self.bot.templates() if "password" in t.names}
         return Secrets(names, literals, logins)
 
     def _check_text_rules(self, syntax: TextSyntax) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import json, json_values, pipe, raw, xml
 from ..contract import Limits, ProtocolError, Warn
-from ..masking import MASK, SHORTEST_SECRET, FieldMask, Mask, MaskChain, ValueMask
+from ..masking import MASK, SHORTEST_SECRET, FieldMask, Mask, MaskChain, SecretSyntax, ValueMask
 from ..message import Message
 from ..pipe.values import escape_value
 from ..shapes import spell
@@ -18,9 +18,20 @@ from .framing import Delimiter, FrameBuffer, Framing
 from .text_syntax import ARGS
 
 _MASK = MASK.decode()
-_PASSWORDS = ("password", "passwd")
-_ANY_PREFIX = rb"(?:[\w-]{1,64}(?=(?i:passw)))?NAME"
-_JSON_NUMBER = (rb'"NAME"\s*:\s*(?=-?[0-9])', rb"[-+.0-9eE]*")
+_PASSWORDS = ("password", "passwd", "passwort", "passphrase", "pwd")
+_ANY_PREFIX = rb"(?:[\w.:-]{1,64}(?=(?i:pass|pwd)))?NAME"
+_OTHER_FORMS = SecretSyntax(
+    [
+        (rb'"NAME\\?"\s*(?::|%3A)[\s,]*(?=-?[0-9])', rb"[-+.0-9eE]*"),
+        # JSON inside a text of JSON, of a pipe line and of XML
+        (rb'"NAME\\"\s*:\s*\\"', rb'(?:[^"\\\n]|\\[^"\\]|\\\\(?:[^"\\]|\\.))*'),
+        (rb'"NAME"\s*%3A[\s,]*"', rb'(?:[^"\\\n]|\\.)*'),
+        (rb"&quot;NAME&quot;\s*:\s*&quot;", rb'(?:[^&<"]|&(?=[^q]))*'),
+        (rb"<NAME(?:\s[^<>]*)?>\s*<!\[CDATA\[", rb"(?:[^\]]|\](?=[^\]]))*"),
+        (rb"(?<![\w-])NAME=(?=[^\s\"'\\])", rb'[^\s&"<\\]*'),
+    ],
+    boundary=b"\n",
+)
 _LENGTH_PREFIX = re.compile(rb"(?s)[0-9]|.{0,3}\0")
 
 
@@ -70,10 +81,14 @@ class Secrets:
             if isinstance(value, dict):
                 return {k: hidden(v, f"{path}.{k}", is_secret) for k, v in value.items()}
             if isinstance(value, list):
+                if path.endswith("." + ARGS):  # a key and its value may be two words
+                    line = " ".join(map(str, value))
+                    if (masked := self._hide_inside(line)) != line:
+                        value = masked.split(" ")
                 return [hidden(item, f"{path}.{i}", is_secret) for i, item in enumerate(value)]
             if value is None or isinstance(value, bool) or keep(spell(value)):
                 return value
-            text = spell(value)
+            text = self._hide_inside(spell(value))
             for secret in values:
                 text = text.replace(secret, _MASK)
             return _MASK if is_secret else value if text == spell(value) else text
@@ -83,12 +98,23 @@ class Secrets:
         data, envelope = (hidden(part, path, False) for part in (message.data, message.envelope))
         return Message(message.type, data, lines, envelope)
 
+    def _hide_inside(self, text: str) -> str:
+        """A text may have fields of its own, as JSON or a query has."""
+        if not self._inner_key.search(text):
+            return text
+        mask = Secrets([name for name in self.names if "." not in name]).stream_mask()
+        masked = mask.apply(text.encode(errors="replace")) + mask.release()
+        return masked.decode(errors="replace")
+
+    @cached_property
+    def _inner_key(self) -> re.Pattern[str]:
+        return re.compile(f'(?i)(?:{"|".join(map(re.escape, self.keys))})[\\\\"=>]')
+
     def stream_mask(self, keeps_length: bool = False) -> Mask:
         """Finds secrets by how they look in JSON, XML and pipe lines, without parsing."""
         spellings = [s for key in self.keys for s in (key, key.capitalize(), key.upper())]
-        in_json = replace(json.SECRETS, forms=[*json.SECRETS.forms, _JSON_NUMBER])
         masks: list[Mask] = []
-        for syntax in (in_json, xml.SECRETS, pipe.SECRETS):
+        for syntax in (_OTHER_FORMS, json.SECRETS, xml.SECRETS, pipe.SECRETS):
             forms = [(start.replace(b"NAME", _ANY_PREFIX), rest) for start, rest in syntax.forms]
             masks.append(FieldMask(replace(syntax, forms=forms), spellings, keeps_length))
         values = dict.fromkeys(text for value in self.values for text in _escaped(value))

@@ -174,10 +174,18 @@ def test_a_type_in_another_letter_case_earns_one_hint():
     assert game.server('{"t":"score"}') == ["score|"]
 
 
-def test_a_password_in_the_file_is_not_carried_into_a_recording():
-    described = game_of('[bot]\nconnect = "in|name:{name};password:hunter2"').protocol.described
-    assert described.table == {"bot": {"connect": "in|name:{name};password:***"}}
+@pytest.mark.parametrize("start", ["in|name:{name};password:", "in|pass:", "in|pw:", "PASS|args:"])
+def test_a_password_in_the_file_is_not_carried_into_a_recording(start):
+    described = game_of(f'[bot]\nconnect = "{start}hunter2"').protocol.described
+    assert described.table == {"bot": {"connect": start + "***"}}
     assert described.secrets == ["hunter2"]
+
+
+def test_a_password_is_masked_beside_a_placeholder_but_a_pass_is_not():
+    game = game_of('[bot]\nconnect = "in|password:{name}-pw"\nask.a = "put|pass:north"')
+    assert game.protocol.described.table == {
+        "bot": {"connect": "in|password:***", "ask": {"a": "put|pass:north"}}
+    }
 
 
 @pytest.mark.parametrize(

@@ -207,6 +207,30 @@ def test_a_length_past_the_limit_is_refused_before_the_message_comes(frame, star
 
 
 @pytest.mark.parametrize(
+    ("description", "format", "form", "secret"),
+    [
+        ("", "native", r'{"p":"{\"password\":\"%s\",\"b\":1}"}', r"a\\\"b\\\\"),
+        (FLAT, "native", r'{"p":"{\"password\":\"%s\",\"b\":1}"}', r"a\\\"b\\\\"),
+        ("", "native", '{"pwd": %s,"b":1}', "1234"),
+        (FLAT, "native", '{"url":"ws://host/?password=%s&b=1"}', "abc"),
+        (FLAT, "pipe", 'a|p:{"Passwort"%%3A"%s"%%2C"b"%%3A1}', "abc"),
+        (FLAT, "stderr", 'a|p:{"password"%%3A"%s"%%2C"b"%%3A1}', "abc"),
+        (FLAT, "xml", '<a p="{&quot;password&quot;:&quot;%s&quot;}"/>', "abc"),
+        (LOGIN, "native", 'in {"password": "%s", "b": 1}', "a b"),
+        (LOGIN, "native", "in user=al password=%s b=1", "abc"),
+        ('root = ""', "native", "<x:password>%s</x:password>", "abc"),
+        ('root = ""', "native", "<password><![CDATA[%s]]></password>", "a<b"),
+    ],
+)
+def test_a_password_inside_a_text_is_masked(description, format, form, secret):
+    new_mask, wire = game_of(description).protocol.described.new_mask, f"{form % secret}\n".encode()
+    for cut in range(1, len(wire)):
+        mask = new_mask(format, False, [], Limits())
+        masked = mask.apply(wire[:cut]) + mask.apply(wire[cut:]) + mask.release()
+        assert masked.decode().strip().replace(">***<!", "><!") == form % "***"
+
+
+@pytest.mark.parametrize(
     ("description", "format", "wire", "masked"),
     [
         ('frame = "u16be"', "native", '\0\x10{"Password":123}', '\0\x12{"Password":"***"}'),
