@@ -36,7 +36,9 @@ def read_description(path: str) -> dict[str, Any]:
             content = file.read(_LARGEST_DESCRIPTION + 1)
         if len(content) > _LARGEST_DESCRIPTION:
             raise UsageError(f"{path} is over the limit of {_LARGEST_DESCRIPTION} bytes")
-        return tomllib.loads(io.StringIO(to_text(content), newline=None).read())
+        # A pattern that was copied from a web page may have no-break spaces, and would never fit.
+        text = to_text(content).replace("\N{NO-BREAK SPACE}", " ")
+        return tomllib.loads(io.StringIO(text, newline=None).read())
     except OSError as error:
         raise Failure(f"cannot read {path}: {describe(error)}") from None
     except (ValueError, RecursionError) as error:

@@ -95,6 +95,12 @@ def test_a_misspelt_key_of_the_envelope_earns_one_warning(converted, tmp_path, l
     assert converted.log.count('type = "Type"; its keys are: type') == 1
 
 
+def test_a_pasted_no_break_space_is_a_space(converted, tmp_path):
+    (tmp_path / "d.toml").write_text('lines.go\xa0= "go\xa0{to}\\u00a0!"', "utf-8")
+    flags = ["--to", "pipe", "--protocol", str(tmp_path / "d.toml")]
+    assert converted("go up\xa0!\n", *flags) == "go|to:up\n"
+
+
 @pytest.mark.parametrize("to", ["json", "pipe"])
 @pytest.mark.parametrize(
     ("above", "encoding"), [("", "latin2"), ("\r\n ", "latin2"), ("", "utf-16"), ("", "utf-8-sig")]
