@@ -32,7 +32,7 @@ _OTHER_FORMS = SecretSyntax(
     ],
     boundary=b"\n",
 )
-_LENGTH_PREFIX = re.compile(rb"(?s)[0-9]|.{0,3}\0")
+_LENGTH_PREFIX = re.compile(rb"(?s)[0-9]|.{0,3}[\0-\x08\x0b\x0c\x0e-\x1f]")
 
 
 @dataclass(frozen=True)

@@ -252,6 +252,7 @@ def test_a_password_inside_a_text_is_masked(description, format, form, secret):
         (LOGIN, "pipe", "j|args:al,pw\nj al pw\n", "j|name:al;password:***\n" * 2),
         (LOGIN, "pipe", "k|args:al\nk al\n", "k|args:al\nk al\n"),
         ("", "native", '{"password":"abcde"}\n', '{"password":"***"}\n'),
+        ("", "native", '\1A{"password":"abcde",', '\1A{"password":"*****",'),
         ("", "native", '\0\x14{"password":"abcde"}', '\0\x14{"password":"*****"}'),
     ],
 )
