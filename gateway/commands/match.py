@@ -18,7 +18,7 @@ from ..files import write_output
 from ..log import Log, Say
 from ..match import display, folder, resuming
 from ..match.cluster import open_cluster
-from ..match.entrants import Entrant, line_up, read_command
+from ..match.entrants import Entrant, Program, line_up, read_command
 from ..match.match_state import MatchState, find_broken
 from ..match.pool import free_cores, open_pool
 from ..match.report import Report
@@ -262,12 +262,19 @@ def conditions_of(game: Game, options: argparse.Namespace, say: Say = lambda _: 
     """Checks all that can be checked without starting a bot."""
     host_options = common.host_options(game, options, "", say)
     new_host(game, host_options)
+    client_limits = []
     for bot in options.bots:
         try:
-            if not bot.problem:
-                read_command(bot.command, game)
+            player = None if bot.problem else read_command(bot.command, game)
         except UsageError as error:
             raise UsageError(f"{bot.name}: {error}" if bot.folder else str(error)) from None
+        if isinstance(player, Program) and player.is_client and host_options.move_time:
+            client_limits.append(bot.move_time or host_options.move_time)
+    if (usual := game.protocol.move_time) and min(client_limits, default=usual) < usual:
+        say(
+            f"warning: a {game.protocol.name} client cannot be told its move time, so one that "
+            f"counts on the usual {usual:g} s will forfeit"
+        )
     if plugins.codec(options.format).only_for:
         raise UsageError(f"the format {options.format} cannot express the bot's conversation")
     if options.sprt_elo and len(game.seats) == 1:

@@ -11,6 +11,8 @@ import pytest
 from tests.end_to_end.test_child import STUBBORN, is_closed
 from tests.support.captures import DATA
 from tests.support.programs import benchmark, needs, posix_only
+from turnwire.gateway import plugins
+from turnwire.gateway.commands.match import conditions_of, parse
 from turnwire.gateway.commands.turnwire import main
 from turnwire.gateway.errors import Failure
 from turnwire.gateway.match.folder import read_match
@@ -223,3 +225,18 @@ def test_the_benchmark_runs():
     sizes = ["--game", "piranhas", "--seconds", 0.05, "--memory-games", 10]
     table = benchmark("match_speed", *sizes, "--baseline", sys.executable)
     assert all(part in table for part in ("piranhas", "baseline", "plain loop", "2 jobs", "Memory"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "warnings"),
+    [
+        ("--bot socha:x --move-time 1", 1),
+        ("--bot socha:x --move-time 3", 0),
+        ("--bot socha:x", 0),
+        ("--bot x --move-time 1", 0),
+    ],
+)
+def test_a_client_cannot_be_told_a_shorter_move_time(flags, warnings):
+    said = []
+    conditions_of(plugins.game("blokus"), parse(["blokus", *flags.split()]), said.append)
+    assert ["counts on the usual 2 s" in line for line in said] == [True] * warnings
