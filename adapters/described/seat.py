@@ -1,12 +1,14 @@
 """Seats a bot at a described server, by the rules of the `[bot]` table."""
 
+import difflib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from turnwire.codecs import Catalogue, Message, dotted, pipe, raw
-from turnwire.codecs.described.json_syntax import JsonSyntax
+from turnwire.codecs.described.json_syntax import UNTYPED, JsonSyntax
 from turnwire.codecs.described.text_syntax import TextSyntax
 
 from .. import conversation
@@ -31,6 +33,7 @@ USUAL_NAME = "Bot"
 _RESERVED = ("BEGIN", "END", "MOVE_REQUEST", "Game", "Result", raw.RAW)
 _MOST_MOVES_TRIED = 1000
 _MOST_FIELDS_NAMED = 12
+_MOST_FIELDS_COMPARED = 50
 _LONGEST_REASON = 200
 
 
@@ -338,7 +341,10 @@ class DescribedSeat:
                 text = f"{pattern.key} waits for {pattern.type}, but the server sent {message.type}"
                 hints.append(Notice(f"hint: {text}"))
             elif pattern in self._rules.triggers() and (hint := _lack(pattern, message)):
-                hints.append(hint)
+                if message.type != UNTYPED or _has_similar_field(pattern, message):
+                    hints.append(hint)
+                else:  # without types, it is the fields that tell messages apart
+                    self._unchecked.setdefault(UNTYPED.lower(), []).append(pattern)
         return hints
 
     def _send(self, templates: Iterable[Template]) -> list[SeatAction]:
@@ -390,6 +396,13 @@ class DescribedSeat:
         encoder = pipe.CODEC.encoder(self._description.catalogue, lambda _: None)
         text = " ".join(encoder.encode(self.desk.secrets.hide(message)).decode().splitlines())
         return text if len(text) <= _LONGEST_REASON else text[:_LONGEST_REASON] + "..."
+
+
+def _has_similar_field(pattern: Pattern, message: Message) -> bool:
+    names = [
+        ".".join(path).lower() for path, _ in islice(fields_of(message), _MOST_FIELDS_COMPARED)
+    ]
+    return bool(difflib.get_close_matches((pattern.lacking(message) or "").lower(), names, 1, 0.8))
 
 
 def _lack(pattern: Pattern, message: Message) -> Notice | None:

@@ -166,6 +166,12 @@ def test_a_move_cannot_turn_an_array_into_an_object():
     assert game.bot("MOVE|x:1") == ['> ["put",1]']
 
 
+def test_without_types_only_a_field_that_looks_misspelt_earns_a_hint():
+    game = Dialogue('bot.end = "MESSAGE|winer:1"')
+    assert game.server('{"you":1}') == ["MESSAGE|you:1"]
+    assert "asks for the field winer" in game.server('{"winner":1}')[1]
+
+
 def test_a_type_in_another_letter_case_earns_one_hint():
     game = Dialogue('type = "t"\nbot.won = "Score"')
     assert game.server('{"t":"score"}')[1:] == [
