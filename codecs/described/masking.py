@@ -1,5 +1,6 @@
 """Hides secrets in described streams, where a field may have no key, and lengths must fit."""
 
+import copy
 import html
 import re
 from collections.abc import Callable, Collection, Sequence
@@ -30,7 +31,7 @@ _OTHER_FORMS = SecretSyntax(
         (rb"<NAME(?:\s[^<>]*)?>\s*<!\[CDATA\[", rb"(?:[^\]]|\](?=[^\]]))*"),
         (rb"(?<![\w-])NAME=(?=[^\s\"'\\])", rb'[^\s&"<\\]*'),
     ],
-    boundary=b"\n",
+    boundary=MASK[:1],  # so that each secret of a long line does not search all before it again
 )
 _LENGTH_PREFIX = re.compile(rb"(?s)[0-9]|.{0,3}[\0-\x08\x0b\x0c\x0e-\x1f]")
 
@@ -102,9 +103,13 @@ class Secrets:
         """A text may have fields of its own, as JSON or a query has."""
         if not self._inner_key.search(text):
             return text
-        mask = Secrets([name for name in self.names if "." not in name]).stream_mask()
+        mask = MaskChain(list(map(copy.copy, self._inner_masks)))
         masked = mask.apply(text.encode(errors="replace")) + mask.release()
         return masked.decode(errors="replace")
+
+    @cached_property
+    def _inner_masks(self) -> list[Mask]:
+        return Secrets([name for name in self.names if "." not in name])._field_masks(False)
 
     @cached_property
     def _inner_key(self) -> re.Pattern[str]:
@@ -112,13 +117,16 @@ class Secrets:
 
     def stream_mask(self, keeps_length: bool = False) -> Mask:
         """Finds secrets by how they look in JSON, XML and pipe lines, without parsing."""
+        values = dict.fromkeys(text for value in self.values for text in _escaped(value))
+        return MaskChain([*self._field_masks(keeps_length), ValueMask(list(values), keeps_length)])
+
+    def _field_masks(self, keeps_length: bool) -> list[Mask]:
         spellings = [s for key in self.keys for s in (key, key.capitalize(), key.upper())]
         masks: list[Mask] = []
         for syntax in (_OTHER_FORMS, json.SECRETS, xml.SECRETS, pipe.SECRETS):
             forms = [(start.replace(b"NAME", _ANY_PREFIX), rest) for start, rest in syntax.forms]
             masks.append(FieldMask(replace(syntax, forms=forms), spellings, keeps_length))
-        values = dict.fromkeys(text for value in self.values for text in _escaped(value))
-        return MaskChain([*masks, ValueMask(list(values), keeps_length)])
+        return masks
 
 
 def _escaped(value: str) -> list[str]:
