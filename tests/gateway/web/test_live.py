@@ -89,8 +89,8 @@ def test_end_resumes_following(stage, pages):
     expect(picker).to_have_value(re.compile("[45]"))
 
 
-def test_the_first_page_offers_each_game_and_a_reload_keeps_the_seat(stage, pages):
-    page = pages.open(url_of(stage.turnwire("view", "--no-browser")), viewport=PHONE)
+def test_the_first_page_offers_each_game_and_a_reload_keeps_the_seat(first_page, pages):
+    page = pages.open(first_page, viewport=PHONE)
     expect(page.locator(".offer h2")).to_have_text([game.title() for game in GAMES])
     assert not is_too_wide(page)
     page.get_by_role("region", name="gomoku").get_by_label("Seat").select_option("white")
@@ -108,7 +108,7 @@ def test_the_first_page_offers_each_game_and_a_reload_keeps_the_seat(stage, page
 
 
 def test_a_person_plays_a_whole_game_against_their_own_bot(stage, pages):
-    opponent = ["--opponent", shlex.join(RANDOM_BOT), "--move-time", 60]
+    opponent = ["--opponent", shlex.join(RANDOM_BOT), "--move-time", 60, "--seed", 1]
     game = stage.turnwire("play", "jaipur", "--human", "--web", 0, "--turn-limit", 2, *opponent)
     page = pages.open(url_of(game))
     caption = page.locator("#caption")

@@ -15,7 +15,7 @@ def moves_on(page):
 
 
 def test_a_game_is_played_by_clicking_and_no_other_hand_reaches_the_page(stage, pages):
-    game = stage.turnwire("play", CARDS, "--human", "--web", 0)
+    game = stage.turnwire("play", CARDS, "--human", "--web", 0, "--seed", 1)
     page, frames = pages.open("about:blank"), []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(str(f))))
     page.goto(url_of(game))
@@ -30,7 +30,9 @@ def test_a_game_is_played_by_clicking_and_no_other_hand_reaches_the_page(stage, 
 
 
 def test_a_moves_name_stays_text_on_a_phone(stage, pages):
-    page = pages.open(url_of(stage.turnwire("play", DICE, "--human", "--web", 0)), PHONE)
+    page = pages.open(
+        url_of(stage.turnwire("play", DICE, "--human", "--web", 0, "--seed", 1)), PHONE
+    )
     expect(moves_on(page)).to_have_text(['keep: it, <all> & "more"; 100% |ü', "7"])
     moves_on(page).first.click()
     expect(page.locator(".counter")).to_have_text("2 / 2")
