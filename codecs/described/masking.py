@@ -2,8 +2,9 @@
 
 import copy
 import html
+import itertools
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,7 @@ from .framing import Delimiter, FrameBuffer, Framing
 from .text_syntax import ARGS
 
 _MASK = MASK.decode()
+_MOST_SEARCHES = 1000  # in one message; each takes some 50 microseconds, while other games wait
 _PASSWORDS = ("password", "passwd", "passwort", "passphrase", "pwd")
 _ANY_PREFIX = rb"(?:[\w.:-]{1,64}(?=(?i:pass|pwd)))?NAME"
 _OTHER_FORMS = SecretSyntax(
@@ -65,14 +67,22 @@ class Secrets:
     def knowing(self, values: Sequence[str]) -> "Secrets":
         return replace(self, values=[*self.values, *values])
 
-    def hide(
-        self, message: Message, outer: str = "", keep: Callable[[str], bool] = lambda text: False
-    ) -> Message:
+    def hide(self, message: Message, keep: Callable[[str], bool] = lambda text: False) -> Message:
         """The message with `***` for each secret, other than the texts to `keep`."""
+        return self._hide(message, "", keep, itertools.count(1))
+
+    def hide_unreadable(self, content: bytes) -> bytes:
+        if self._count_keys(content.decode("latin-1")) > _MOST_SEARCHES:
+            return MASK
+        mask = self.stream_mask()
+        return mask.apply(content) + mask.release()
+
+    def _hide(
+        self, message: Message, outer: str, keep: Callable[[str], bool], searches: Iterator[int]
+    ) -> Message:
         # The bot gets a RAW message as server.RAW.
         if (content := raw.unwrap(Message(message.type.split(".")[-1], message.data))) is not None:
-            mask = self.stream_mask()
-            masked = raw.content_fields(mask.apply(content) + mask.release())
+            masked = raw.content_fields(self.hide_unreadable(content))
             return Message(message.type, message.data | masked)
         is_login = message.type in self.login_types
         values = [value for value in self.values if is_login or len(value) >= SHORTEST_SECRET]
@@ -84,28 +94,37 @@ class Secrets:
             if isinstance(value, list):
                 if path.endswith("." + ARGS):  # a key and its value may be two words
                     line = " ".join(map(str, value))
-                    if (masked := self._hide_inside(line)) != line:
+                    if (masked := self._hide_inside(line, searches)) != line:
                         value = masked.split(" ")
                 return [hidden(item, f"{path}.{i}", is_secret) for i, item in enumerate(value)]
             if value is None or isinstance(value, bool) or keep(spell(value)):
                 return value
-            text = self._hide_inside(spell(value))
+            text = self._hide_inside(spell(value), searches)
             for secret in values:
                 text = text.replace(secret, _MASK)
             return _MASK if is_secret else value if text == spell(value) else text
 
         path = outer + message.type
-        lines = tuple(self.hide(line, path + ".", keep) for line in message.lines)
+        lines = tuple(self._hide(line, path + ".", keep, searches) for line in message.lines)
         data, envelope = (hidden(part, path, False) for part in (message.data, message.envelope))
         return Message(message.type, data, lines, envelope)
 
-    def _hide_inside(self, text: str) -> str:
+    def _hide_inside(self, text: str, searches: Iterator[int]) -> str:
         """A text may have fields of its own, as JSON or a query has."""
         if not self._inner_key.search(text):
             return text
+        if max(itertools.islice(searches, self._count_keys(text))) > _MOST_SEARCHES:
+            return _MASK
         mask = MaskChain(list(map(copy.copy, self._inner_masks)))
         masked = mask.apply(text.encode(errors="replace")) + mask.release()
         return masked.decode(errors="replace")
+
+    def _count_keys(self, text: str) -> int:
+        return len(self._any_key.findall(text))
+
+    @cached_property
+    def _any_key(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(re.escape, self.keys)), re.IGNORECASE)
 
     @cached_property
     def _inner_masks(self) -> list[Mask]:
@@ -113,7 +132,7 @@ class Secrets:
 
     @cached_property
     def _inner_key(self) -> re.Pattern[str]:
-        return re.compile(f'(?i)(?:{"|".join(map(re.escape, self.keys))})[\\\\"=>]')
+        return re.compile(rf'(?:{self._any_key.pattern})[\\"=>]', re.IGNORECASE)
 
     def stream_mask(self, keeps_length: bool = False) -> Mask:
         """Finds secrets by how they look in JSON, XML and pipe lines, without parsing."""
@@ -201,8 +220,7 @@ class FrameMask:
             hidden = self._secrets.hide(message)
             return payload if hidden == message else self._syntax.write(hidden)
         except (ValueError, ProtocolError):
-            mask = self._secrets.stream_mask()
-            return mask.apply(payload) + mask.release()
+            return self._secrets.hide_unreadable(payload)
 
     def _framed(self, payload: bytes) -> bytes:
         try:

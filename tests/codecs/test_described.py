@@ -262,3 +262,18 @@ def test_secrets_are_masked_and_lengths_stay_right(description, format, wire, ma
         mask = new_mask(format, False, ['long"secret'], Limits())
         chunks = (wire[start : start + step].encode() for start in range(0, len(wire), step))
         assert (b"".join(map(mask.apply, chunks)) + mask.release()).decode() == masked
+
+
+@pytest.mark.parametrize(
+    ("sent", "recorded"),
+    [
+        (["pwd=1"] * 1000, ["pwd=***"] * 1000),
+        (["pwd=1"] * 1001 + ["x"], ["pwd=***"] * 1000 + ["***", "x"]),
+        (["pwd=1 " * 1001, "x"], ["***", "x"]),
+    ],
+    ids=["at the limit", "many texts", "one text"],
+)
+def test_texts_with_too_many_secrets_to_search_are_masked_whole(sent, recorded):
+    mask = game_of(FLAT).protocol.described.new_mask("native", False, [], Limits())
+    assert json.loads(mask.apply(json.dumps({"p": sent}).encode() + b"\n")) == {"p": recorded}
+    assert mask.apply(b'{"pwd":"1",' * 1001 + b"\n") == b"***\n"
