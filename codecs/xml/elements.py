@@ -101,19 +101,19 @@ class ElementReader:
             data = dict(element.items()) if keys else {}
         else:
             data = dict(zip(keys, _attribute_values(element), strict=True))
-        lines = self._lines(element[:], depth + 1) if len(element) else ()
+        lines = self._lines(element, depth + 1) if len(element) else ()
         if (text := element.text) and (not lines or text.strip(_SPACE)):
             data[TEXT] = text
         if (tail := element.tail) and tail.strip(_SPACE):
             data[TAIL] = tail
         return Message(name, data, lines)
 
-    def _lines(self, elements: list[etree._Element], depth: int) -> Sequence[Message]:
+    def _lines(self, parent: etree._Element, depth: int) -> Sequence[Message]:
         self._limits.check_depth(depth)
-        if self._wants_columns and len(elements) >= _FEWEST_ROWS and (found := _columns(elements)):
+        if self._wants_columns and len(parent) >= _FEWEST_ROWS and (found := _columns(parent)):
             self._admit([found.type, *found.values.keys() - {TEXT}])
             return Lines(found)
-        return tuple([self._message(element, depth) for element in elements])
+        return tuple([self._message(element, depth) for element in parent[:]])
 
     def _admit(self, names: Iterable[str]) -> None:
         for name in names:
@@ -126,20 +126,23 @@ class ElementReader:
             raise ProtocolError(f"the stream has more than the limit of {MAX_NAMES} XML names")
 
 
-def _columns(elements: list[etree._Element]) -> Columns | None:
-    """Siblings that differ only in their values, as the squares of a board do."""
-    name, keys, count = str(elements[0].tag), elements[0].keys(), len(elements)
-    if elements[-1].tag != name or len(keys) >= _FEW_ATTRIBUTES or any(map(len, elements)):
+def _columns(parent: etree._Element) -> Columns | None:
+    """Its children, if they differ only in their values, as the squares of a board do."""
+    name, keys = str(parent[0].tag), parent[0].keys()
+    if len(keys) >= _FEW_ATTRIBUTES or not "".join([name, *keys]).isalnum():
         return None
-    if not "".join([name, *keys]).isalnum():
+    elements = list(parent.iterchildren(name))
+    if len(elements) < len(parent) or any(map(len, elements)):
         return None
-    forms = [(element.tag, element.keys(), element.tail) for element in elements]
-    if forms.count((name, keys, None)) != count:
+    if list(map(etree._Element.keys, elements)).count(keys) < len(elements):
         return None
     rows = map(etree._Element.values, elements) if keys else ()
     values: dict[str, Sequence[Any]] = dict(zip(keys, zip(*rows, strict=True), strict=True))
-    if any(texts := [element.text for element in elements]) or not keys:
-        values[TEXT] = tuple(texts)
+    content = etree.tostring(parent, method="text", encoding=str, with_tail=False)
+    if content or not keys:
+        values[TEXT] = texts = tuple([element.text or "" for element in elements])
+        if len("".join(texts)) < len(content):  # the rest stands between them
+            return None
     are_words = all(all(column) and _WORDS.fullmatch("".join(column)) for column in values.values())
     return Columns(name, values) if are_words else None
 
