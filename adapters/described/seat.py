@@ -154,6 +154,9 @@ class Request:
                 raise BadMove(f"the move has no {key}")
             return value
 
+        if move.envelope:  # it could change the message's form, as @bare does
+            name = min(move.envelope)
+            raise BadMove(f"only the template can set @{name}; let it take that from a plain field")
         count, self.overruled = self._values.known["n"], []
         try:
             if isinstance(syntax, JsonSyntax | TextSyntax):  # they have no child elements

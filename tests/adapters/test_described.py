@@ -166,6 +166,13 @@ def test_a_move_cannot_turn_an_array_into_an_object():
     assert game.bot("MOVE|x:1") == ['> ["put",1]']
 
 
+def test_a_move_s_envelope_is_refused_and_not_dropped():
+    game = Dialogue('type = "t"\ndata = "d"\nbot.ask.go = "put|@id:{MOVE.id}"')
+    game.server('{"t":"go","d":{}}')
+    assert "only the template can set @id" in game.bot("MOVE|x:1;id:7;@id:8")[0]
+    assert game.bot("MOVE|x:1;id:7") == ['> {"t":"put","d":{"x":1},"id":7}']
+
+
 def test_without_types_only_a_field_that_looks_misspelt_earns_a_hint():
     game = Dialogue('bot.end = "MESSAGE|winer:1"')
     assert game.server('{"you":1}') == ["MESSAGE|you:1"]
