@@ -100,7 +100,7 @@ def test_a_starter_that_prints_much_into_the_unread_pipe_of_the_gui(stage, tmp_p
     entries = list(captures.read_entries(folder / "last-game.jsonl"))
     heard = captures.stream(entries, "server")
     requests = len(captures.room_data(heard, "moveRequest"))
-    assert captures.stream(entries, "client", "bot").count(b"MOVE|") == requests > 10
+    assert captures.stream(entries, "client", "bot").count(b"MOVE|") == requests > 20
     assert captures.room_data(heard, "result")[0].find("winner").get("regular") == "true"
     assert len(captures.stream(entries, "stderr", "bot")) > 12_000
     assert "game over" in (folder / "last-game.log").read_text()
