@@ -23,7 +23,8 @@ from .arguments import Parser, server_address
 _LONGEST_USUAL_MOVE = 10.0
 _TIME_FOR_RULES = 10.0
 _CONTRACT_GAMES = 20
-_BOT_FLAGS = ("format", "move-time", "seed", "position", "from-turn", "rules")
+_BOT_FLAGS = ("format", "move-time", "seed", "position", "from-turn")
+_SERVER_FLAGS = ("timeout", "skip")
 
 
 @running.command
@@ -50,21 +51,23 @@ def run(arguments: Sequence[str], log: Log) -> int:
     options = parser.parse_with_bot(arguments)
     game = plugins.game(options.game)
     if game.rules and not (options.bot or options.connect):
-        for flag in _BOT_FLAGS:
-            if flag != "rules" and getattr(options, flag.replace("-", "_")) is not None:
-                parser.error(f"--{flag} is only for checking a bot; name its command after --")
+        if flag := _first_given(options, _BOT_FLAGS):
+            parser.error(f"--{flag} is only for checking a bot; name its command after --")
         return _check_contract(game.name, game.rules)
     if bool(options.bot) == bool(options.connect):
         parser.error("name either a bot's command after --, or a server with --connect")
-    other, flags = ("a server", ("timeout", "skip")) if options.bot else ("a bot", _BOT_FLAGS)
-    for flag in flags:
-        if getattr(options, flag.replace("-", "_")) is not None:
-            parser.error(f"--{flag} is only for checking {other}")
+    if flag := _first_given(options, _SERVER_FLAGS if options.bot else (*_BOT_FLAGS, "rules")):
+        parser.error(f"--{flag} is only for checking {'a server' if options.bot else 'a bot'}")
     if options.rules:
         return _check_rules(game, options, log)
     if options.bot and options.recordings is not None:
         parser.error("--recordings is only for checking a server, or a bot's --rules")
     return (_check_bot if options.bot else _check_server)(game, options, log)
+
+
+def _first_given(options: argparse.Namespace, flags: Sequence[str]) -> str | None:
+    given = (flag for flag in flags if getattr(options, flag.replace("-", "_")) is not None)
+    return next(given, None)
 
 
 def _check_contract(name: str, rules: type[Rules]) -> int:
