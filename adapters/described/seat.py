@@ -343,9 +343,9 @@ class DescribedSeat:
             if pattern.type != message.type:
                 text = f"{pattern.key} waits for {pattern.type}, but the server sent {message.type}"
                 hints.append(Notice(f"hint: {text}"))
-            elif pattern in self._rules.triggers() and (hint := _lack(pattern, message)):
-                if message.type != UNTYPED or _has_similar_field(pattern, message):
-                    hints.append(hint)
+            elif pattern in self._rules.triggers() and (field := pattern.lacking(message)):
+                if message.type != UNTYPED or _has_similar_field(message, field):
+                    hints.append(_lack(pattern, message, field))
                 else:  # without types, it is the fields that tell messages apart
                     self._unchecked.setdefault(UNTYPED.lower(), []).append(pattern)
         return hints
@@ -388,7 +388,7 @@ class DescribedSeat:
         elif any(self._fits(*pair) for pair in won):
             outcome = "win"
         else:
-            hints = [hint for pair in won if (hint := _lack(*pair))]
+            hints = [_lack(p, told, field) for p, told in won if (field := p.lacking(told))]
             outcome = "loss" if self._rules.won and len(hints) < max(1, len(won)) else "unknown"
         result = Message(
             "Result", {}, (conversation.line("OUTCOME", result=outcome, reason=reason),)
@@ -401,17 +401,15 @@ class DescribedSeat:
         return text if len(text) <= _LONGEST_REASON else text[:_LONGEST_REASON] + "..."
 
 
-def _has_similar_field(pattern: Pattern, message: Message) -> bool:
+def _has_similar_field(message: Message, field: str) -> bool:
     names = [
         ".".join(path).lower() for path, _ in islice(fields_of(message), _MOST_FIELDS_COMPARED)
     ]
-    return bool(difflib.get_close_matches((pattern.lacking(message) or "").lower(), names, 1, 0.8))
+    return bool(difflib.get_close_matches(field.lower(), names, 1, 0.8))
 
 
-def _lack(pattern: Pattern, message: Message) -> Notice | None:
-    if field := pattern.lacking(message):
-        return Notice(
-            f"hint: {pattern.key} asks for the field {field}, which this {message.type} does not "
-            f"have. Its fields are: {_field_names(message)}"
-        )
-    return None
+def _lack(pattern: Pattern, message: Message, field: str) -> Notice:
+    return Notice(
+        f"hint: {pattern.key} asks for the field {field}, which this {message.type} does not "
+        f"have. Its fields are: {_field_names(message)}"
+    )
