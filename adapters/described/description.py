@@ -323,14 +323,9 @@ class Description:
             return _LENGTHS[text.strip().lower()]
         if text.strip().lower() == _NO_FRAME:
             if self._format != "json":
-                raise DescriptionError(
-                    f'{key} = "{text}" is only for JSON. '
-                    + (
-                        f"Remove {key}"
-                        if self._format == "xml"
-                        else 'Write a delimiter, as in "\\n"'
-                    )
-                )
+                is_xml = self._format == "xml"
+                advice = f"Remove {key}" if is_xml else 'Write a delimiter, as in "\\n"'
+                raise DescriptionError(f'{key} = "{text}" is only for JSON. {advice}')
             return WholeReads() if self._over_websocket else ClosingBracket()
         if re.fullmatch(r"decimal\W+", text):
             return DecimalLength(text.removeprefix("decimal").encode())

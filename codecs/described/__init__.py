@@ -62,12 +62,9 @@ class FramedDecoder(BaseDecoder):
         self._hint = syntax.hint if isinstance(syntax, JsonSyntax) else None
         # Text has no closing bracket that shows it to be whole without its delimiter.
         self._may_lack_delimiter = isinstance(framing, Delimiter) and not syntax.is_verbatim
-        self._reads_json_lines = (
-            isinstance(syntax, JsonSyntax)
-            and isinstance(framing, Delimiter)
-            and framing.is_line_end
-        )
-        self._expects_first_line = isinstance(framing, Delimiter) and framing.is_line_end
+        reads_lines = isinstance(framing, Delimiter) and framing.is_line_end
+        self._reads_json_lines = reads_lines and isinstance(syntax, JsonSyntax)
+        self._expects_first_line = reads_lines
 
     @property
     def pending(self) -> int:

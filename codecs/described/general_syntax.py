@@ -10,6 +10,7 @@ from ..catalogue import Catalogue
 from ..contract import Codec, Limits, Unreadable, Warn
 from ..message import TEXT, Message
 from ..shapes import spell
+from ..xml.framing import ROOTS
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class _RootGuesser(xml.XmlDecoder):
             self._doubt_root()
 
     def _doubt_root(self) -> None:
-        if self.root not in (None, "protocol", "object-stream"):
+        if self.root not in (None, *ROOTS):
             self._warn_once(
                 f"<{self.root}> first, which was taken for the root of an endless stream. "
                 'Hint: if it is a message, write root = "", or pass --root='

@@ -12,7 +12,7 @@ from ..contract import Limits, ProtocolError, Unreadable
 from ..message import Message
 from ..text import BOM
 
-_ROOTS = ("protocol", "object-stream")
+ROOTS = ("protocol", "object-stream")
 _SPACE = re.compile(rb"[ \t\r\n]*")
 _NAME = re.compile(rb"</?([^\s<>/\"'=]*)")
 _TAG_BODY = re.compile(rb"""[^<>"']*(?:(?:"[^<"]*"|'[^<']*')[^<>"']*)*""")
@@ -188,12 +188,12 @@ class Framer:
         return not self._open
 
     def _is_root(self, name: str, empty: bool) -> bool:
-        return name in _ROOTS or not (empty or name in self._known)
+        return name in ROOTS or not (empty or name in self._known)
 
     def _close(self, name: bytes) -> bool:
         found = name.decode(errors="replace")
         expected = self._open[-1] if self._open else self.root
-        if expected is None and found not in _ROOTS:
+        if expected is None and found not in ROOTS:
             raise Unreadable(f"</{found}> closes nothing")
         if expected is not None and name != expected:
             raise Unreadable(f"</{found}> does not close <{expected.decode(errors='replace')}>")
